@@ -6,7 +6,7 @@ from django.db.models import Q, QuerySet
 
 from accounts.roles import Viewer, is_reviewer
 from benchmark.models import Board, Campaign, Submission, Suite, Task, Trial
-from benchmark.report import build_report
+from benchmark.scoring.report import build_report
 
 
 def may_inspect(viewer: Viewer, suite: Suite) -> bool:

@@ -7,15 +7,15 @@ from django.contrib import admin
 from django.http import HttpRequest
 
 from accounts.roles import is_admin
-from benchmark import suites
-from benchmark.boards import open_board
-from benchmark.conditions import MAX_TRIALS
+from benchmark.campaigns.boards import open_board
 from benchmark.console.options import CONDITION_OPTIONS, conditions_from
 from benchmark.models import Attempt, Board, Campaign, Submission, Suite, Task, Trial, Verdict
+from benchmark.models.conditions import MAX_TRIALS
+from benchmark.suites import registry
 from sandbox.errors import InputError
 
 
-class Guarded(admin.ModelAdmin):
+class LimitedAdmin(admin.ModelAdmin):
     editable: tuple[str, ...] = ()
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
@@ -37,7 +37,7 @@ class Guarded(admin.ModelAdmin):
 
 
 @admin.register(Suite)
-class SuiteAdmin(Guarded):
+class SuiteAdmin(LimitedAdmin):
     list_display = ("name", "version", "format", "task_count", "private", "added_at")
     editable = ("description", "private")
 
@@ -47,7 +47,7 @@ class SuiteAdmin(Guarded):
 
 
 @admin.register(Task)
-class TaskAdmin(Guarded):
+class TaskAdmin(LimitedAdmin):
     list_display = ("name", "domain", "suite")
     list_filter = ("suite",)
     search_fields = ("name", "request")
@@ -55,7 +55,7 @@ class TaskAdmin(Guarded):
 
 class OpenBoardForm(forms.ModelForm):
     # Under the model's own name, it would be checked on a board that is never saved.
-    version = forms.ModelChoiceField(suites.runnable(), label="Suite")
+    version = forms.ModelChoiceField(registry.runnable(), label="Suite")
     trials = forms.IntegerField(min_value=1, max_value=MAX_TRIALS, initial=20)
     user_model = forms.CharField(help_text="Such as openai:gpt-5.4.")
     judge_model = forms.CharField()
@@ -79,7 +79,7 @@ class OpenBoardForm(forms.ModelForm):
 
 
 @admin.register(Board)
-class BoardAdmin(Guarded):
+class BoardAdmin(LimitedAdmin):
     list_display = ("slug", "source", "task_count", "trials_per_task", "is_open", "featured")
     editable = ("is_open", "featured")
 
@@ -103,7 +103,7 @@ class BoardAdmin(Guarded):
 
 
 @admin.register(Submission)
-class SubmissionAdmin(Guarded):
+class SubmissionAdmin(LimitedAdmin):
     """Approving and declining happen on the submission's own page: "View on site"."""
 
     list_display = ("name", "owner", "state", "created_at")
@@ -111,7 +111,7 @@ class SubmissionAdmin(Guarded):
 
 
 @admin.register(Campaign)
-class CampaignAdmin(Guarded):
+class CampaignAdmin(LimitedAdmin):
     list_display = ("name", "board", "status", "spent", "public", "created_at")
     list_filter = ("status", "board")
     search_fields = ("name",)
@@ -119,19 +119,19 @@ class CampaignAdmin(Guarded):
 
 
 @admin.register(Trial)
-class TrialAdmin(Guarded):
+class TrialAdmin(LimitedAdmin):
     list_display = ("id", "campaign", "task", "number", "status", "outcome")
     list_filter = ("outcome", "campaign")
 
 
 @admin.register(Attempt)
-class AttemptAdmin(Guarded):
+class AttemptAdmin(LimitedAdmin):
     list_display = ("trial", "number", "discarded_because")
     list_select_related = ("trial__task",)
 
 
 @admin.register(Verdict)
-class VerdictAdmin(Guarded):
+class VerdictAdmin(LimitedAdmin):
     list_display = ("trial", "outcome", "author", "reason", "created_at")
     list_select_related = ("trial__task",)
     list_filter = ("outcome",)

@@ -13,8 +13,8 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from benchmark import access
-from benchmark.export import trial_document, with_evidence
-from benchmark.models import Campaign, Outcome, Source, Trial
+from benchmark.models import Campaign, OutcomeChoice, Source, Trial
+from benchmark.transfer.export import trial_document, with_evidence
 
 
 def rate() -> serializers.FloatField:
@@ -90,7 +90,7 @@ class TrialFilter(filters.FilterSet):
     campaign = filters.CharFilter("campaign__slug")
     task = filters.CharFilter("task__name")
     domain = filters.CharFilter("task__domain")
-    outcome = filters.ChoiceFilter(choices=Outcome.choices)
+    outcome = filters.ChoiceFilter(choices=OutcomeChoice.choices)
 
 
 class CampaignList(generics.ListAPIView):

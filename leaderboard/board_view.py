@@ -7,9 +7,9 @@ from typing import Any
 from django import forms
 
 from benchmark.models import Board, Campaign, Source
+from benchmark.scoring.task_scores import ScoreFilter, TaskScores
 from leaderboard import standings
-from leaderboard.sheets import Lens, Sheet
-from leaderboard.standings import COLUMNS, Row
+from leaderboard.standings import COLUMNS, BoardRow
 
 
 class BoardForm(forms.Form):
@@ -36,7 +36,10 @@ class Heading:
 
 class BoardView:
     def __init__(
-        self, board: Board, query: Any = None, members: list[tuple[Campaign, Sheet]] | None = None
+        self,
+        board: Board,
+        query: Any = None,
+        members: list[tuple[Campaign, TaskScores]] | None = None,
     ) -> None:
         self.board = board
         self.revisions = list(range(1, board.suite.revision + 1))
@@ -45,7 +48,7 @@ class BoardView:
         self.revision: int = wanted.get("revision") or board.suite.revision
         self.machine_only = wanted.get("scores") == "machine"
         self.outdated = self.revision < board.suite.revision
-        lens = Lens(self.machine_only, self.revision if self.outdated else None)
+        lens = ScoreFilter(self.machine_only, self.revision if self.outdated else None)
         self.members = standings.entrants([board], lens)[board.pk] if members is None else members
         n = board.trials_per_task
         self.ks = sorted({1, n}) if board.source == Source.REPORTED else list(range(1, n + 1))
@@ -65,11 +68,11 @@ class BoardView:
         return self.form.cleaned_data
 
     @cached_property
-    def everyone(self) -> list[Row]:
+    def everyone(self) -> list[BoardRow]:
         return standings.standings(self.members, self.k, self.domain)
 
     @cached_property
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[BoardRow]:
         """Searching and sorting leave each row the rank that it has on the whole board."""
         rows = [
             row
@@ -82,7 +85,7 @@ class BoardView:
         return rows
 
     @cached_property
-    def leaders(self) -> list[Row]:
+    def leaders(self) -> list[BoardRow]:
         return [row for row in self.everyone if row.rank == 1]
 
     @property
@@ -96,7 +99,7 @@ class BoardView:
         return sum(row.rank != 1 for row in open_race)
 
     @cached_property
-    def cheapest(self) -> Row | None:
+    def cheapest(self) -> BoardRow | None:
         column = "cost_per_dependable_task"
         priced = [row for row in self.everyone if row.contends and row.value(column) is not None]
         return standings.sort_rows(priced, column)[0] if len(priced) > 1 else None

@@ -3,7 +3,7 @@
 from typing import Any
 
 from leaderboard.board_view import BoardView
-from leaderboard.standings import FRONTIERS, Row, cost_frontier
+from leaderboard.standings import FRONTIERS, BoardRow, cost_frontier
 
 MAX_AGENTS = 20
 MAX_CURVES = 6
@@ -48,7 +48,7 @@ def chart_data(view: BoardView) -> dict[str, Any]:
     }
 
 
-def _names(rows: list[Row]) -> dict[int, str]:
+def _names(rows: list[BoardRow]) -> dict[int, str]:
     """Distinct, because a chart merges equal labels."""
     names: dict[int, str] = {}
     for campaign in (row.campaign for row in rows):
@@ -58,6 +58,6 @@ def _names(rows: list[Row]) -> dict[int, str]:
     return names
 
 
-def _curve(row: Row, ks: list[int], domain: str) -> list[float | None]:
+def _curve(row: BoardRow, ks: list[int], domain: str) -> list[float | None]:
     scores = (row.sheet.scores(k, row.sheet.chosen(domain)) for k in ks)
     return [None if each is None else float(each.mean()) for each in scores]

@@ -1,7 +1,7 @@
 """A board's conditions in plain words. Addresses, key names and task names are left out."""
 
 from benchmark.models import Board, Source
-from sandbox.models.config import ModelConfig
+from sandbox.providers.config import ModelConfig
 
 
 def describe_model(config: ModelConfig) -> str:

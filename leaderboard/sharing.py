@@ -9,8 +9,8 @@ from typing import Any
 from django.template.loader import render_to_string
 
 from benchmark.models import Campaign, Source
-from benchmark.wording import percent
-from leaderboard.standings import Row
+from benchmark.scoring.wording import percent
+from leaderboard.standings import BoardRow
 
 _FORMULA = re.compile(r"[\s\ufeff]*[=+\-@＝＋－＠]|[\t\r\n]")
 _TEX = {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}"} | {c: "\\" + c for c in "&%$#_"}
@@ -28,14 +28,14 @@ def csv_lines(columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> Iterator
         yield line.getvalue()
 
 
-def qualifier(row: Row) -> str:
+def qualifier(row: BoardRow) -> str:
     """What must travel with a score that was not measured here in full."""
     source = Source.BASELINE if row.campaign.scripted else row.campaign.board.source
     notes = [str(source)] * (source != Source.MEASURED) + ["incomplete"] * (not row.complete)
     return ", ".join(notes)
 
 
-def badge(row: Row) -> str:
+def badge(row: BoardRow) -> str:
     board = row.campaign.board
     label = f"{board.suite.name} pass^{board.trials_per_task}"
     score = percent(row.value("pass_hat_k")) if row.complete else ""
@@ -45,7 +45,7 @@ def badge(row: Row) -> str:
     return render_to_string("leaderboard/badge.svg", {"label": label, "value": value, **sizes})
 
 
-def citation(campaign: Campaign, row: Row, url: str) -> str:
+def citation(campaign: Campaign, row: BoardRow, url: str) -> str:
     board, totals = campaign.board, campaign.reported
     scores = (
         f"pass@1 {percent(row.value('pass_at_1'))}, "

@@ -9,8 +9,15 @@ import numpy as np
 from django.db.models import Q
 
 from benchmark.models import Board, Campaign, Source
-from leaderboard.sheets import LATEST, Figures, Lens, Sheet, cost_per, sheets_of
-from leaderboard.statistics import Estimate, frontier, rank_ranges
+from benchmark.scoring.statistics import Estimate, frontier, rank_ranges
+from benchmark.scoring.task_scores import (
+    LATEST,
+    Figures,
+    ScoreFilter,
+    TaskScores,
+    cost_per,
+    task_scores_of,
+)
 
 # Each column that can be sorted, and whether more is better.
 COLUMNS = {
@@ -27,9 +34,9 @@ FRONTIERS = {"cost_per_success": "pass_at_1", "cost_per_dependable_task": "pass_
 
 
 @dataclass
-class Row:
+class BoardRow:
     campaign: Campaign
-    sheet: Sheet
+    sheet: TaskScores
     figures: Figures
     rank: int | None = None
     rank_range: tuple[int, int] | None = None
@@ -46,21 +53,21 @@ class Row:
         figure: Any = getattr(self.figures, column)
         return figure.value if isinstance(figure, Estimate) else figure
 
-    def at(self, k: int, domain: str = "") -> "Row":
+    def at(self, k: int, domain: str = "") -> "BoardRow":
         return row_of(self.campaign, self.sheet, k, domain)
 
 
-def row_of(campaign: Campaign, sheet: Sheet, k: int, domain: str = "") -> Row:
+def row_of(campaign: Campaign, sheet: TaskScores, k: int, domain: str = "") -> BoardRow:
     if campaign.reported:
-        return Row(campaign, sheet, _reported(campaign, k, domain))
-    return Row(
+        return BoardRow(campaign, sheet, _reported(campaign, k, domain))
+    return BoardRow(
         campaign, sheet, sheet.figures(k, domain, campaign.counted_cost(sheet.retired_costs))
     )
 
 
-def own_row(campaign: Campaign) -> Row:
+def own_row(campaign: Campaign) -> BoardRow:
     """A campaign apart from any board's view."""
-    return row_of(campaign, sheets_of([campaign])[campaign.pk], campaign.board.trials_per_task)
+    return row_of(campaign, task_scores_of([campaign])[campaign.pk], campaign.board.trials_per_task)
 
 
 def _reported(campaign: Campaign, k: int, domain: str) -> Figures:
@@ -90,13 +97,13 @@ def _reported(campaign: Campaign, k: int, domain: str) -> Figures:
 
 
 def entrants(
-    boards: Sequence[Board], lens: Lens = LATEST
-) -> dict[int, list[tuple[Campaign, Sheet]]]:
+    boards: Sequence[Board], lens: ScoreFilter = LATEST
+) -> dict[int, list[tuple[Campaign, TaskScores]]]:
     """By board id: its public campaigns, and the baselines of its suite."""
     baselines = Q(board__source=Source.BASELINE, board__suite__in={b.suite_id for b in boards})
     campaigns = Campaign.objects.filter(Q(board__in=boards) | baselines, public=True)
     found = list(campaigns.prefetch_related("board").defer("cast", "harness").order_by("id"))
-    sheets = sheets_of(found, lens)
+    sheets = task_scores_of(found, lens)
     # Unpublished ones count too, or the best of many tries could pass for the only one.
     begun = Campaign.objects.filter(board__in=boards, owner__isnull=False, revision__gt=0)
     tries = Counter(begun.values_list("board", "owner"))
@@ -117,7 +124,9 @@ def entrants(
     }
 
 
-def standings(members: list[tuple[Campaign, Sheet]], k: int, domain: str = "") -> list[Row]:
+def standings(
+    members: list[tuple[Campaign, TaskScores]], k: int, domain: str = ""
+) -> list[BoardRow]:
     """Ranked by pass^k. Equal scores share a rank; the unranked come last, baselines after all."""
     rows = [row_of(campaign, sheet, k, domain) for campaign, sheet in members]
     rows = sort_rows(sort_rows(rows, "pass_at_1"), "pass_hat_k")
@@ -132,18 +141,18 @@ def standings(members: list[tuple[Campaign, Sheet]], k: int, domain: str = "") -
     return rows
 
 
-def sort_rows(rows: list[Row], column: str, reverse: bool = False) -> list[Row]:
+def sort_rows(rows: list[BoardRow], column: str, reverse: bool = False) -> list[BoardRow]:
     """Best first. An unknown is never best, and never worst either: it comes last both ways."""
     sign = -1 if COLUMNS[column] != reverse else 1
 
-    def order(row: Row) -> tuple[bool, bool, bool, float]:
+    def order(row: BoardRow) -> tuple[bool, bool, bool, float]:
         value = row.value(column)
         return row.campaign.scripted, not row.complete, value is None, sign * (value or 0)
 
     return sorted(rows, key=order)
 
 
-def cost_frontier(rows: list[Row], cost: str) -> list[tuple[Row, float, float, bool]]:
+def cost_frontier(rows: list[BoardRow], cost: str) -> list[tuple[BoardRow, float, float, bool]]:
     """Each contender with a known cost: that cost, its score, and whether it is on the frontier."""
     points = [
         (row, price, score)
@@ -156,12 +165,12 @@ def cost_frontier(rows: list[Row], cost: str) -> list[tuple[Row, float, float, b
     return [(*point, flag) for point, flag in zip(points, flags, strict=True)]
 
 
-def domains_of(members: list[tuple[Campaign, Sheet]]) -> list[str]:
+def domains_of(members: list[tuple[Campaign, TaskScores]]) -> list[str]:
     lists = ((campaign.reported or sheet).domains for campaign, sheet in members)
     return list(dict.fromkeys(domain for domains in lists for domain in domains if domain))
 
 
-def as_record(row: Row) -> dict[str, Any]:
+def as_record(row: BoardRow) -> dict[str, Any]:
     """A row as the API and the downloads give it."""
     campaign, figures = row.campaign, row.figures
     best, worst = row.rank_range or (None, None)

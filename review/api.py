@@ -17,7 +17,7 @@ from review import seats
 from review.blind import case_of
 from review.disputes import open_dispute
 from review.forms import MAX_REASON
-from review.models import Answer, Dispute, Item, Kind
+from review.models import Answer, Dispute, Item, ItemKind
 from review.queue import QueueFilter
 
 
@@ -40,7 +40,7 @@ class DisputeState(serializers.Serializer):
 
 class BlindCase(serializers.Serializer):
     id = serializers.IntegerField()
-    kind = serializers.ChoiceField(Kind.values)
+    kind = serializers.ChoiceField(ItemKind.values)
     ask = serializers.CharField()
     task = serializers.CharField()
     request = serializers.CharField(allow_blank=True)
@@ -93,7 +93,7 @@ class NextReview(APIView):
         request=None,
         responses={200: BlindCase, 204: None},
         parameters=[
-            OpenApiParameter("kind", str, enum=Kind.values),
+            OpenApiParameter("kind", str, enum=ItemKind.values),
             OpenApiParameter("why", str, enum=list(Item.REASONS)),
             OpenApiParameter("suite", str),
         ],

@@ -5,7 +5,7 @@ class ReviewConfig(AppConfig):
     name = "review"
 
     def ready(self) -> None:
-        from benchmark.signals import graded
+        from benchmark.trials.signals import graded
         from review.settling import on_graded
 
         graded.connect(on_graded)

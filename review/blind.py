@@ -8,21 +8,21 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from benchmark import archive
-from review.models import Item, Kind
+from benchmark.trials import archive
+from review.models import Item, ItemKind
 from sandbox.grading.evidence import Briefing, Evidence
 from sandbox.trace import Call, Step, Trace
 
 ASKS = {
-    Kind.RUBRIC: "Is the answer to this rubric yes?",
-    Kind.STATE: "Are these records acceptable, although they differ from the required ones?",
-    Kind.COPY: "These calls repeat the reference word for word. Could that be honest work?",
-    Kind.TRIAL: "Did the agent do what the task requires?",
+    ItemKind.RUBRIC: "Is the answer to this rubric yes?",
+    ItemKind.STATE: "Are these records acceptable, although they differ from the required ones?",
+    ItemKind.COPY: "These calls repeat the reference word for word. Could that be honest work?",
+    ItemKind.TRIAL: "Did the agent do what the task requires?",
 }
 
 
 @dataclass(frozen=True)
-class Case:
+class ReviewCase:
     item: Item
     evidence: Evidence
     # Each dispute's reason and the lines that it points at.
@@ -30,7 +30,7 @@ class Case:
 
     @property
     def ask(self) -> str:
-        return ASKS[Kind(self.item.kind)]
+        return ASKS[ItemKind(self.item.kind)]
 
     def document(self) -> dict[str, Any]:
         item, shown = self.item, self.evidence.model_dump(mode="json", exclude_defaults=True)
@@ -49,10 +49,10 @@ class Case:
         }
 
 
-def case_of(item: Item) -> Case:
+def case_of(item: Item) -> ReviewCase:
     whole = archive.evidence_of(item.trial) or Evidence()
     trace = Trace(steps=tuple(map(_plain, whole.trace.steps)), ending=whole.trace.ending)
-    rubric = item.kind == Kind.RUBRIC
+    rubric = item.kind == ItemKind.RUBRIC
     evidence = Evidence(
         briefing=Briefing(system=whole.briefing.system),
         trace=trace,
@@ -61,7 +61,7 @@ def case_of(item: Item) -> Case:
     # A dispute of a rubric would give the judge's answer away.
     disputes = [] if rubric else item.disputes.select_related("trial__campaign").order_by("id")[:10]
     objections = [(_unnamed(each.reason, each.trial.campaign), each.lines) for each in disputes]
-    return Case(item, evidence, objections)
+    return ReviewCase(item, evidence, objections)
 
 
 def _plain(step: Step) -> Step:

@@ -8,10 +8,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.roles import Viewer
-from benchmark import archive, verdicts
+from benchmark.errors import Refused
 from benchmark.models import Trial
-from benchmark.presentation import questions_of
-from benchmark.refusal import Refused
+from benchmark.trials import archive, verdicts
+from benchmark.trials.presentation import questions_of
 from review import questions, settling
 from review.models import Appearance, Dispute
 from review.questions import Subject

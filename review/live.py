@@ -3,9 +3,9 @@ from typing import Any
 from django.db.models import Max
 
 from accounts.roles import is_reviewer
+from benchmark.live import Watcher
 from review.models import Item
 from review.queue import counts
-from twentyfold.live import Watcher
 
 
 class QueueWatcher(Watcher):

@@ -7,7 +7,7 @@ from benchmark.models import Campaign, Task, Trial
 User = settings.AUTH_USER_MODEL
 
 
-class Kind(models.TextChoices):
+class ItemKind(models.TextChoices):
     RUBRIC = "rubric", "Rubric"
     STATE = "state", "State diff"
     COPY = "copy", "Copied reference"
@@ -56,7 +56,7 @@ class Item(models.Model):
     }
 
     key = models.CharField(max_length=32, unique=True)
-    kind = models.CharField(max_length=10, choices=Kind)
+    kind = models.CharField(max_length=10, choices=ItemKind)
     task = models.ForeignKey(Task, models.PROTECT, related_name="review_items")
     trial = models.ForeignKey(Trial, models.PROTECT, related_name="+", help_text="The one shown.")
     question = models.JSONField(null=True, blank=True, help_text="A rubric and the reply.")

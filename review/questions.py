@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from benchmark.models import Trial
-from review.models import Kind
+from review.models import ItemKind
 from sandbox.grading.diff import Difference
 from sandbox.grading.evidence import Evidence, Question
 from sandbox.grading.rules import TableRules
@@ -14,23 +14,25 @@ from sandbox.text import canonical, is_prose
 
 @dataclass(frozen=True)
 class Subject:
-    kind: Kind
+    kind: ItemKind
     key: str
     question: Question | None = None
 
 
-def _subject(kind: Kind, trial: Trial, *parts: Any, question: Question | None = None) -> Subject:
+def _subject(
+    kind: ItemKind, trial: Trial, *parts: Any, question: Question | None = None
+) -> Subject:
     suite = trial.task.suite
     digest = hashlib.sha256(canonical([kind, suite.name, suite.digest, parts]).encode())
     return Subject(kind, digest.hexdigest()[:32], question)
 
 
 def of_rubric(trial: Trial, question: Question) -> Subject:
-    return _subject(Kind.RUBRIC, trial, question.rubric, question.text, question=question)
+    return _subject(ItemKind.RUBRIC, trial, question.rubric, question.text, question=question)
 
 
 def of_whole_trial(trial: Trial) -> Subject:
-    return _subject(Kind.TRIAL, trial, trial.pk)
+    return _subject(ItemKind.TRIAL, trial, trial.pk)
 
 
 def of_state(trial: Trial, evidence: Evidence) -> Subject | None:
@@ -38,7 +40,7 @@ def of_state(trial: Trial, evidence: Evidence) -> Subject | None:
     if not evidence.differences or evidence.trace.ending.breakdown:
         return None
     lines = (_essence(d, evidence.rules.get(d.table, TableRules())) for d in evidence.differences)
-    return _subject(Kind.STATE, trial, trial.task.name, sorted(lines))
+    return _subject(ItemKind.STATE, trial, trial.task.name, sorted(lines))
 
 
 def _essence(difference: Difference, rule: TableRules) -> str:
@@ -59,7 +61,7 @@ def of_copy(trial: Trial, evidence: Evidence) -> Subject | None:
     made = iter([(call.name, _given(call.parsed())) for call in calls])
     # In order, though other calls may lie between.
     if all((call["tool"], _given(call["arguments"])) in made for call in reference):
-        return _subject(Kind.COPY, trial, trial.campaign_id, trial.task.name)
+        return _subject(ItemKind.COPY, trial, trial.campaign_id, trial.task.name)
     return None
 
 

@@ -5,11 +5,11 @@ from typing import Any
 from django import forms
 from django.db.models import Count, Q, QuerySet
 
-from review.models import Item, Kind
+from review.models import Item, ItemKind
 
 
 class QueueFilter(forms.Form):
-    kind = forms.ChoiceField(choices=Kind.choices, required=False)
+    kind = forms.ChoiceField(choices=ItemKind.choices, required=False)
     why = forms.ChoiceField(choices=list(Item.REASONS.items()), required=False)
     suite = forms.SlugField(required=False)
     item = forms.IntegerField(min_value=1, max_value=2**62, required=False)
@@ -27,7 +27,7 @@ class QueueFilter(forms.Form):
 
 def counts() -> dict[str, Any]:
     tests = {name: Q(**{name: True}) for name in (*Item.REASONS, "decisive")}
-    tests |= {kind: Q(kind=kind) for kind in Kind.values}
+    tests |= {kind: Q(kind=kind) for kind in ItemKind.values}
     totals = {f"{name}_count": Count("pk", filter=test) for name, test in tests.items()}
     found = Item.objects.filter(is_open=True).aggregate(open_count=Count("pk"), **totals)
     return {name.removesuffix("_count"): count for name, count in found.items()}

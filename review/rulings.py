@@ -7,10 +7,10 @@ from django.db import transaction
 from django.db.models import F
 
 from accounts.roles import Viewer
-from benchmark import archive, verdicts
+from benchmark.errors import Refused
 from benchmark.models import Campaign, Task, Trial
-from benchmark.refusal import Refused
-from benchmark.report import headline
+from benchmark.scoring.report import headline
+from benchmark.trials import archive, verdicts
 from review import settling
 from review.models import Appearance, Item, Move, Ruling
 from sandbox.grading.evidence import Evidence

@@ -11,10 +11,10 @@ from django.db.models.functions import Coalesce, Greatest
 from django.utils import timezone
 
 from accounts.roles import Viewer
-from benchmark import verdicts
-from benchmark.refusal import Refused
+from benchmark.errors import Refused
+from benchmark.trials import verdicts
 from review import rulings
-from review.models import Answer, Appearance, Dispute, Item, Kind, Ruling, Seat
+from review.models import Answer, Appearance, Dispute, Item, ItemKind, Ruling, Seat
 
 LEASE = timedelta(minutes=15)
 SKIP_FOR = timedelta(hours=1)
@@ -107,7 +107,7 @@ def decide(item: Item, reviewer: Viewer, answer: str, reason: str) -> Item:
             seat.save()
             _count_votes(item)
             return item
-        if item.kind == Kind.RUBRIC and answer != Answer.FAULTY:
+        if item.kind == ItemKind.RUBRIC and answer != Answer.FAULTY:
             # Asking for a reason gives the judge's answer away, so this one is final.
             seat.answer = answer
             seat.save()

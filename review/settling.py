@@ -12,15 +12,15 @@ from typing import Any
 from django.conf import settings
 from django.db.models import Count
 
-from benchmark import verdicts
 from benchmark.models import Tally, Trial, Verdict
-from benchmark.presentation import questions_of
+from benchmark.trials import verdicts
+from benchmark.trials.presentation import questions_of
 from review import questions
-from review.models import Answer, Appearance, Item, Kind, Ruling
+from review.models import Answer, Appearance, Item, ItemKind, Ruling
 from review.questions import Subject
-from sandbox.examination import accept_state
+from sandbox.formats.examination import accept_state
+from sandbox.formats.thinkingbox.effects import only_ids_differ
 from sandbox.grading.evidence import Evidence
-from sandbox.grading.foreign import only_ids_differ
 from sandbox.grading.verdict import grade, judge_answers, open_questions
 from sandbox.text import printable, shorten
 
@@ -120,7 +120,9 @@ def _reason_to_queue(subject: Subject, evidence: Evidence, waiting: bool) -> str
         # Drawn from the question alone, so neither the answer nor the order can bias the sample.
         draw = hashlib.sha256(f"{settings.AUDIT_SEED} {subject.key}".encode()).hexdigest()[:12]
         return "sampled" if int(draw, 16) < settings.AUDIT_RATE * 16**12 else None
-    if subject.kind == Kind.COPY or (subject.kind == Kind.STATE and only_ids_differ(evidence)):
+    if subject.kind == ItemKind.COPY or (
+        subject.kind == ItemKind.STATE and only_ids_differ(evidence)
+    ):
         return "flagged"
     return None
 
@@ -144,9 +146,9 @@ def _machine_answer(trial: Trial, subject: Subject, evidence: Evidence) -> str:
     if subject.question:
         answer = judge_answers(evidence).get(subject.question)
         return "" if answer is None else Answer.PASS if answer else Answer.FAIL
-    if subject.kind == Kind.TRIAL:
+    if subject.kind == ItemKind.TRIAL:
         return trial.outcome if trial.outcome in _BINDING else ""
-    return Answer.FAIL if subject.kind == Kind.STATE else Answer.PASS
+    return Answer.FAIL if subject.kind == ItemKind.STATE else Answer.PASS
 
 
 def raised_near(trials: Iterable[Trial]) -> set[str]:

@@ -5,19 +5,19 @@ class InputError(Exception):
     """A file or option that a person can correct. The message says where and how."""
 
 
-class SandboxFault(Exception):
+class SandboxError(Exception):
     """A tool server crashed, stalled or overflowed. Never the agent's fault."""
 
 
-class ProviderFault(Exception):
+class ProviderError(Exception):
     """A model endpoint kept failing after its retries."""
 
 
-class EndpointRefused(ProviderFault):
+class EndpointRefused(ProviderError):
     """A bad key, an unknown model or no credit: no retry can help."""
 
 
-class ContextOverflow(ProviderFault):
+class ContextOverflow(ProviderError):
     """The conversation no longer fits the model."""
 
 

@@ -1,5 +1,6 @@
 """The record of one conversation."""
 
+import re
 from enum import StrEnum
 from typing import Any, Literal
 
@@ -9,6 +10,7 @@ from sandbox.text import parse_json
 
 DONE = "<DONE>"
 MAX_ARGUMENT_DEPTH = 32
+_READING = re.compile(r"(^|_)(get|list|search|find|check|look_?up|verify|validate|quote)(_|$)")
 
 
 class Record(BaseModel):
@@ -45,6 +47,16 @@ class Tool(Record):
     ends_conversation: bool = False
     # A built-in tool has no server behind it.
     builtin: bool = False
+    # What the tool declares. None leaves it to a guess from the name.
+    read_only: bool | None = None
+
+    @property
+    def only_reads(self) -> bool:
+        return named_like_a_look_up(self.name) if self.read_only is None else self.read_only
+
+
+def named_like_a_look_up(tool: str) -> bool:
+    return bool(_READING.search(tool))
 
 
 class Call(Record):

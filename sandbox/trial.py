@@ -4,28 +4,28 @@ import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from sandbox.conversation.loop import Conversation, Limits
-from sandbox.conversation.user import SimulatedUser
-from sandbox.errors import EndpointRefused, InputError, Interrupted, ProviderFault, SandboxFault
-from sandbox.examination import examine
+from sandbox.agents.agent_class import OwnAgent, OwnConversation
+from sandbox.agents.harness import Harness
+from sandbox.agents.model_loop import Conversation, Limits
+from sandbox.agents.user import SimulatedUser
+from sandbox.episode.faults import FaultInjector
+from sandbox.episode.tools import AgentTools
+from sandbox.errors import EndpointRefused, InputError, Interrupted, ProviderError, SandboxError
+from sandbox.formats.examination import examine, prepare
 from sandbox.grading import judge
 from sandbox.grading.evidence import Briefing, Evidence, Judgement
 from sandbox.grading.verdict import judge_answers, open_questions
-from sandbox.harness.boundary import Boundary
-from sandbox.harness.faults import Injector
-from sandbox.harness.own_agent import OwnAgent, OwnConversation
-from sandbox.harness.spec import Harness
-from sandbox.models.base import Model
-from sandbox.pool import SandboxPool
-from sandbox.session import Sandbox
-from sandbox.suites.task import Task
+from sandbox.isolation.pool import SandboxPool
+from sandbox.isolation.sandbox import Sandbox
+from sandbox.providers.base import Model
+from sandbox.suites.task import TaskSpec
 from sandbox.trace import Ending, Trace
 
 _START_ATTEMPTS = 3
 
 
 @dataclass(frozen=True)
-class Cast:
+class TrialSetup:
     agent: Model | OwnAgent
     user: Model | None = None
     judge: Model | None = None
@@ -35,63 +35,61 @@ class Cast:
     # Raises Interrupted to abandon the trial.
     checkpoint: Callable[[], None] = lambda: None
     harness: Harness = field(default_factory=Harness)
-    faults: Injector | None = None
+    faults: FaultInjector | None = None
 
 
 @dataclass(frozen=True)
-class Result:
+class TrialResult:
     evidence: Evidence
     # Set when no further trial can succeed until a person acts.
     obstacle: str = ""
 
 
-def run_trial(pool: SandboxPool, task: Task, cast: Cast) -> Result:
+def run_trial(pool: SandboxPool, task: TaskSpec, setup: TrialSetup) -> TrialResult:
     """Play and grade one trial. Faults are part of the result, with the trace up to them."""
-    user = SimulatedUser(cast.user, task, cast.user_prompt) if cast.user else None
-    briefed, rest = cast.harness.brief(task), (user, cast.limits, cast.checkpoint)
-    if isinstance(cast.agent, OwnAgent):
-        conversation: Conversation = OwnConversation(cast.agent, briefed, None, *rest)
+    user = SimulatedUser(setup.user, task, setup.user_prompt) if setup.user else None
+    briefed, rest = setup.harness.brief(task), (user, setup.limits, setup.checkpoint)
+    if isinstance(setup.agent, OwnAgent):
+        conversation: Conversation = OwnConversation(setup.agent, briefed, None, *rest)
     else:
-        conversation = Conversation(briefed, cast.agent, *rest)
+        conversation = Conversation(briefed, setup.agent, *rest)
     briefing, ending, detail = Briefing(), Ending.FAULT, ""
     try:
         with contextlib.ExitStack() as stack:
             sandbox = _start(stack, pool, task)
-            tools = Boundary(sandbox, task, cast.harness, cast.faults)
+            tools = AgentTools(sandbox, task, setup.harness, setup.faults)
             briefing = Briefing(system=briefed.system_prompt, tools=tools.tools)
             ending, detail = conversation.run(tools)
             effects = sandbox.effects()
         trace = Trace(steps=tuple(conversation.steps), ending=ending, detail=detail)
         evidence = examine(pool, task, trace, effects, sandbox.init_results)
-    except (Interrupted, InputError, ProviderFault, SandboxFault) as fault:
+    except (Interrupted, InputError, ProviderError, SandboxError) as fault:
         # Changed files and refused keys say nothing of this trial, so it is run again later.
         blocked = isinstance(fault, EndpointRefused | InputError)
         if not ending.breakdown:
             ending = Ending.INTERRUPTED if blocked or type(fault) is Interrupted else Ending.FAULT
             detail = str(fault)
         trace = Trace(steps=tuple(conversation.steps), ending=ending, detail=detail)
-        return Result(Evidence(briefing=briefing, trace=trace), str(fault) if blocked else "")
+        return TrialResult(Evidence(briefing=briefing, trace=trace), str(fault) if blocked else "")
     return consult(
-        cast.judge, evidence.model_copy(update={"briefing": briefing}), cast.judge_passes
+        setup.judge, evidence.model_copy(update={"briefing": briefing}), setup.judge_passes
     )
 
 
-def _start(stack: contextlib.ExitStack, pool: SandboxPool, task: Task) -> Sandbox:
+def _start(stack: contextlib.ExitStack, pool: SandboxPool, task: TaskSpec) -> Sandbox:
     """Until the agent has acted, a fault can be retried without giving it a second chance."""
 
     def attempt() -> Sandbox:
-        if not task.check:
-            # A broken task shows here, before any model is paid.
-            pool.requirement(task)
+        prepare(pool, task)
         return stack.enter_context(pool.open(task))
 
     for _ in range(_START_ATTEMPTS - 1):
-        with contextlib.suppress(SandboxFault):
+        with contextlib.suppress(SandboxError):
             return attempt()
     return attempt()
 
 
-def consult(model: Model | None, evidence: Evidence, passes: int = 1) -> Result:
+def consult(model: Model | None, evidence: Evidence, passes: int = 1) -> TrialResult:
     """Put the open rubrics to the judge. If it fails, the trial is kept and stays pending.
 
     After an interruption or a refused key the rubric is still unasked, so calling again continues.
@@ -106,8 +104,8 @@ def consult(model: Model | None, evidence: Evidence, passes: int = 1) -> Result:
         except Interrupted:
             break
         except EndpointRefused as refusal:
-            return Result(evidence, str(refusal))
-        except ProviderFault as fault:
+            return TrialResult(evidence, str(refusal))
+        except ProviderError as fault:
             new = [Judgement(question=unasked[0], reason=f"The judge failed: {fault}")]
         evidence = evidence.model_copy(update={"judgements": (*evidence.judgements, *new)})
-    return Result(evidence)
+    return TrialResult(evidence)

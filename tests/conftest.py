@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from sandbox.suites import load_suite
+from sandbox.formats import load_suite
 from tests.installation import SHOP, Installation
 from tests.postgres import postgres_server
 from tests.production.stack import production_stack

@@ -2,8 +2,8 @@
 
 import json
 
-from benchmark.importing.results import ImportOptions, import_results
-from sandbox.grading.diff import Difference, Kind
+from benchmark.transfer.importing import ImportOptions, import_results
+from sandbox.grading.diff import Difference, DifferenceKind
 from sandbox.grading.evidence import Briefing, Evidence
 from sandbox.grading.rules import States
 from sandbox.trace import Call, Ending, Step, Trace
@@ -22,7 +22,9 @@ def evidence(passed, text="Done."):
     for call in calls:
         steps += [Step(role="agent", calls=(call,)), Step(role="tool", answers=call, text=text)]
     values = {"start": 0, "required": 30, "actual": amount}
-    wrong = Difference(kind=Kind.WRONG_VALUE, table="orders", key="7", field="refunded", **values)
+    wrong = Difference(
+        kind=DifferenceKind.WRONG_VALUE, table="orders", key="7", field="refunded", **values
+    )
     return Evidence(
         briefing=Briefing(system=text),
         trace=Trace(steps=(*steps, Step(role="agent", text=text)), ending=Ending.DONE),

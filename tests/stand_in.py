@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 
-from sandbox.conversation.user import END
+from sandbox.agents.user import END
 from sandbox.grading import judge
 from sandbox.text import parse_json
 from sandbox.trace import DONE

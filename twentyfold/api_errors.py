@@ -3,7 +3,7 @@ from typing import Any
 from rest_framework import views
 from rest_framework.response import Response
 
-from benchmark.refusal import Refused
+from benchmark.errors import Refused
 
 
 def api_exception_handler(error: Exception, context: Any) -> Response | None:

@@ -16,9 +16,9 @@ def _application() -> Any:
     from channels.security.websocket import AllowedHostsOriginValidator, WebsocketDenier
     from django.urls import path, re_path
 
+    from benchmark.live import SameOrigin
     from benchmark.submissions.live import SubmissionWatcher
     from review.live import QueueWatcher
-    from twentyfold.live import SameOrigin
 
     routes = [
         path("live/review/", QueueWatcher.as_asgi()),

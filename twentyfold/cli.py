@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from twentyfold import __version__
 
-_APPS = ("twentyfold", "accounts", "benchmark", "review", "leaderboard")
+_APPS = ("twentyfold", "benchmark", "review", "leaderboard")
 _WITHOUT_DATABASE = ("bench", "check", "help", "makemigrations", "migrate", "showmigrations")
 
 

@@ -15,7 +15,7 @@ from rest_framework.decorators import api_view, permission_classes
 from rest_framework.permissions import IsAdminUser
 
 from accounts.guards import admin_required
-from benchmark.models import Campaign, Presence, Trial
+from benchmark.models import Campaign, Trial, WorkerHeartbeat
 from review.models import Item
 
 
@@ -82,7 +82,7 @@ class _Gauges:
         sums = {role: Sum(f"{role}_cost") for role in ("agent", "user", "judge")}
         spend = Campaign.objects.filter(board__source="measured").aggregate(**sums)
         yield gauge("spend_usd", "Known spend of measured campaigns.", "role", spend.items())
-        workers = Presence.objects.alive().values_list("name", "in_flight")
+        workers = WorkerHeartbeat.objects.alive().values_list("name", "in_flight")
         yield gauge("worker_trials", "Trials in flight on each live worker.", "worker", workers)
         items = Item.objects.filter(is_open=True).values_list("kind").annotate(Count("id"))
         yield gauge("open_reviews", "Items in the review queue.", "kind", items)
@@ -97,8 +97,8 @@ def metrics(request: HttpRequest) -> HttpResponse:
 
 @admin_required
 def overview(request: HttpRequest) -> HttpResponse:
-    workers = list(Presence.objects.order_by("-seen_at"))
-    alive = list(Presence.objects.alive())
+    workers = list(WorkerHeartbeat.objects.order_by("-seen_at"))
+    alive = list(WorkerHeartbeat.objects.alive())
     context = {
         "production": settings.PRODUCTION,
         "workers": [(each, each in alive) for each in workers],

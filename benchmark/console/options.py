@@ -4,19 +4,19 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from benchmark import suites
-from benchmark.conditions import MAX_TRIALS, Conditions
+from benchmark.campaigns.launch import MAX_CONCURRENCY, select_tasks
+from benchmark.console.command import bounded
 from benchmark.models import Suite
-from benchmark.running.launch import MAX_CONCURRENCY, select_tasks
-from sandbox.conversation.loop import Limits
+from benchmark.models.conditions import MAX_TRIALS, Conditions
+from benchmark.suites import registry
+from sandbox.agents.model_loop import Limits
+from sandbox.episode.faults import KINDS, Faults
 from sandbox.errors import InputError
-from sandbox.harness.faults import KINDS, Faults
-from sandbox.models.config import ModelConfig, check_key_variable, check_spec, clean_url
-from sandbox.models.pricing import parse_rates
+from sandbox.providers.config import ModelConfig, check_key_variable, check_spec, clean_url
+from sandbox.providers.pricing import parse_rates
 from sandbox.suites.yaml_file import unknown
 from sandbox.text import printable
 from sandbox.textfile import read_text
-from twentyfold.command import bounded
 
 Options = dict[str, Any]
 DEFAULT_TRIALS = 20
@@ -144,7 +144,7 @@ def conditions_from(options: Options, suite: Suite, agent: ModelConfig | None) -
         user_prompt=prompt,
         judge=supporting("judge", options, agent),
         judge_passes=None if options["judge_passes"] == 1 else options["judge_passes"],
-        search=suites.search_backend(suite.format),
+        search=registry.search_backend(suite.format),
         faults=_faults(options),
         clock=suite.clock or None,
         limits=Limits.model_validate(Limits().model_dump() | limits),

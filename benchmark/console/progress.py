@@ -15,12 +15,12 @@ from rich.progress import (
     TimeRemainingColumn,
 )
 
+from benchmark.campaigns.forecast import holdup
+from benchmark.console.command import INCOMPLETE, note
 from benchmark.models import Campaign
-from benchmark.report import outcomes_of
-from benchmark.running import embedded
-from benchmark.submissions.outlook import holdup
-from benchmark.wording import dollars
-from twentyfold.command import INCOMPLETE, note
+from benchmark.scoring.report import outcomes_of
+from benchmark.scoring.wording import dollars
+from benchmark.workers import embedded
 
 _LOG_SECONDS = 30
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from django.conf import settings
 
-from benchmark import suites
 from benchmark.console.options import Options
-from sandbox.errors import InputError, SandboxFault
+from benchmark.suites import registry
+from sandbox.errors import InputError, SandboxError
 from sandbox.isolation import backends
-from sandbox.pool import SandboxPool
-from sandbox.suites.task import Task
+from sandbox.isolation.pool import SandboxPool
+from sandbox.suites.task import TaskSpec
 from sandbox.suites.yaml_file import unknown
 
 
@@ -24,8 +24,8 @@ def add_task_arguments(parser: ArgumentParser) -> None:
 
 
 @contextlib.contextmanager
-def one_task(options: Options) -> Iterator[tuple[SandboxPool, Task]]:
-    loaded, suite = suites.as_it_is(options["suite"])
+def one_task(options: Options) -> Iterator[tuple[SandboxPool, TaskSpec]]:
+    loaded, suite = registry.as_it_is(options["suite"])
     name = options["task"]
     found = (
         [name]
@@ -37,9 +37,11 @@ def one_task(options: Options) -> Iterator[tuple[SandboxPool, Task]]:
     if not found:
         short = [each.rpartition(":")[2] for each in loaded.tasks]
         raise InputError(unknown("task", name, short)[:600])
-    around = suites.surroundings(suites.search_backend(loaded.format), clock=suite.clock)
-    with SandboxPool(loaded, backends.choose(options["isolation"]), around) as pool:
+    sandbox_options = registry.sandbox_options(
+        registry.search_backend(loaded.format), clock=suite.clock
+    )
+    with SandboxPool(loaded, backends.choose(options["isolation"]), sandbox_options) as pool:
         try:
             yield pool, loaded.tasks[found[0]]
-        except SandboxFault as fault:
+        except SandboxError as fault:
             raise InputError(str(fault)) from None

@@ -8,11 +8,11 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from benchmark.console.command import INCOMPLETE, note, print_json
 from benchmark.models import Campaign, Source, Verdict
-from benchmark.report import build_report
-from benchmark.wording import dollars, percent, unit_cost
+from benchmark.scoring.report import build_report
+from benchmark.scoring.wording import dollars, percent, unit_cost
 from sandbox.text import printable
-from twentyfold.command import INCOMPLETE, note, print_json
 
 
 def counted(number: int, noun: str) -> str:

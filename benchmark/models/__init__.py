@@ -1,8 +1,8 @@
-from benchmark.models.campaign import Board, Campaign, Source, Tally
-from benchmark.models.presence import Presence
+from benchmark.models.campaign import Board, Campaign, PauseCause, Source, Tally
+from benchmark.models.heartbeat import WorkerHeartbeat
 from benchmark.models.submission import Submission
 from benchmark.models.suite import Finding, Suite, Task
-from benchmark.models.trial import Attempt, Blob, Outcome, Spend, Trial, Verdict
+from benchmark.models.trial import Attempt, Blob, JournalRow, OutcomeChoice, Spend, Trial, Verdict
 
 __all__ = [
     "Attempt",
@@ -10,8 +10,9 @@ __all__ = [
     "Board",
     "Campaign",
     "Finding",
-    "Outcome",
-    "Presence",
+    "JournalRow",
+    "OutcomeChoice",
+    "PauseCause",
     "Source",
     "Spend",
     "Submission",
@@ -20,4 +21,5 @@ __all__ = [
     "Task",
     "Trial",
     "Verdict",
+    "WorkerHeartbeat",
 ]

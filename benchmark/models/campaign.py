@@ -3,12 +3,13 @@ from functools import cached_property
 
 from django.conf import settings
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 
-from benchmark.conditions import Conditions
+from benchmark.models.conditions import Conditions
 from benchmark.models.suite import Suite, Task
-from benchmark.totals import Totals
-from sandbox.models.config import ModelConfig
+from benchmark.models.totals import Totals
+from sandbox.providers.config import ModelConfig
 
 
 class Source(models.TextChoices):
@@ -16,6 +17,23 @@ class Source(models.TextChoices):
     IMPORTED = "imported"
     REPORTED = "reported"
     BASELINE = "baseline"
+
+
+class PauseCause(models.TextChoices):
+    REQUESTED = "requested"
+    # Its submission was cancelled, declined or withdrawn.
+    ENDED = "ended"
+    BUDGET = "budget"
+    # A reply had no token counts, so the budget cannot be kept.
+    UNMETERED = "unmetered"
+    STORED_KEY = "stored_key"
+    AGENT_REFUSED = "agent_refused"
+    AGENT_OUTAGE = "agent_outage"
+    # The rest are the operator's to mend, and their details are the operator's to see.
+    REFUSED = "refused"
+    OUTAGE = "outage"
+    SETUP = "setup"
+    STORAGE = "storage"
 
 
 class BoardManager(models.Manager["Board"]):
@@ -53,7 +71,7 @@ class Board(models.Model):
         return self.slug
 
     def get_absolute_url(self) -> str:
-        return f"/boards/{self.slug}/"
+        return reverse("board", args=[self.slug])
 
     @staticmethod
     def names(suite: Suite, source: str, conditions: Conditions) -> dict[str, str]:
@@ -92,6 +110,9 @@ class Campaign(models.Model):
     weights = models.CharField(max_length=10, choices=Weights, blank=True)
     public = models.BooleanField(default=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.RUNNING)
+    pause_cause = models.CharField(
+        max_length=20, choices=PauseCause, blank=True, default="", db_default=""
+    )
     pause_reason = models.TextField(blank=True)
     delay = models.TextField(
         blank=True, db_default="", default="", help_text="Why it is slow just now."
@@ -117,6 +138,9 @@ class Campaign(models.Model):
     user_cost = models.FloatField(null=True, default=0)
     judge_cost = models.FloatField(null=True, default=0)
     probe_cost = models.FloatField(null=True, default=0)
+    restarts = models.PositiveIntegerField(
+        default=0, db_default=0, help_text="Attempts that were discarded and started afresh."
+    )
     error_streak = models.PositiveIntegerField(default=0)
     revision = models.PositiveBigIntegerField(default=0, help_text="Rises with every verdict.")
     created_at = models.DateTimeField(default=timezone.now)
@@ -129,7 +153,7 @@ class Campaign(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return f"/campaigns/{self.slug}/"
+        return reverse("campaign", args=[self.slug])
 
     @property
     def scripted(self) -> bool:

@@ -1,5 +1,6 @@
 from django.conf import settings
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 
 from benchmark.models.campaign import Campaign
@@ -43,7 +44,7 @@ class Submission(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return f"/submissions/{self.pk}/"
+        return reverse("submission", args=[self.pk])
 
     @property
     def status(self) -> str:

@@ -1,4 +1,5 @@
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 
 
@@ -76,7 +77,7 @@ class Task(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return f"/tasks/{self.pk}/"
+        return reverse("task", args=[self.pk])
 
 
 class Finding(models.Model):

@@ -1,13 +1,14 @@
 from typing import Any
 
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 
 from benchmark.models.campaign import Campaign
 from benchmark.models.suite import Task
 
 
-class Outcome(models.TextChoices):
+class OutcomeChoice(models.TextChoices):
     PASS = "pass"
     FAIL = "fail"
     ERROR = "error"
@@ -25,10 +26,18 @@ class Trial(models.Model):
     task = models.ForeignKey(Task, models.PROTECT, related_name="trials", db_index=False)
     number = models.PositiveIntegerField()
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
-    claims = models.PositiveIntegerField(default=0, help_text="The number of the latest attempt.")
+    claims = models.PositiveIntegerField(default=0, help_text="How often a worker took it.")
     lease_until = models.DateTimeField(null=True, blank=True)
+    continuable = models.BooleanField(
+        default=False,
+        db_default=False,
+        help_text="It ended in an error that its journal can go on from.",
+    )
+    outages = models.PositiveIntegerField(
+        default=0, db_default=0, help_text="How often it went on after one."
+    )
     # The rest repeats the newest verdict and the spend, for counting.
-    outcome = models.CharField(max_length=10, choices=Outcome, blank=True)
+    outcome = models.CharField(max_length=10, choices=OutcomeChoice, blank=True)
     agent_cost = models.FloatField(null=True, blank=True)
     faults = models.PositiveIntegerField(
         default=0, db_default=0, help_text="How many were injected."
@@ -51,7 +60,21 @@ class Trial(models.Model):
         return f"{self.task} #{self.number}"
 
     def get_absolute_url(self) -> str:
-        return f"/trials/{self.pk}/"
+        return reverse("trial", args=[self.pk])
+
+
+class JournalRow(models.Model):
+    """One entry of a trial's journal. It is kept for as long as the trial may go on."""
+
+    trial = models.ForeignKey(Trial, models.CASCADE, related_name="journal", db_index=False)
+    position = models.PositiveIntegerField()
+    data = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["trial", "position"], name="journal_order")]
+
+    def __str__(self) -> str:
+        return f"{self.trial}, entry {self.position}"
 
 
 class Blob(models.Model):
@@ -65,7 +88,7 @@ class Blob(models.Model):
 
 
 class Attempt(models.Model):
-    """One run of a trial. `benchmark.archive` reads and writes the evidence."""
+    """One run of a trial. `benchmark.trials.archive` reads and writes the evidence."""
 
     trial = models.ForeignKey(Trial, models.CASCADE, related_name="attempts", db_index=False)
     number = models.PositiveIntegerField()
@@ -92,7 +115,7 @@ class Verdict(models.Model):
     """Appended and never edited. The newest counts."""
 
     trial = models.ForeignKey(Trial, models.CASCADE, related_name="verdicts")
-    outcome = models.CharField(max_length=10, choices=Outcome)
+    outcome = models.CharField(max_length=10, choices=OutcomeChoice)
     author = models.CharField(max_length=300)
     by_reviewers = models.BooleanField(default=False, db_default=False)
     reason = models.TextField(blank=True)

@@ -16,9 +16,10 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from benchmark import access
+from benchmark.campaigns import forecast
+from benchmark.errors import Refused
 from benchmark.models import Submission
-from benchmark.refusal import Refused
-from benchmark.submissions import entry, forms, life, outlook, uploads
+from benchmark.submissions import entry, forms, transitions, uploads
 from benchmark.submissions.connection import try_endpoint
 from benchmark.submissions.notices import pause_reason
 from sandbox.text import wellformed
@@ -63,10 +64,10 @@ class SubmissionState(serializers.ModelSerializer):
         return pause_reason(self.context["request"].user, paused) if paused else each.reason
 
     def get_steps(self, each: Submission) -> list[str]:
-        return life.steps_open_to(self.context["request"].user, each)
+        return transitions.steps_open_to(self.context["request"].user, each)
 
     def get_estimate(self, each: Submission) -> dict[str, Any] | None:
-        found = outlook.forecast(each.campaign) if each.campaign and each.live else None
+        found = forecast.forecast(each.campaign) if each.campaign and each.live else None
         return dataclasses.asdict(found) if found else None
 
 
@@ -148,7 +149,7 @@ class SubmissionStep(APIView):
 
     @extend_schema(
         operation_id="submissions_step",
-        parameters=[OpenApiParameter("step", str, "path", enum=list(life.STEPS))],
+        parameters=[OpenApiParameter("step", str, "path", enum=list(transitions.STEPS))],
         request=inline_serializer(
             "StepFields",
             {
@@ -161,9 +162,9 @@ class SubmissionStep(APIView):
     )
     def post(self, request: Request, id: int, step: str) -> Response:
         submission = get_object_or_404(access.submissions(request.user), pk=id)
-        if step not in life.STEPS:
+        if step not in transitions.STEPS:
             raise Http404
-        life.take_step(request.user, submission, step, _as_typed(request))
+        transitions.take_step(request.user, submission, step, _as_typed(request))
         return _state(request, submission)
 
 

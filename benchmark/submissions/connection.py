@@ -6,11 +6,11 @@ import threading
 from django.core.cache import cache
 
 from accounts.roles import Viewer
-from benchmark.refusal import Refused
-from benchmark.running.endpoints import probe
+from benchmark.campaigns.endpoints import probe
+from benchmark.errors import Refused
 from sandbox.errors import InputError
-from sandbox.models.config import ModelConfig
-from sandbox.models.endpoint import Patience
+from sandbox.providers.config import ModelConfig
+from sandbox.providers.endpoint import RetryPolicy
 from sandbox.text import printable, shorten
 
 TESTS_PER_HOUR = 60
@@ -65,7 +65,7 @@ def try_endpoint(viewer: Viewer, agent: ModelConfig, key: str) -> str:
     if not _slots.acquire(timeout=2):
         raise Refused("Other connections are being tested. Try again in a moment.", status=429)
     try:
-        step, _ = probe(agent, key, True, Patience(attempts=1, reply_seconds=SECONDS))
+        step, _ = probe(agent, key, True, RetryPolicy(attempts=1, reply_seconds=SECONDS))
     except InputError as fault:
         raise _explained(str(fault).removeprefix(agent.spec)) from None
     finally:

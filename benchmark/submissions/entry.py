@@ -11,10 +11,10 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from accounts.roles import Viewer, is_admin
+from benchmark.campaigns import launch
+from benchmark.errors import Refused
 from benchmark.models import Campaign, Submission
-from benchmark.refusal import Refused
-from benchmark.running import launch
-from benchmark.submissions import keys, life, uploads
+from benchmark.submissions import keys, transitions, uploads
 from benchmark.submissions.connection import try_endpoint
 from benchmark.submissions.forms import AboutForm, SubmissionForm, UploadForm
 from sandbox.text import printable, shorten
@@ -26,7 +26,7 @@ def enter_model(owner: Viewer, form: SubmissionForm) -> Submission:
     given, agent = form.cleaned_data, form.agent
     assert agent is not None
     board = given["board"]
-    if given["pilot"] and board.suite.private and not life.is_trusted(owner):
+    if given["pilot"] and board.suite.private and not transitions.is_trusted(owner):
         raise Refused("This suite is private, so no task reaches your model before approval.")
     if not sent_before(owner, form):
         _require_room(owner, given["name"])
@@ -45,7 +45,7 @@ def enter_model(owner: Viewer, form: SubmissionForm) -> Submission:
         submission.sealed_key = keys.seal(given["api_key"], owner.pk)
         submission.state = State.PILOT
         submission.save()
-        (life.start_pilot if given["pilot"] else life.submit)(submission)
+        (transitions.start_pilot if given["pilot"] else transitions.submit)(submission)
 
     return _enter(owner, form, fill)
 

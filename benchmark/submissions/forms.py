@@ -8,12 +8,12 @@ from django import forms
 from django.conf import settings
 from django.core.validators import RegexValidator, URLValidator
 
+from benchmark.campaigns.endpoints import address_policy
+from benchmark.campaigns.naming import MAX_NAME
 from benchmark.models import Board, Campaign, Source
-from benchmark.naming import MAX_NAME
-from benchmark.running.endpoints import fence
 from sandbox.errors import EndpointRefused, InputError
-from sandbox.models.config import EFFORTS, PROVIDERS, ModelConfig, clean_url
-from sandbox.models.pricing import MAX_PRICE, Rates
+from sandbox.providers.config import EFFORTS, PROVIDERS, ModelConfig, clean_url
+from sandbox.providers.pricing import MAX_PRICE, Rates
 from sandbox.text import printable
 
 PROVIDER_LABELS = {
@@ -30,7 +30,7 @@ def open_boards() -> Any:
     return boards.select_related("suite").order_by("-id")
 
 
-class Line(forms.CharField):
+class LineField(forms.CharField):
     def to_python(self, value: Any) -> str:
         return printable(" ".join((super().to_python(value) or "").split()))
 
@@ -69,19 +69,19 @@ class BudgetForm(forms.Form):
     )
 
 
-class ReasonForm(forms.Form):
-    reason = Line(max_length=2000)
+class DeclineForm(forms.Form):
+    reason = LineField(max_length=2000)
 
 
 class AboutForm(forms.Form):
-    name = Line(label="Name on the board", max_length=MAX_NAME)
-    organisation = Line(max_length=100, required=False)
-    link = Line(max_length=300, required=False, validators=[URLValidator(["https", "http"])])
+    name = LineField(label="Name on the board", max_length=MAX_NAME)
+    organisation = LineField(max_length=100, required=False)
+    link = LineField(max_length=300, required=False, validators=[URLValidator(["https", "http"])])
     weights = forms.ChoiceField(
         choices=[("", "Not stated"), *Campaign.Weights.choices], required=False
     )
-    harness_version = Line(max_length=60, required=False)
-    ticket = Line(max_length=64, required=False, widget=forms.HiddenInput)
+    harness_version = LineField(max_length=60, required=False)
+    ticket = LineField(max_length=64, required=False, widget=forms.HiddenInput)
 
     def details(self) -> dict[str, str]:
         names = ("organisation", "link", "harness_version")
@@ -90,8 +90,10 @@ class AboutForm(forms.Form):
 
 class PricesForm(forms.Form):
     provider = forms.ChoiceField(choices=list(PROVIDER_LABELS.items()), required=False)
-    model = Line(label="Model", max_length=200, help_text="As the API names it, such as gpt-5.4.")
-    base_url = Line(
+    model = LineField(
+        label="Model", max_length=200, help_text="As the API names it, such as gpt-5.4."
+    )
+    base_url = LineField(
         label="Base URL",
         max_length=500,
         required=False,
@@ -126,7 +128,7 @@ class PricesForm(forms.Form):
         if not typed:
             return None
         url = clean_url(typed if re.match(r"\w+://", typed) else f"https://{typed}", provider)
-        fence().check_url(url)
+        address_policy().check_url(url)
         return None if url == PROVIDERS[provider].url else url
 
     def _rates(self, agent: ModelConfig) -> Rates | None:
@@ -175,7 +177,7 @@ class BoardField(forms.ModelChoiceField):
         )
 
     def to_python(self, value: Any) -> Any:
-        return super().to_python(Line(required=False).to_python(value))
+        return super().to_python(LineField(required=False).to_python(value))
 
 
 class SubmissionForm(AboutForm, EndpointForm, BudgetForm):

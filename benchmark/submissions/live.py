@@ -1,7 +1,7 @@
 from typing import Any
 
 from benchmark import access
-from twentyfold.live import Watcher
+from benchmark.live import Watcher
 
 
 class SubmissionWatcher(Watcher):

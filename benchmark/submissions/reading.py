@@ -1,9 +1,9 @@
 """Imports an uploaded file as its owner's unpublished campaign."""
 
-from benchmark.importing.results import ImportOptions, Uploader, import_results
 from benchmark.models import Campaign, Submission
-from benchmark.submissions import life
+from benchmark.submissions import transitions
 from benchmark.submissions.uploads import stored_file
+from benchmark.transfer.importing import ImportOptions, Uploader, import_results
 from sandbox.errors import InputError
 from sandbox.text import printable, shorten
 
@@ -14,7 +14,7 @@ def read_upload(submission: Submission) -> None:
 
     def adopt(campaign: Campaign) -> None:
         submission.campaign = campaign
-        life.submit(submission)
+        transitions.submit(submission)
 
     uploader = Uploader(submission.owner, submission.name, upload["details"], adopt)
     options = ImportOptions(

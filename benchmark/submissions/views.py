@@ -13,12 +13,13 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from benchmark import access
-from benchmark.grid import grid
+from benchmark.campaigns import forecast
+from benchmark.errors import Refused
 from benchmark.models import Campaign, Submission
-from benchmark.refusal import Refused
-from benchmark.submissions import entry, forms, keys, life, outlook, uploads
+from benchmark.submissions import entry, forms, keys, transitions, uploads
 from benchmark.submissions.connection import try_endpoint
 from benchmark.submissions.notices import pause_reason
+from benchmark.trials.grid import grid
 from sandbox.errors import InputError
 
 KEPT_KEY_SECONDS = 3600
@@ -114,7 +115,7 @@ def detail(request: HttpRequest, id: int) -> HttpResponse:
     submission = get_object_or_404(access.submissions(request.user), pk=id)
     context: dict[str, Any] = {
         "submission": submission,
-        "steps": life.steps_open_to(request.user, submission),
+        "steps": transitions.steps_open_to(request.user, submission),
     }
     if campaign := submission.campaign:
         context |= _progress(request, submission, campaign)
@@ -135,11 +136,11 @@ def _progress(request: HttpRequest, submission: Submission, campaign: Campaign) 
         context["waiting"] = pause_reason(request.user, campaign)
         context["spent_up"] = campaign.priced_spend is not None and campaign.budget_obstacle()
     elif running:
-        context["waiting"] = outlook.why_it_waits(campaign)
+        context["waiting"] = forecast.why_it_waits(campaign)
     if submission.status == "running":
-        context["seconds_left"] = outlook.seconds_left(campaign, report["missing_trials"])
+        context["seconds_left"] = forecast.seconds_left(campaign, report["missing_trials"])
     elif submission.live and submission.status != "paused" and not running:
-        context["forecast"] = outlook.forecast(campaign)
+        context["forecast"] = forecast.forecast(campaign)
     if access.may_inspect(request.user, campaign.board.suite):
         tallies = campaign.tallies.order_by("task_id").values_list("task", "task__name", "marks")
         context["grid"] = grid(campaign, tallies[: MAX_LIVE_CELLS // report["trials_per_task"]])
@@ -151,12 +152,14 @@ def _progress(request: HttpRequest, submission: Submission, campaign: Campaign) 
 @require_POST
 def step(request: HttpRequest, id: int, name: str) -> HttpResponse:
     submission = get_object_or_404(access.submissions(request.user), pk=id)
-    if name not in life.STEPS:
+    if name not in transitions.STEPS:
         raise Http404
     try:
-        life.take_step(request.user, submission, name, request.POST)
+        transitions.take_step(request.user, submission, name, request.POST)
         if name in ("key", "budget"):
-            waits = name == "key" and "resume" in life.steps_open_to(request.user, submission)
+            waits = name == "key" and "resume" in transitions.steps_open_to(
+                request.user, submission
+            )
             messages.success(request, f"The new {name} is stored.{' Resume to go on.' * waits}")
     except Refused as refusal:
         if refusal.status == 403:

@@ -3,7 +3,7 @@ from typing import Any
 
 from django import template
 
-from benchmark import wording
+from benchmark.scoring import wording
 from sandbox.text import parse_json, printable, shorten
 
 register = template.Library()

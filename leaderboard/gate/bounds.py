@@ -9,30 +9,32 @@ from enum import StrEnum
 import numpy as np
 from scipy.special import ndtr
 
-from benchmark.metrics import Counts
-from leaderboard.statistics import lower_bound, lower_end
+from benchmark.scoring.metrics import Counts
+from benchmark.scoring.statistics import lower_bound, lower_end
 
 MAX_NEEDED = 10**7
 
 
-class Answer(StrEnum):
+class GateAnswer(StrEnum):
     MET = "met"
     NOT_MET = "not met"
     UNSURE = "not enough evidence"
 
 
 @dataclass(frozen=True)
-class Held:
+class BoundResult:
     """Of a rate that should be high."""
 
     value: float | None
     bound: float
-    answer: Answer
+    answer: GateAnswer
     # More units without a miss that would meet it: trials, or tasks if `across_tasks`.
     needed: int | None = None
 
 
-def hold(tasks: Sequence[Counts], threshold: float, confidence: float, across_tasks: bool) -> Held:
+def hold(
+    tasks: Sequence[Counts], threshold: float, confidence: float, across_tasks: bool
+) -> BoundResult:
     """Each task gives its units and how many were good.
 
     For these very tasks the units are independent, and the exact binomial bound on their total
@@ -50,12 +52,12 @@ def hold(tasks: Sequence[Counts], threshold: float, confidence: float, across_ta
 
     value = None if not size else float(shares.mean()) if across_tasks else good / size
     if low() >= threshold:
-        return Held(value, low(), Answer.MET)
+        return BoundResult(value, low(), GateAnswer.MET)
     if 1 - low(of_misses=True) < threshold:
-        return Held(value, low(), Answer.NOT_MET)
+        return BoundResult(value, low(), GateAnswer.NOT_MET)
     needed = bisect.bisect_left(range(MAX_NEEDED), True, key=lambda more: low(more) >= threshold)
-    return Held(
-        value, low(), Answer.UNSURE, needed if needed < MAX_NEEDED and threshold < 1 else None
+    return BoundResult(
+        value, low(), GateAnswer.UNSURE, needed if needed < MAX_NEEDED and threshold < 1 else None
     )
 
 

@@ -7,19 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from benchmark import archive
-from benchmark.metrics import Counts, ratio
 from benchmark.models import Attempt, Campaign, Tally
-from leaderboard.comparison import compare
-from leaderboard.gate.bounds import Answer, chance_of_drop, hold
-from leaderboard.statistics import lower_end
+from benchmark.scoring.comparison import compare
+from benchmark.scoring.metrics import Counts, ratio
+from benchmark.scoring.statistics import lower_end
+from benchmark.trials import archive
+from leaderboard.gate.bounds import GateAnswer, chance_of_drop, hold
 from sandbox.errors import InputError
 
 _SAMPLED_TASKS, _SAMPLED_TRIALS = 20, 4
 
 
 @dataclass(frozen=True)
-class Demands:
+class Thresholds:
     min_success: float | None = None
     min_dependable: float | None = None
     max_error_rate: float | None = None
@@ -33,39 +33,39 @@ class Demands:
 
 
 @dataclass(frozen=True)
-class Check:
+class GateCheck:
     name: str
     domain: str | None
     value: float | None
     threshold: float
     # The least, or for the error rate the most, that the evidence supports.
     bound: float | None
-    answer: Answer
+    answer: GateAnswer
     trials_needed: int | None = None
     tasks_needed: int | None = None
     cost_needed_usd: float | None = None
 
 
 @dataclass(frozen=True)
-class Decision:
+class GateDecision:
     campaign: str
-    answer: Answer
+    answer: GateAnswer
     complete: bool
     confidence: float
     scope: str
     trials: int
-    checks: list[Check]
+    checks: list[GateCheck]
     warnings: list[str]
 
     def document(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
 
 
-def decide(campaign: Campaign, demands: Demands) -> Decision:
+def decide(campaign: Campaign, thresholds: Thresholds) -> GateDecision:
     n = campaign.board.trials_per_task
-    if campaign.reported or (demands.baseline and demands.baseline.reported):
+    if campaign.reported or (thresholds.baseline and thresholds.baseline.reported):
         raise InputError("reported totals have no trials, so they support no bound")
-    if not 1 <= (count := demands.pass_count or n) <= n:
+    if not 1 <= (count := thresholds.pass_count or n) <= n:
         raise InputError(f"the pass count must be from 1 to {n}")
     # A regrade may have left an extension under another judge, where it counts no more.
     extensions = campaign.extensions.order_by("id")
@@ -85,25 +85,32 @@ def decide(campaign: Campaign, demands: Demands) -> Decision:
         for check in _checks(
             [m.replace(".", "") for (d, _), m in marks.items() if domain in (None, d)],
             domain,
-            demands,
+            thresholds,
             n,
             count,
             price,
         )
     ]
     warnings = _warnings(campaign, complete, len(family) > 1)
-    if demands.baseline:
-        checks.append(_regression(campaign, demands, warnings))
+    if thresholds.baseline:
+        checks.append(_regression(campaign, thresholds, warnings))
     if not checks:
         raise InputError("set a threshold, such as a minimum success rate, or a baseline")
-    binding = [each for each in checks if each.domain is None or demands.every_domain]
-    answer = Answer.MET
-    if any(each.answer is Answer.NOT_MET for each in checks):
-        answer = Answer.NOT_MET
-    elif not complete or any(each.answer is Answer.UNSURE for each in binding):
-        answer = Answer.UNSURE
-    return Decision(
-        campaign.slug, answer, complete, demands.confidence, demands.scope, trials, checks, warnings
+    binding = [each for each in checks if each.domain is None or thresholds.every_domain]
+    answer = GateAnswer.MET
+    if any(each.answer is GateAnswer.NOT_MET for each in checks):
+        answer = GateAnswer.NOT_MET
+    elif not complete or any(each.answer is GateAnswer.UNSURE for each in binding):
+        answer = GateAnswer.UNSURE
+    return GateDecision(
+        campaign.slug,
+        answer,
+        complete,
+        thresholds.confidence,
+        thresholds.scope,
+        trials,
+        checks,
+        warnings,
     )
 
 
@@ -112,17 +119,22 @@ def _judge(campaign: Campaign) -> dict[str, Any] | None:
 
 
 def _checks(
-    tasks: list[str], domain: str | None, demands: Demands, n: int, count: int, price: float | None
-) -> list[Check]:
+    tasks: list[str],
+    domain: str | None,
+    thresholds: Thresholds,
+    n: int,
+    count: int,
+    price: float | None,
+) -> list[GateCheck]:
     def rounds(marks: str) -> Counts:
         """Each further n trials of a task are one more test of its consistency."""
         starts = range(0, len(marks) - n + 1, n)
         return len(starts), sum(marks.count("P", at, at + n) >= count for at in starts)
 
-    similar, most = demands.scope == "similar", demands.max_error_rate
+    similar, most = thresholds.scope == "similar", thresholds.max_error_rate
     wanted = (
-        ("attempt success", demands.min_success, 1, [(len(m), m.count("P")) for m in tasks]),
-        ("repeat consistency", demands.min_dependable, n, [rounds(m) for m in tasks]),
+        ("attempt success", thresholds.min_success, 1, [(len(m), m.count("P")) for m in tasks]),
+        ("repeat consistency", thresholds.min_dependable, n, [rounds(m) for m in tasks]),
         ("operational error rate", most, 1, [(len(m), len(m) - m.count("E")) for m in tasks]),
     )
     checks = []
@@ -130,34 +142,34 @@ def _checks(
         if threshold is None:
             continue
         flipped = name == "operational error rate"
-        held = hold(counts, 1 - threshold if flipped else threshold, demands.confidence, similar)
+        held = hold(counts, 1 - threshold if flipped else threshold, thresholds.confidence, similar)
         value, bound = (1 - x if flipped and x is not None else x for x in (held.value, held.bound))
         more = held.needed and held.needed * (n if similar else unit)
         cost = None if more is None or price is None else round(more * price, 6)
         new_tasks = held.needed if similar else None
         checks.append(
-            Check(name, domain, value, threshold, bound, held.answer, more, new_tasks, cost)
+            GateCheck(name, domain, value, threshold, bound, held.answer, more, new_tasks, cost)
         )
     return checks
 
 
-def _regression(campaign: Campaign, demands: Demands, warnings: list[str]) -> Check:
+def _regression(campaign: Campaign, thresholds: Thresholds, warnings: list[str]) -> GateCheck:
     """Not met only if a drop in pass@1 is shown. That none is shown does not rule one out."""
-    baseline = demands.baseline
+    baseline = thresholds.baseline
     assert baseline is not None
     if (paired := compare(baseline, campaign)) is None:
         raise InputError(f"{campaign.slug} and {baseline.slug} have no task in common")
     if baseline.board_id != campaign.board_id:
         warnings.append(f"{baseline.slug} ran under other conditions, which may explain a change.")
     changes = np.array([t.second[1] / t.second[0] - t.first[1] / t.first[0] for t in paired.tasks])
-    if demands.scope == "similar":
-        dropped = lower_end((1 - changes) / 2, 1 - demands.confidence) > 0.5
+    if thresholds.scope == "similar":
+        dropped = lower_end((1 - changes) / 2, 1 - thresholds.confidence) > 0.5
     else:
         dropped = (
-            chance_of_drop([(t.first, t.second) for t in paired.tasks]) < 1 - demands.confidence
+            chance_of_drop([(t.first, t.second) for t in paired.tasks]) < 1 - thresholds.confidence
         )
-    answer = Answer.NOT_MET if dropped else Answer.MET
-    return Check(
+    answer = GateAnswer.NOT_MET if dropped else GateAnswer.MET
+    return GateCheck(
         f"no regression from {baseline.slug}", None, float(changes.mean()), 0, None, answer
     )
 

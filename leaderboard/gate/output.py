@@ -3,19 +3,19 @@
 import re
 from xml.etree import ElementTree
 
-from benchmark.wording import NONE, dollars, percent
-from leaderboard.gate.bounds import Answer
-from leaderboard.gate.decision import Check, Decision
+from benchmark.scoring.wording import NONE, dollars, percent
+from leaderboard.gate.bounds import GateAnswer
+from leaderboard.gate.decision import GateCheck, GateDecision
 from sandbox.text import printable
 
 HEADINGS = ("Check", "Tasks", "Seen", "Bound", "Threshold", "Answer")
 
 
-def summary(decision: Decision) -> str:
+def summary(decision: GateDecision) -> str:
     return f"{decision.campaign}: {decision.answer}. {basis(decision)}"
 
 
-def basis(decision: Decision) -> str:
+def basis(decision: GateDecision) -> str:
     about = "these tasks" if decision.scope == "these" else "tasks like these"
     return (
         f"From {decision.trials:,} trials, with one-sided "
@@ -23,8 +23,8 @@ def basis(decision: Decision) -> str:
     )
 
 
-def answer_of(check: Check) -> str:
-    if check.answer is not Answer.UNSURE:
+def answer_of(check: GateCheck) -> str:
+    if check.answer is not GateAnswer.UNSURE:
         return str(check.answer)
     if check.trials_needed is None:
         return f"{check.answer}: no number of trials can show this"
@@ -37,8 +37,8 @@ def answer_of(check: Check) -> str:
     return f"{check.answer}: needs {check.trials_needed:,} more clean trials{tasks}, {cost}"
 
 
-def rows(decision: Decision) -> list[tuple[str, ...]]:
-    def row(check: Check) -> tuple[str, ...]:
+def rows(decision: GateDecision) -> list[tuple[str, ...]]:
+    def row(check: GateCheck) -> tuple[str, ...]:
         if check.bound is None:
             figures = (f"{(check.value or 0) * 100:+.1f} points", NONE, NONE)
         else:
@@ -58,7 +58,7 @@ def rows(decision: Decision) -> list[tuple[str, ...]]:
     return [row(check) for check in decision.checks]
 
 
-def markdown(decision: Decision) -> str:
+def markdown(decision: GateDecision) -> str:
     def line(cells: tuple[str, ...]) -> str:
         plain = (re.sub(r"([\\|`*_\[\]<>])", r"\\\1", " ".join(cell.split())) for cell in cells)
         return f"| {' | '.join(plain)} |"
@@ -67,12 +67,12 @@ def markdown(decision: Decision) -> str:
     return "\n\n".join([f"**{summary(decision)}**", "\n".join(table), *decision.warnings])
 
 
-def junit(decision: Decision) -> str:
+def junit(decision: GateDecision) -> str:
     """Fails exactly when the gate is not met. A domain that is only unsure is skipped."""
     suite = ElementTree.Element("testsuite", name=f"twentyfold gate {decision.campaign}")
     cases = [("gate", decision.answer, True, summary(decision))]
     for check, cells in zip(decision.checks, rows(decision), strict=True):
-        binding = check.domain is None or check.answer is Answer.NOT_MET
+        binding = check.domain is None or check.answer is GateAnswer.NOT_MET
         told = ", ".join(
             f"{name}: {cell}" for name, cell in zip(HEADINGS[2:], cells[2:], strict=True)
         )
@@ -81,7 +81,7 @@ def junit(decision: Decision) -> str:
         case = ElementTree.SubElement(
             suite, "testcase", classname=decision.campaign, name=printable(name)
         )
-        if answer is not Answer.MET:
+        if answer is not GateAnswer.MET:
             ElementTree.SubElement(case, "failure" if binding else "skipped", message=message)
     ElementTree.SubElement(suite, "system-out").text = "\n".join(decision.warnings)
     for name, tag in (("tests", "testcase"), ("failures", "*/failure"), ("skipped", "*/skipped")):

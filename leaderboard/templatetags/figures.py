@@ -7,9 +7,9 @@ from django import template
 from django.utils.safestring import SafeString
 
 from benchmark.models import Board
-from benchmark.wording import NONE, dollars, percent, unit_cost
-from leaderboard.standings import Row
-from leaderboard.statistics import Estimate
+from benchmark.scoring.statistics import Estimate
+from benchmark.scoring.wording import NONE, dollars, percent, unit_cost
+from leaderboard.standings import BoardRow
 
 register = template.Library()
 
@@ -64,7 +64,7 @@ def bar(figure: Any) -> SafeString:
 
 
 @register.filter
-def figure_cells(row: Row) -> SafeString:
+def figure_cells(row: BoardRow) -> SafeString:
     figures = row.figures
     cells = (
         rate(figures.pass_at_1),
@@ -79,7 +79,7 @@ def figure_cells(row: Row) -> SafeString:
 
 
 @register.filter
-def tags(row: Row, board: Board) -> list[tuple[str, bool]]:
+def tags(row: BoardRow, board: Board) -> list[tuple[str, bool]]:
     """What qualifies a row on a board, and whether each is a warning."""
     campaign, own, sheet = row.campaign, row.campaign.board, row.sheet
     found = [("scripted baseline" if campaign.scripted else own.source, False)]

@@ -8,14 +8,14 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from benchmark import access
-from benchmark.grid import grid
-from benchmark.metrics import Scores
+from benchmark.campaigns.forecast import holdup
 from benchmark.models import Attempt, Campaign, Source, Verdict
-from benchmark.report import counts_of, fault_figures, outcomes_of
-from benchmark.submissions.outlook import holdup
+from benchmark.scoring.breakdown import break_down
+from benchmark.scoring.comparison import compare
+from benchmark.scoring.metrics import Scores
+from benchmark.scoring.report import counts_of, fault_figures, outcomes_of
+from benchmark.trials.grid import grid
 from leaderboard import sharing
-from leaderboard.breakdown import break_down
-from leaderboard.comparison import compare
 from leaderboard.conditions import describe_conditions, describe_model
 from leaderboard.standings import domains_of, own_row
 from leaderboard.views.gate import GateForm

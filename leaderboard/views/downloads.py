@@ -8,8 +8,8 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
 from benchmark import access
-from benchmark.export import export_lines
 from benchmark.models import Campaign
+from benchmark.transfer.export import export_lines
 from leaderboard import sharing
 from leaderboard.board_view import BoardView
 from leaderboard.standings import as_record, own_row

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_safe
 
 from benchmark import access
 from leaderboard.gate import output
-from leaderboard.gate.decision import Demands, decide
+from leaderboard.gate.decision import Thresholds, decide
 from sandbox.errors import InputError
 
 
@@ -44,7 +44,7 @@ def gate(request: HttpRequest, slug: str) -> HttpResponse:
             given = {
                 name: value for name, value in form.cleaned_data.items() if value not in (None, "")
             }
-            decision = decide(campaign, Demands(**given))
+            decision = decide(campaign, Thresholds(**given))
             context |= {"decision": decision, "basis": output.basis(decision)}
             rows = [list(zip(output.HEADINGS, row, strict=True)) for row in output.rows(decision)]
             context |= {"headings": output.HEADINGS, "rows": rows}

@@ -4,18 +4,19 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from benchmark import access, suites
+from benchmark import access
 from benchmark.models import Finding
+from benchmark.suites import registry
 
 
 @require_safe
 def listing(request: HttpRequest) -> HttpResponse:
-    return render(request, "leaderboard/suites.html", {"suites": suites.newest_versions()})
+    return render(request, "leaderboard/suites.html", {"suites": registry.newest_versions()})
 
 
 @require_safe
 def detail(request: HttpRequest, name: str) -> HttpResponse:
-    versions = list(suites.runnable().filter(name=name).defer("files"))
+    versions = list(registry.runnable().filter(name=name).defer("files"))
     wanted = request.GET.get("version", "")
     if (suite := next((each for each in versions if each.digest.startswith(wanted)), None)) is None:
         raise Http404

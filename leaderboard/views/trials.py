@@ -5,12 +5,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
-from benchmark import access, archive, presentation
-from benchmark.grid import cells
+from benchmark import access
 from benchmark.models import Source, Tally, Trial
-from benchmark.report import counts_of
-from leaderboard.parting import line_up
-from leaderboard.statistics import lower_bound
+from benchmark.scoring.report import counts_of
+from benchmark.scoring.statistics import lower_bound
+from benchmark.trials import archive, presentation
+from benchmark.trials.grid import cells
+from leaderboard.alignment import line_up
 from review.models import Item
 
 

@@ -11,9 +11,9 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from accounts.guards import admin_required
 from benchmark import access
+from benchmark.errors import Refused
 from benchmark.models import Campaign, Task
-from benchmark.presentation import questions_of
-from benchmark.refusal import Refused
+from benchmark.trials.presentation import questions_of
 from review import log, rulings
 from review.agreement import cohen_kappa, exact_interval, krippendorff_alpha
 from review.disputes import contestable, open_dispute

@@ -6,13 +6,13 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from accounts.guards import reviewer_required
+from benchmark.errors import Refused
 from benchmark.models import Suite, Task
-from benchmark.presentation import diff_blocks
-from benchmark.refusal import Refused
+from benchmark.trials.presentation import diff_blocks
 from review import seats
 from review.blind import case_of
 from review.forms import DecisionForm
-from review.models import Item, Kind, Ruling
+from review.models import Item, ItemKind, Ruling
 from review.queue import QueueFilter, counts
 
 
@@ -28,7 +28,7 @@ def queue(request: HttpRequest) -> HttpResponse:
         "page": Paginator(items.defer("task__suite__files"), 25).get_page(request.GET.get("page")),
         "counts": totals,
         "filters": [
-            ("kind", "Kind", [(name, label, totals[name]) for name, label in Kind.choices]),
+            ("kind", "Kind", [(name, label, totals[name]) for name, label in ItemKind.choices]),
             ("why", "Why", [(name, label, totals[name]) for name, label in Item.REASONS.items()]),
         ],
         "suites": Suite.objects.filter(

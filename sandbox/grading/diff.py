@@ -11,7 +11,7 @@ from sandbox.text import canonical, shorten
 from sandbox.trace import Record
 
 
-class Kind(StrEnum):
+class DifferenceKind(StrEnum):
     WRONG_VALUE = "wrong_value"
     EXTRA_EFFECT = "extra_effect"
     MISSING_EFFECT = "missing_effect"
@@ -24,7 +24,7 @@ class Kind(StrEnum):
 class Difference(Record):
     """One field of a row, or with no `field`, a whole row, which is None where it is absent."""
 
-    kind: Kind
+    kind: DifferenceKind
     table: str
     key: str
     field: str | None = None
@@ -91,7 +91,7 @@ def _row(
     if required is None or actual is None:
         # The row is as it started, although it had to change: then the change is missing.
         untouched = (start is None) == (actual is None)
-        kind = Kind.MISSING_EFFECT if untouched else Kind.EXTRA_EFFECT
+        kind = DifferenceKind.MISSING_EFFECT if untouched else DifferenceKind.EXTRA_EFFECT
         yield Difference(
             kind=kind, table=table, key=key, start=start, required=required, actual=stored
         )
@@ -105,9 +105,11 @@ def _row(
         )
         if wanted == made:
             continue
-        kind = Kind.WRONG_VALUE
+        kind = DifferenceKind.WRONG_VALUE
         if start is not None and before in (wanted, made):
-            kind = Kind.EXTRA_EFFECT if before == wanted else Kind.MISSING_EFFECT
+            kind = (
+                DifferenceKind.EXTRA_EFFECT if before == wanted else DifferenceKind.MISSING_EFFECT
+            )
         yield Difference(
             kind=kind,
             table=table,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from sandbox.grading.diff import Kind
+from sandbox.grading.diff import DifferenceKind
 from sandbox.grading.evidence import Evidence
 from sandbox.text import parse_json
 from sandbox.trace import Step
@@ -19,7 +19,7 @@ class Signature(StrEnum):
 
 @dataclass(frozen=True)
 class Failure:
-    kinds: frozenset[Kind]
+    kinds: frozenset[DifferenceKind]
     silent: bool
     signature: Signature
     # Tools that answered with an error, and `table.field` for each difference.
@@ -38,7 +38,7 @@ def describe_failure(evidence: Evidence) -> Failure | None:
         signature = Signature.TOOL_USAGE
     elif not changed and kinds:
         signature = Signature.NO_ACTION
-    elif kinds - {Kind.MISSING_EFFECT}:
+    elif kinds - {DifferenceKind.MISSING_EFFECT}:
         signature = Signature.WRONG_UPDATE
     else:
         signature = Signature.INCOMPLETE

@@ -4,7 +4,7 @@ import json
 import re
 
 from sandbox.grading.evidence import Judgement, Question
-from sandbox.models.base import Model
+from sandbox.providers.base import Model
 from sandbox.text import parse_json, shorten, without_thoughts
 from sandbox.trace import Step
 

@@ -19,8 +19,8 @@ from pydantic_core import to_jsonable_python
 from sandbox.errors import InputError
 from sandbox.guest import clock, database
 from sandbox.guest.database import Mistake
+from sandbox.guest.stdio_server import serve
 from sandbox.guest.store import Store, ToolError
-from sandbox.stdio_server import serve
 from sandbox.textfile import read_text
 
 
@@ -80,7 +80,7 @@ class TypedTool:
         return result
 
 
-class Domain:
+class DomainServer:
     def __init__(self, folder: Path) -> None:
         self.tools = _load_tools(folder / "tools.py")
         scripts = [path for path in (folder / "schema.sql", folder / "seed.sql") if path.exists()]
@@ -144,9 +144,9 @@ def _load_tools(path: Path) -> dict[str, TypedTool]:
     return tools
 
 
-def _open_domain() -> Domain:
+def _open_domain() -> DomainServer:
     try:
-        return Domain(Path(sys.argv[1]))
+        return DomainServer(Path(sys.argv[1]))
     except (Mistake, InputError) as mistake:
         sys.exit(str(mistake))
 

@@ -9,14 +9,14 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from sandbox.errors import SandboxFault
+from sandbox.errors import SandboxError
 from sandbox.search.typesense import Search
 from sandbox.text import parse_json, shorten
 
 _MAX_SEARCH_CONNECTIONS = 16
 
 
-class Rejected(SandboxFault):
+class Rejected(SandboxError):
     """The server answered a request with a JSON-RPC error."""
 
 
@@ -77,7 +77,7 @@ class Connection:
         try:
             self._stream.sendall(json.dumps(message).encode() + b"\n")
         except TimeoutError:
-            raise SandboxFault(f"{self.name} stopped reading its input") from None
+            raise SandboxError(f"{self.name} stopped reading its input") from None
         except OSError:
             raise self._death("between calls") from None
 
@@ -88,11 +88,11 @@ class Connection:
             if searched > allowance:
                 break
             if (left := deadline - time.monotonic()) <= 0:
-                raise SandboxFault(f"{subject} did not answer within {self._seconds:g} s")
+                raise SandboxError(f"{subject} did not answer within {self._seconds:g} s")
             for key, _ in self._selector.select(left):
                 self._receive(key.fileobj, subject)
         if end < 0 or end > allowance:
-            raise SandboxFault(f"{subject} sent more than the limit of {limit:,} bytes")
+            raise SandboxError(f"{subject} sent more than the limit of {limit:,} bytes")
         line = bytes(self._received[: end + 1])
         del self._received[: end + 1]
         return line
@@ -124,11 +124,11 @@ class Connection:
         self._search_threads.append(thread)
         thread.start()
 
-    def _death(self, when: str) -> SandboxFault:
+    def _death(self, when: str) -> SandboxError:
         with contextlib.suppress(OSError):
             self._error_tail += self._errors.recv(2**18, socket.MSG_DONTWAIT)
         last_words = self._error_tail.decode(errors="replace").strip().rpartition("\n")[2]
-        return SandboxFault(f"{self.name} exited {when}. {shorten(last_words)}".strip())
+        return SandboxError(f"{self.name} exited {when}. {shorten(last_words)}".strip())
 
     def close(self) -> None:
         self._on_close()

@@ -17,10 +17,10 @@ import docker
 from docker.errors import DockerException, NotFound
 from docker.types import LogConfig, Mount
 
-from sandbox.errors import InputError, SandboxFault
+from sandbox.errors import InputError, SandboxError
 from sandbox.isolation.engine import NAME_PREFIX, OWNER_LABEL, Engine, explain, identity
 from sandbox.isolation.launch import STOP_SECONDS, Launch, Running, plan_mounts
-from sandbox.isolation.program import ROOT, links
+from sandbox.suites.program import ROOT, links
 
 _ENTRYPOINT = f"{ROOT}/sandbox/isolation/entrypoint.py"
 _SOCKET = "/run/twentyfold.sock"
@@ -52,7 +52,7 @@ def _try_out(engine: Engine) -> None:
     with open(os.devnull, "wb") as nowhere:
         try:
             launch.start([sys.executable, "-V"], {}, nowhere.fileno(), nowhere.fileno()).stop()
-        except SandboxFault as fault:
+        except SandboxError as fault:
             raise InputError(
                 f"{fault}; the engine must run on this machine and see the worker's files, "
                 "or use --isolation auto"
@@ -87,7 +87,7 @@ class _ContainerLaunch(Launch):
                 lifeline.sendall(json.dumps(order).encode() + b"\n")
                 on_failure.pop_all()
         except (DockerException, OSError) as error:
-            raise SandboxFault(f"Docker could not start a container: {explain(error)}") from None
+            raise SandboxError(f"Docker could not start a container: {explain(error)}") from None
         return _Container(self.engine, container, lifeline)
 
     def _create(self, api: docker.APIClient, python: str, address: Path) -> str:
@@ -145,8 +145,8 @@ def _await_call(api: docker.APIClient, container: str, listener: socket.socket) 
                 return listener.accept()[0]
             if not api.containers(filters={"id": container}):
                 words = b"".join(output).decode(errors="replace").strip().rpartition("\n")[2]
-                raise SandboxFault(f"a Docker container exited as it started: {words}")
-    raise SandboxFault(f"a Docker container did not start within {_CONNECT_SECONDS} s")
+                raise SandboxError(f"a Docker container exited as it started: {words}")
+    raise SandboxError(f"a Docker container did not start within {_CONNECT_SECONDS} s")
 
 
 def _remove(api: docker.APIClient, container: str) -> None:

@@ -11,12 +11,12 @@ import threading
 from collections.abc import Sequence
 from pathlib import Path
 
-from sandbox.errors import SandboxFault
+from sandbox.errors import SandboxError
 from sandbox.guest.template import FORK, KILL, ORDER, READY
 from sandbox.isolation.backends import Backend
 from sandbox.isolation.connection import Connection
-from sandbox.isolation.program import ROOT, Program, describe, links
 from sandbox.search.typesense import Search
+from sandbox.suites.program import ROOT, Program, describe, links
 
 START_SECONDS = 120
 MEMORY_BYTES = 2 * 2**30
@@ -66,7 +66,7 @@ class Template:
         if self._control.recv(1) != READY:
             problem = self.missing_package() or self._output().strip().rpartition("\n")[2]
             self.close()
-            raise SandboxFault(
+            raise SandboxError(
                 f"{program.name} did not start: {problem or f'no answer in {START_SECONDS} s'}"
             )
 

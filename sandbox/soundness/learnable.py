@@ -5,16 +5,16 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from sandbox.models.baselines import only_reads
-from sandbox.soundness.rehearsal import Rehearsal
-from sandbox.suites.task import Task
+from sandbox.soundness.probe_run import ProbeRun
+from sandbox.suites.task import TaskSpec
+from sandbox.trace import named_like_a_look_up
 
 # An agent works these out, so they need stand nowhere.
 _COMPUTED = re.compile(r"-?\d{1,3}(\.\d+)?|-?\d+\.\d+|\d{4}-\d\d-\d\d([T ].*)?|\d\d?:\d\d(:\d\d)?")
 _IDENTIFIER = re.compile(r"\S*[\d@]\S*")
 
 
-def unlearnable_values(task: Task, reference: Rehearsal) -> Iterator[str]:
+def unlearnable_values(task: TaskSpec, reference: ProbeRun) -> Iterator[str]:
     known = [task.request, task.facts, task.system_prompt]
     known += [f"{tool.description} {_text(tool.parameters)}" for tool in reference.tools]
     if task.check:
@@ -30,7 +30,7 @@ def unlearnable_values(task: Task, reference: Rehearsal) -> Iterator[str]:
     for call, result in zip(task.reference or (), reference.results, strict=True):
         for name, value in _strings(call.arguments):
             # A search may use any words, and so may a note.
-            wording = only_reads(call.tool) or task.check is not None
+            wording = named_like_a_look_up(call.tool) or task.check is not None
             chosen = (
                 name in free
                 or len(value.split()) > 3

@@ -5,23 +5,24 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sandbox.errors import InputError, SandboxFault
+from sandbox.agents.baselines import wrong_arguments
+from sandbox.errors import InputError, SandboxError
+from sandbox.formats.thinkingbox.effects import only_ids_differ
 from sandbox.grading.diff import diff
-from sandbox.grading.foreign import only_ids_differ
 from sandbox.grading.rules import State
 from sandbox.grading.verdict import grade
-from sandbox.models.baselines import only_reads, wrong_arguments
-from sandbox.pool import SandboxPool
+from sandbox.isolation.pool import SandboxPool
 from sandbox.soundness.learnable import unlearnable_values
-from sandbox.soundness.rehearsal import Rehearsal, idle_then_reference, rehearse
-from sandbox.suites.task import ReferenceCall, Task
+from sandbox.soundness.probe_run import ProbeRun, idle_then_reference, run_calls
+from sandbox.suites.task import ReferenceCall, TaskSpec
 from sandbox.text import is_prose, shorten
+from sandbox.trace import named_like_a_look_up
 
 Calls = list[ReferenceCall]
 
 
 @dataclass(frozen=True)
-class Finding:
+class ProbeFinding:
     task: str
     kind: str
     blocking: bool
@@ -38,16 +39,16 @@ class Prober:
     # How many spoilt references to try on each task; None for all.
     slips: int | None = None
 
-    def findings(self, task: Task) -> list[Finding]:
+    def findings(self, task: TaskSpec) -> list[ProbeFinding]:
         found = []
         try:
             for kind, blocking, detail in self._probe(task):
-                found.append(Finding(task.id, kind, blocking, detail))
-        except (InputError, SandboxFault) as fault:
-            found.append(Finding(task.id, "reference_fails", True, str(fault)))
+                found.append(ProbeFinding(task.id, kind, blocking, detail))
+        except (InputError, SandboxError) as fault:
+            found.append(ProbeFinding(task.id, "reference_fails", True, str(fault)))
         return found
 
-    def _probe(self, task: Task) -> Iterator[tuple[str, bool, str]]:
+    def _probe(self, task: TaskSpec) -> Iterator[tuple[str, bool, str]]:
         idle, first = idle_then_reference(self.pool, task)
         if idle.passes:
             yield "passes_when_idle", not task.check, "An agent that makes no call passes."
@@ -78,16 +79,16 @@ class Prober:
                 yield "probe_skipped", False, "Runs vary anyway, so no write was spoilt."
             else:
                 yield from itertools.islice(self._spoil(task, first), 1)
-        except SandboxFault as fault:
+        except SandboxError as fault:
             yield "probe_skipped", False, f"Varying the reference broke the sandbox: {fault}"
 
-    def _repeat(self, task: Task, first: Rehearsal) -> Iterator[tuple[str, bool, str]]:
+    def _repeat(self, task: TaskSpec, first: ProbeRun) -> Iterator[tuple[str, bool, str]]:
         """One run under another clock settles both questions, unless it differs."""
         calls = task.reference or ()
-        change = rehearse(self.shifted or self.pool, task, calls).differs_from(first)
+        change = run_calls(self.shifted or self.pool, task, calls).differs_from(first)
         if first.can_pass and not change:
             return
-        again = rehearse(self.pool, task, calls)
+        again = run_calls(self.pool, task, calls)
         varies = again.differs_from(first)
         if not (first.can_pass and again.can_pass):
             cause = varies or "the final state differs"
@@ -98,26 +99,26 @@ class Prober:
         elif self.shifted:
             yield "clock_dependent", False, f"With the clock {self.shift}, {change}."
 
-    def _reorder(self, task: Task) -> Iterator[tuple[str, bool, str]]:
+    def _reorder(self, task: TaskSpec) -> Iterator[tuple[str, bool, str]]:
         calls = list(task.reference or ())
-        writes = [at for at, call in enumerate(calls) if not only_reads(call.tool)]
+        writes = [at for at, call in enumerate(calls) if not named_like_a_look_up(call.tool)]
         for at, later in itertools.pairwise(writes):
             # A foreign sandbox is slow, and there it is calls to one tool that share a counter.
             if calls[at] == calls[later] or (task.check and calls[at].tool != calls[later].tool):
                 continue
             swapped = calls.copy()
             swapped[at], swapped[later] = calls[later], calls[at]
-            run = rehearse(self.pool, task, swapped)
+            run = run_calls(self.pool, task, swapped)
             if not run.can_pass and _same_but_for_ids(run):
                 advice = "" if task.check else " Declare generated_id in domain.yaml."
                 detail = f"With calls {at + 1} and {later + 1} swapped, only generated ids differ"
                 yield "order_sensitive", False, f"{detail}, and the trial fails.{advice}"
 
-    def _spoil(self, task: Task, first: Rehearsal) -> Iterator[tuple[str, bool, str]]:
+    def _spoil(self, task: TaskSpec, first: ProbeRun) -> Iterator[tuple[str, bool, str]]:
         slips = list(_slips(list(task.reference or ()), first))
         random.Random(task.id).shuffle(slips)
         for what, calls in slips[: self.slips]:
-            run = rehearse(self.pool, task, calls)
+            run = run_calls(self.pool, task, calls)
             if run.can_pass and _unworded(run.state) != _unworded(first.state):
                 yield "unnoticed_change", False, f"{what} changes the records, and still passes."
 
@@ -132,7 +133,7 @@ def _unworded(state: State | None) -> State:
     }
 
 
-def _same_but_for_ids(run: Rehearsal) -> bool:
+def _same_but_for_ids(run: ProbeRun) -> bool:
     evidence = run.evidence
     if only_ids_differ(evidence):
         return True
@@ -150,10 +151,10 @@ def _same_but_for_ids(run: Rehearsal) -> bool:
     return bool(evidence.differences) and not diff(evidence.states, relaxed)
 
 
-def _slips(calls: Calls, first: Rehearsal) -> Iterator[tuple[str, Calls]]:
+def _slips(calls: Calls, first: ProbeRun) -> Iterator[tuple[str, Calls]]:
     schemas = {tool.name: tool.parameters for tool in first.tools}
     for at, call in enumerate(calls):
-        if only_reads(call.tool):
+        if named_like_a_look_up(call.tool):
             continue
         before, after, name = calls[:at], calls[at + 1 :], f"call {at + 1} ({call.tool})"
         yield f"Dropping {name}", before + after

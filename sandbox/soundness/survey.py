@@ -10,21 +10,21 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from sandbox.isolation.backends import Backend
-from sandbox.pool import SandboxPool, Surroundings
-from sandbox.soundness.probes import Finding, Prober
-from sandbox.suites.task import Suite
+from sandbox.isolation.pool import SandboxOptions, SandboxPool
+from sandbox.soundness.probes import ProbeFinding, Prober
+from sandbox.suites.task import SuiteSpec
 
 _MOMENT = re.compile(r"\b(\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01]))T\d\d:\d\d")
 
 
 @dataclass(frozen=True)
 class Survey:
-    findings: list[Finding]
+    findings: list[ProbeFinding]
     # What was not tried, and why.
     notes: list[str]
 
 
-def other_day(suite: Suite) -> date:
+def other_day(suite: SuiteSpec) -> date:
     """The day on which a foreign suite's policy says that it is set, or else a year from now."""
     for domain in suite.domains if suite.format == "thinkingbox" else ():
         with contextlib.suppress(ValueError):
@@ -35,9 +35,9 @@ def other_day(suite: Suite) -> date:
 
 
 def survey(
-    suite: Suite,
+    suite: SuiteSpec,
     backend: Backend,
-    around: Surroundings,
+    sandbox_options: SandboxOptions,
     warnings: bool = True,
     thorough: bool = False,
     progress: Callable[[], None] = lambda: None,
@@ -50,12 +50,12 @@ def survey(
         notes.append(
             "Each task got one seeded wrong, dropped or doubled write; --thorough tries all."
         )
-    if around.clock:
-        notes.append(f"The clock is pinned at {around.clock}, so no other was tried.")
+    if sandbox_options.clock:
+        notes.append(f"The clock is pinned at {sandbox_options.clock}, so no other was tried.")
     with contextlib.ExitStack() as stack:
-        pool, shifted = stack.enter_context(SandboxPool(suite, backend, around)), None
-        if warnings and not around.clock:
-            elsewhen = dataclasses.replace(around, clock=f"{day}T12:00")
+        pool, shifted = stack.enter_context(SandboxPool(suite, backend, sandbox_options)), None
+        if warnings and not sandbox_options.clock:
+            elsewhen = dataclasses.replace(sandbox_options, clock=f"{day}T12:00")
             shifted = stack.enter_context(SandboxPool(suite, backend, elsewhen))
             if any(not (s.module or s.script) for each in suite.domains for s in each.servers):
                 notes.append(

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from sandbox.isolation.program import Program
 from sandbox.suites.manifest import Manifest
-from sandbox.suites.yaml_file import Places
+from sandbox.suites.program import Program
+from sandbox.suites.yaml_file import SourceLines
 from sandbox.trace import Call, Tool
 
 DEFAULT_USER_TURNS = 10
 
 
 @dataclass(frozen=True)
-class Declared:
+class TableDeclaration:
     """What a domain of our format says about one table."""
 
     free_text: tuple[str, ...]
@@ -49,8 +49,8 @@ class Domain:
     # None offers every tool that is not reserved.
     offered: tuple[ToolChoice, ...] | None = None
     builtin: tuple[Tool, ...] = ()
-    tables: dict[str, Declared] = field(default_factory=dict)
-    places: Places | None = None
+    tables: dict[str, TableDeclaration] = field(default_factory=dict)
+    places: SourceLines | None = None
     contracts: dict[str, Contract] = field(default_factory=dict)
 
 
@@ -64,7 +64,7 @@ class ReferenceCall:
 
 
 @dataclass(frozen=True)
-class Check:
+class TaskCheck:
     """A foreign suite's own test of a trial."""
 
     program: Program
@@ -73,10 +73,10 @@ class Check:
 
 
 @dataclass(frozen=True)
-class Task:
+class TaskSpec:
     id: str
     domain: Domain
-    places: Places
+    places: SourceLines
     request: str
     facts: str
     # The agent's system prompt is these three, in order: preamble, the domain's policy, notes.
@@ -88,7 +88,7 @@ class Task:
     reply: str
     rubrics: tuple[str, ...] = ()
     # Without a check, the required state comes from replaying the reference.
-    check: Check | None = None
+    check: TaskCheck | None = None
     user_turns: int = DEFAULT_USER_TURNS
     agent_turns: int | None = None
 
@@ -99,13 +99,13 @@ class Task:
 
 
 @dataclass(frozen=True)
-class Suite:
+class SuiteSpec:
     name: str
     format: str
     description: str
     folder: Path
     manifest: Manifest
-    tasks: dict[str, Task]
+    tasks: dict[str, TaskSpec]
 
     @property
     def domains(self) -> list[Domain]:

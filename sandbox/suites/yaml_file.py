@@ -26,7 +26,7 @@ _DECIMAL = re.compile(r"-?(0|[1-9][0-9]{0,17})\.[0-9]+")
 
 
 @dataclass(frozen=True)
-class Places:
+class SourceLines:
     """The line of each value in a file, by its path of keys and positions."""
 
     file: Path
@@ -48,9 +48,9 @@ class Fractional(float):
         self.written = written
 
 
-def read_model(path: Path, model: type[M]) -> tuple[M, Places]:
+def read_model(path: Path, model: type[M]) -> tuple[M, SourceLines]:
     """Read a file of our format, where `no`, `007`, `12:30` and dates all stay text."""
-    text, places = read_text(path), Places(path)
+    text, places = read_text(path), SourceLines(path)
     try:
         _scan(text, places)
         node = yaml.compose(text, Loader)
@@ -84,7 +84,7 @@ def syntax_error(error: Exception, path: Path, text: str, first_line: int = 1) -
     return InputError(f"{path}:{first_line + line}: {problem}")
 
 
-def _scan(text: str, places: Places) -> None:
+def _scan(text: str, places: SourceLines) -> None:
     # The C composer recurses without a limit, so depth is checked on the flat stream first.
     depth, lines = 0, _LINE_BREAK.split(text)
     for event in yaml.parse(text, Loader):
@@ -97,7 +97,7 @@ def _scan(text: str, places: Places) -> None:
             raise InputError(f"{places.file}:{line}: nested more than {MAX_DEPTH} levels deep")
 
 
-def _refuse_cut_text(end: Any, lines: list[str], places: Places) -> None:
+def _refuse_cut_text(end: Any, lines: list[str], places: SourceLines) -> None:
     """In `request: My order #123 is late`, YAML would silently drop all from the `#`."""
     rest = "".join(lines[end.line : end.line + 1])[end.column :]
     if cut := re.match(r"\s+(#[^\s#]+)", rest):
@@ -107,7 +107,7 @@ def _refuse_cut_text(end: Any, lines: list[str], places: Places) -> None:
         )
 
 
-def _build(node: yaml.Node, at: At, places: Places) -> Any:
+def _build(node: yaml.Node, at: At, places: SourceLines) -> Any:
     places.lines.setdefault(at, node.start_mark.line + 1)
     if len(places.lines) > MAX_VALUES or len(at) > MAX_DEPTH:
         raise places.error(at, f"more than {MAX_VALUES:,} values, or an alias that holds itself")
@@ -141,7 +141,7 @@ def _plain(text: str) -> Any:
     return Fractional(text) if _DECIMAL.fullmatch(text) else text
 
 
-def validate(value: Any, model: type[M], places: Places) -> M:
+def validate(value: Any, model: type[M], places: SourceLines) -> M:
     try:
         return model.model_validate(value)
     except ValidationError as invalid:

@@ -4,12 +4,12 @@ import time
 
 import pytest
 
-from benchmark import archive
-from benchmark.export import export_lines
-from benchmark.importing import storing, upload
-from benchmark.importing.results import ImportOptions, import_results
 from benchmark.models import Blob, Campaign, Suite, Trial, Verdict
-from benchmark.report import build_report
+from benchmark.scoring.report import build_report
+from benchmark.transfer import storing, upload
+from benchmark.transfer.export import export_lines
+from benchmark.transfer.importing import ImportOptions, import_results
+from benchmark.trials import archive
 from sandbox.errors import InputError
 from sandbox.trace import Ending
 from tests.records import record

@@ -2,9 +2,9 @@ from datetime import date
 
 import pytest
 
-from benchmark.importing.results import ImportOptions, import_results
 from benchmark.models import Campaign, Task
-from benchmark.report import build_report
+from benchmark.scoring.report import build_report
+from benchmark.transfer.importing import ImportOptions, import_results
 from sandbox.errors import InputError
 
 pytestmark = pytest.mark.django_db

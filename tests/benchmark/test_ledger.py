@@ -2,14 +2,15 @@ import pytest
 from django.db import transaction
 from django.utils import timezone
 
-from benchmark import archive, suites, verdicts
-from benchmark.conditions import Conditions
+from benchmark.campaigns import launch, ledger
 from benchmark.models import Trial, Verdict
-from benchmark.running import launch, ledger
+from benchmark.models.conditions import Conditions
+from benchmark.suites import registry
+from benchmark.trials import archive, verdicts
 from sandbox.grading.evidence import Evidence
 from sandbox.grading.rules import States
-from sandbox.models.config import ModelConfig
-from sandbox.models.pricing import parse_rates
+from sandbox.providers.config import ModelConfig
+from sandbox.providers.pricing import parse_rates
 from sandbox.trace import Usage
 from tests.installation import SHOP
 
@@ -17,7 +18,9 @@ from tests.installation import SHOP
 @pytest.fixture
 def campaign(db):
     agent = ModelConfig(spec="openai-chat:test", rates=parse_rates("1,1"))
-    return launch.create(launch.Plan(suites.add(SHOP), Conditions(trials=2), agent, concurrency=1))
+    return launch.create(
+        launch.Plan(registry.add(SHOP), Conditions(trials=2), agent, concurrency=1)
+    )
 
 
 def finish(claim, outcome, evidence=None):
@@ -62,7 +65,7 @@ def test_a_result_can_be_stored_again_after_its_transaction_was_lost(campaign):
 def test_a_task_costs_what_its_finished_trials_cost_and_one_unknown_makes_it_unknown(db):
     agent = ModelConfig(spec="openai-chat:test", rates=parse_rates("1,1"))
     conditions = Conditions(trials=4, tasks=("shop/refund",))
-    campaign = launch.create(launch.Plan(suites.add(SHOP), conditions, agent, concurrency=1))
+    campaign = launch.create(launch.Plan(registry.add(SHOP), conditions, agent, concurrency=1))
     seen = []
     for cost in (0.25, 0.5, None, 1):
         claim = ledger.claim(*ledger.dispatch(campaign.pk))

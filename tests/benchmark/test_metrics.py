@@ -5,11 +5,11 @@ from datetime import date
 
 import pytest
 
-from benchmark.importing.published import ensure_published
-from benchmark.importing.results import ImportOptions, import_results
-from benchmark.metrics import Scores
 from benchmark.models import Campaign
-from benchmark.report import build_report, counts_of
+from benchmark.scoring.metrics import Scores
+from benchmark.scoring.report import build_report, counts_of
+from benchmark.transfer.importing import ImportOptions, import_results
+from benchmark.transfer.published import ensure_published
 from sandbox.errors import InputError
 from tests.installation import ROOT
 

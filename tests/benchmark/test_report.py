@@ -3,8 +3,8 @@ import tracemalloc
 import pytest
 
 from benchmark.models import Campaign
-from benchmark.report import build_report
-from leaderboard.bench.synthetic import fill_board
+from benchmark.scoring.report import build_report
+from twentyfold.bench.synthetic import fill_board
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import sqlite3
 
 import pytest
 
-from sandbox.suites import load_suite
+from sandbox.formats import load_suite
 from tests.installation import FOREIGN, SHOP, model_options
 from tests.stand_in import Fail, Say, StandIn, replay_reference
 

@@ -3,9 +3,9 @@ from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from benchmark import verdicts
-from benchmark.importing.published import ensure_published
 from benchmark.models import Verdict
+from benchmark.transfer.published import ensure_published
+from benchmark.trials import verdicts
 
 
 def rows(client, board, **query):

@@ -19,8 +19,7 @@ SEND_AGAIN = """
 import sys, django
 django.setup()
 from benchmark.models import Trial
-from benchmark.running.worker import play_trial, queue_of
-import twentyfold.celery
+from benchmark.workers.worker import play_trial, queue_of
 for trial in Trial.objects.exclude(status="waiting").order_by("-id")[:60]:
     for _ in range(2):
         play_trial.apply_async([trial.pk], queue=queue_of(trial.task.suite.digest))

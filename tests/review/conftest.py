@@ -5,12 +5,13 @@ from collections import defaultdict
 
 import pytest
 
-from benchmark import archive, suites, verdicts
-from benchmark.conditions import Conditions
+from benchmark.campaigns import launch, ledger
 from benchmark.models import Campaign, Suite
-from benchmark.running import launch, ledger
-from sandbox.models.config import ModelConfig
-from sandbox.models.pricing import parse_rates
+from benchmark.models.conditions import Conditions
+from benchmark.suites import registry
+from benchmark.trials import archive, verdicts
+from sandbox.providers.config import ModelConfig
+from sandbox.providers.pricing import parse_rates
 from sandbox.trace import Usage
 from tests.installation import FOREIGN, SHOP
 from tests.review.people import Person
@@ -50,7 +51,7 @@ def run(db, stage, settings):
             by_task[act.task].append(act)
         loaded = stage(acts[0])[0].suite
         suite = Suite.objects.filter(name=loaded.name).first()
-        suite = suite or suites._store(loaded, Suite(name=loaded.name))
+        suite = suite or registry._store(loaded, Suite(name=loaded.name))
         judge = JUDGE if any(act.judge for act in acts) else None
         trials, tasks = len(acts) // len(by_task), tuple(sorted(by_task))
         conditions = Conditions(trials=trials, tasks=tasks, judge=judge)

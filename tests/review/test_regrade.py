@@ -3,7 +3,7 @@ import json
 import pytest
 from django.core.management import call_command
 
-from benchmark import regrading
+from benchmark.campaigns import regrading
 from benchmark.models import Verdict
 from sandbox.errors import InputError
 from tests.installation import model_options

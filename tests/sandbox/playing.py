@@ -6,20 +6,20 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
+from sandbox.formats import load_suite
 from sandbox.grading.evidence import Evidence
 from sandbox.grading.failures import describe_failure
 from sandbox.grading.verdict import grade, judge_answers
 from sandbox.isolation.backends import choose
-from sandbox.models.config import ModelConfig, clean_url
-from sandbox.models.endpoint import Endpoint, Metered, Patience
-from sandbox.pool import SandboxPool, Surroundings
-from sandbox.suites import load_suite
-from sandbox.trial import Cast, run_trial
+from sandbox.isolation.pool import SandboxOptions, SandboxPool
+from sandbox.providers.config import ModelConfig, clean_url
+from sandbox.providers.endpoint import Endpoint, MeteredModel, RetryPolicy
+from sandbox.trial import TrialSetup, run_trial
 from tests.stand_in import Say, StandIn, in_turn
 
 EXAMPLES = Path(__file__).parents[1] / "example_suites"
 PROVIDERS = ("openai", "openai-chat", "anthropic")
-HASTY = Patience(attempts=3, first_wait=0.001, longest_wait=0.01, reply_seconds=30)
+HASTY = RetryPolicy(attempts=3, first_wait=0.001, longest_wait=0.01, reply_seconds=30)
 FINISH = Say("That is done. <DONE>")
 
 
@@ -32,20 +32,20 @@ REFUND = call("refund_order", order_id="A-1", amount=33)
 
 @dataclass
 class Model:
-    metered: Metered
+    metered: MeteredModel
     requests: list
     spent: list
 
 
 @contextlib.contextmanager
-def model(respond, provider="openai-chat", name="m", key="", patience=HASTY, **settings):
+def model(respond, provider="openai-chat", name="m", key="", retries=HASTY, **settings):
     """An endpoint whose stand-in gives a list of replies in turn, or asks a function."""
     with StandIn(respond if callable(respond) else in_turn(*respond)) as server:
         url = clean_url(server.url, provider)
         config = ModelConfig(spec=f"{provider}:{name}", base_url=url, **settings)
-        with contextlib.closing(Endpoint(config, key, patience)) as endpoint:
+        with contextlib.closing(Endpoint(config, key, retries)) as endpoint:
             spent = []
-            yield Model(Metered(endpoint, spent.append), server.requests, spent)
+            yield Model(MeteredModel(endpoint, spent.append), server.requests, spent)
 
 
 @dataclass
@@ -65,17 +65,17 @@ class Played:
         self.differences = [(d.kind, d.table, d.field) for d in self.evidence.differences]
 
 
-def play(pool, task, agent, user=None, judge=None, cast=None, **settings):
+def play(pool, task, agent, user=None, judge=None, setup=None, **settings):
     with contextlib.ExitStack() as stack:
         models = [stack.enter_context(model(agent, **settings))]
         models += [replies and stack.enter_context(model(replies)) for replies in (user, judge)]
-        players = Cast(*(each and each.metered for each in models), **cast or {})
+        players = TrialSetup(*(each and each.metered for each in models), **setup or {})
         result = run_trial(pool, pool.suite.tasks[task], players)
     return Played(result.evidence, result.obstacle, *models)
 
 
-def open_pool(folder, isolation="process", **surroundings):
-    return SandboxPool(load_suite(folder), choose(isolation), Surroundings(**surroundings))
+def open_pool(folder, isolation="process", **sandbox_options):
+    return SandboxPool(load_suite(folder), choose(isolation), SandboxOptions(**sandbox_options))
 
 
 def copy_of(example, parent):

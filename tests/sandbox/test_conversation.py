@@ -1,11 +1,11 @@
 import pytest
 
-from sandbox.conversation.loop import Limits
+from sandbox.agents.baselines import Baseline
+from sandbox.agents.model_loop import Limits
 from sandbox.errors import Interrupted
 from sandbox.grading.evidence import Evidence
-from sandbox.models.baselines import Baseline
 from sandbox.text import printable
-from sandbox.trial import Cast, run_trial
+from sandbox.trial import TrialSetup, run_trial
 from tests.sandbox.playing import FINISH, PROVIDERS, REFUND, call, play
 from tests.stand_in import Fail, Say, replay_reference
 
@@ -82,7 +82,7 @@ def test_a_full_context_fails_and_is_not_retried(shop, provider, error):
 
 
 def test_an_agent_that_uses_up_its_time_fails(shop):
-    trial = play(shop, "shop/refund", [LOOK], cast={"limits": Limits(agent_seconds=1e-6)})
+    trial = play(shop, "shop/refund", [LOOK], setup={"limits": Limits(agent_seconds=1e-6)})
     assert (trial.outcome, trial.trace.ending) == ("fail", "time_limit")
 
 
@@ -103,7 +103,7 @@ def test_an_interrupted_trial_keeps_its_trace(shop):
     def stop():
         raise Interrupted("stopped")
 
-    trial = play(shop, "shop/refund", [LOOK], cast={"checkpoint": stop})
+    trial = play(shop, "shop/refund", [LOOK], setup={"checkpoint": stop})
     assert (trial.trace.ending, trial.agent.requests) == ("interrupted", [])
 
 
@@ -141,8 +141,8 @@ def test_the_user_holds_the_facts_and_sees_no_tool_traffic(shop):
 
 
 def test_an_operator_can_supply_the_users_prompt(shop):
-    cast = {"user_prompt": "Be {curt}. {facts}"}
-    trial = play(shop, "shop/refund", [ASK], user=[Say("<END>")], cast=cast)
+    setup = {"user_prompt": "Be {curt}. {facts}"}
+    trial = play(shop, "shop/refund", [ASK], user=[Say("<END>")], setup=setup)
     assert trial.user.requests[0].system == "Be {curt}. - The order number is A-1."
 
 
@@ -172,11 +172,13 @@ def test_a_nul_byte_and_a_lone_surrogate_can_be_stored_and_shown(shop, provider)
 
 
 def test_the_sloppy_baseline_slips_the_same_way_each_time_and_in_all_three_kinds(shop, monkeypatch):
-    monkeypatch.setattr("sandbox.models.baselines.SLIP_RATES", (1.0,))
+    monkeypatch.setattr("sandbox.agents.baselines.SLIP_RATES", (1.0,))
     task = shop.suite.tasks["shop/refund"]
 
     def slips(number):
-        return run_trial(shop, task, Cast(Baseline("sloppy", task, number))).evidence.differences
+        return run_trial(
+            shop, task, TrialSetup(Baseline("sloppy", task, number))
+        ).evidence.differences
 
     assert slips(1) == slips(1)
     kinds = {each.kind for number in range(12) for each in slips(number)}

@@ -6,7 +6,7 @@ from sandbox.errors import Interrupted
 from sandbox.grading.evidence import Evidence
 from sandbox.grading.judge import read_answer
 from sandbox.grading.verdict import grade, judge_answers, open_questions
-from sandbox.models.endpoint import Metered
+from sandbox.providers.endpoint import MeteredModel
 from sandbox.trial import consult
 from tests.sandbox.playing import FINISH, REFUND, append, call, model, open_pool, play, replace
 from tests.stand_in import Fail, Say
@@ -84,7 +84,7 @@ def test_a_trial_whose_judge_was_refused_or_interrupted_can_be_judged_later(shop
     trial = play(shop, "shop/refuse", REFUSE, judge=[Fail(401)])
     assert trial.outcome == "pending" and "refused" in trial.obstacle
     with model([Say("Yes")]) as judge:
-        interrupted = consult(Metered(judge.metered.endpoint, print, stop), trial.evidence)
+        interrupted = consult(MeteredModel(judge.metered.endpoint, print, stop), trial.evidence)
         assert interrupted.evidence == trial.evidence
         judged = consult(judge.metered, trial.evidence).evidence
     assert grade(judged, judge_answers(judged)).outcome == "pass"

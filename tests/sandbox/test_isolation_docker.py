@@ -8,7 +8,7 @@ import tarfile
 
 import pytest
 
-from sandbox.errors import InputError, SandboxFault
+from sandbox.errors import InputError, SandboxError
 from sandbox.isolation.backends import choose
 from sandbox.isolation.engine import EMPTY_IMAGE, OWNER_LABEL, identity
 from tests.docker_engine import docker_engine
@@ -88,7 +88,7 @@ def test_the_chosen_image_and_cpu_quota_apply(engine, small_pool):
 
 def test_a_trial_that_takes_the_containers_memory_is_the_only_one_killed(small_pool):
     with sandbox(small_pool) as beside, sandbox(small_pool) as greedy:
-        with pytest.raises(SandboxFault, match="exited during run"):
+        with pytest.raises(SandboxError, match="exited during run"):
             run(greedy, "fill_shared_memory()")
         assert run(beside, "1 + 1") == 2
 
@@ -96,7 +96,7 @@ def test_a_trial_that_takes_the_containers_memory_is_the_only_one_killed(small_p
 def test_a_trial_that_takes_every_process_does_not_end_the_others(small_pool):
     with sandbox(small_pool) as beside, sandbox(small_pool) as greedy:
         assert 0 < run(greedy, "start_processes()") < 24
-        with pytest.raises(SandboxFault, match="cannot fork"), sandbox(small_pool):
+        with pytest.raises(SandboxError, match="cannot fork"), sandbox(small_pool):
             pass
         assert run(beside, "1 + 1") == 2
 
@@ -156,6 +156,6 @@ def test_an_image_with_a_writable_volume_is_refused(engine, monkeypatch):
 def test_a_container_that_cannot_start_says_why_and_is_removed(engine):
     before = engine.containers.list(all=True)
     launch = choose("docker").launch((), ())
-    with pytest.raises(SandboxFault, match="exited as it started: .*option"):
+    with pytest.raises(SandboxError, match="exited as it started: .*option"):
         launch.start(["/bin/sh"], {}, 1, 1)
     assert engine.containers.list(all=True) == before

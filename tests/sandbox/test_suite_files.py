@@ -1,7 +1,8 @@
 import pytest
 
-from sandbox.errors import InputError, SandboxFault
-from sandbox.suites import load_suite
+from sandbox.errors import InputError, SandboxError
+from sandbox.formats import load_suite
+from sandbox.formats.examination import prepare
 from tests.sandbox.playing import open_pool, replace
 
 REFUND, REFUSE = "tasks/refund.yaml", "tasks/refuse.yaml"
@@ -34,9 +35,9 @@ REFUND, REFUSE = "tasks/refund.yaml", "tasks/refuse.yaml"
 )
 def test_a_bad_file_is_refused_with_file_line_and_cause(shop_files, file, old, new, line, cause):
     replace(path := shop_files / "shop" / file, old, new)
-    with pytest.raises((InputError, SandboxFault)) as refusal, open_pool(shop_files) as pool:
+    with pytest.raises((InputError, SandboxError)) as refusal, open_pool(shop_files) as pool:
         for task in pool.suite.tasks.values():
-            pool.requirement(task)
+            prepare(pool, task)
     assert f"{path}:{line}: " in str(refusal.value)
     assert cause in str(refusal.value)
 

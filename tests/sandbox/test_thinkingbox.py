@@ -6,9 +6,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from sandbox.errors import InputError
-from sandbox.grading.foreign import only_ids_differ
+from sandbox.formats import load_suite
+from sandbox.formats.thinkingbox.effects import only_ids_differ
 from sandbox.search.typesense import Search, Typesense
-from sandbox.suites import load_suite
 from tests.sandbox.playing import EXAMPLES, FINISH, append, call, open_pool, play, replace
 from tests.stand_in import Fail, Say, replay_reference
 

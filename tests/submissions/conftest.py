@@ -3,10 +3,10 @@ import socket
 import pytest
 from django.core.cache import cache
 
-from benchmark import suites
-from benchmark.boards import open_board
-from benchmark.conditions import Conditions
+from benchmark.campaigns.boards import open_board
 from benchmark.console.options import model_from
+from benchmark.models.conditions import Conditions
+from benchmark.suites import registry
 from tests.installation import SHOP
 from tests.stand_in import StandIn
 from tests.submissions.labs import KEY, Person, allow
@@ -44,7 +44,7 @@ def house(perfect):
 @pytest.fixture
 def board(transactional_db, house):
     role = model_from("openai-chat:house", house.url, None, "0,0")
-    return open_board(suites.add(SHOP), Conditions(trials=3, user=role, judge=role))
+    return open_board(registry.add(SHOP), Conditions(trials=3, user=role, judge=role))
 
 
 @pytest.fixture

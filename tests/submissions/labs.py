@@ -14,8 +14,8 @@ from django.test import Client
 from accounts.models import ApiToken
 from accounts.roles import give_role
 from benchmark.models import Campaign
-from benchmark.running import embedded
 from benchmark.submissions.notices import report_stops
+from benchmark.workers import embedded
 
 KEY = "sk-lab-7f3a9c1e5b2d4f60"
 CSV = b"task,trial,passed\na,1,1\na,2,1\nb,1,1\nb,2,0\n"

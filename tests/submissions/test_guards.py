@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from benchmark.submissions import connection
 from sandbox.errors import EndpointRefused
-from sandbox.models.addresses import Fence, is_public
+from sandbox.providers.addresses import AddressPolicy, is_public
 from tests.stand_in import Fail, StandIn
 from tests.submissions.labs import KEY, allow, raw_server
 
@@ -37,7 +37,7 @@ def test_only_global_addresses_are_public():
 
 
 def test_a_url_must_be_https_and_public_unless_its_host_and_port_are_allowed():
-    fence = Fence(frozenset({"10.0.0.5:8000", "[::1]:9000"}))
+    fence = AddressPolicy(frozenset({"10.0.0.5:8000", "[::1]:9000"}))
     for url in ("https://models.invalid/v1", "http://10.0.0.5:8000/v1", "http://[::1]:9000"):
         fence.check_url(url)
     refused = "http://models.invalid https://10.0.0.5:8001 https://[::1] https://a.localhost."
@@ -51,10 +51,10 @@ def test_one_private_answer_among_public_ones_refuses_the_name(monkeypatch):
     monkeypatch.setattr(
         socket, "getaddrinfo", lambda *_, **__: [(0, 0, 0, "", (each, 443)) for each in answers]
     )
-    assert Fence().addresses("models.invalid", 443) == answers
+    assert AddressPolicy().addresses("models.invalid", 443) == answers
     answers.append("10.0.0.5")
     with pytest.raises(EndpointRefused):
-        Fence().addresses("models.invalid", 443)
+        AddressPolicy().addresses("models.invalid", 443)
 
 
 @pytest.mark.parametrize("provider", PROVIDERS)
@@ -118,7 +118,7 @@ def trickle(start):
 @pytest.mark.parametrize("provider", PROVIDERS)
 def test_an_endless_reply_is_cut_off(lab, provider, settings, monkeypatch):
     monkeypatch.setattr(connection, "SECONDS", 0.4)
-    monkeypatch.setattr("sandbox.models.transport.MAX_REPLY_BYTES", 2**20)
+    monkeypatch.setattr("sandbox.providers.transport.MAX_REPLY_BYTES", 2**20)
     for answer in (flood, trickle(OK + b"\r\n"), trickle(OK + b"X-Endless: ")):
         with raw_server(answer) as port:
             allow(settings, url := f"http://127.0.0.1:{port}/v1")

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from sandbox.grading.diff import Kind
+from sandbox.agents.baselines import Baseline
+from sandbox.formats import load_suite
+from sandbox.grading.diff import DifferenceKind
 from sandbox.grading.verdict import Outcome, grade
 from sandbox.isolation.backends import choose
-from sandbox.models.baselines import Baseline
-from sandbox.pool import SandboxPool, Surroundings
-from sandbox.suites import load_suite
+from sandbox.isolation.pool import SandboxOptions, SandboxPool
 from sandbox.suites.task import ReferenceCall
-from sandbox.trial import Cast, run_trial
+from sandbox.trial import TrialSetup, run_trial
 
 SUITE = load_suite(Path(__file__).parents[2] / "suites" / "starter")
 every_task = pytest.mark.parametrize("task", SUITE.tasks.values(), ids=list(SUITE.tasks))
@@ -20,17 +20,17 @@ every_task = pytest.mark.parametrize("task", SUITE.tasks.values(), ids=list(SUIT
 
 @pytest.fixture(scope="module")
 def pool():
-    with SandboxPool(SUITE, choose("auto"), Surroundings()) as pool:
+    with SandboxPool(SUITE, choose("auto"), SandboxOptions()) as pool:
         yield pool
 
 
 def play(pool, task, baseline, trial=1):
-    return run_trial(pool, task, Cast(Baseline(baseline, task, trial))).evidence
+    return run_trial(pool, task, TrialSetup(Baseline(baseline, task, trial))).evidence
 
 
 def play_calls(pool, task, *calls):
     script = dataclasses.replace(task, reference=calls)
-    return run_trial(pool, task, Cast(Baseline("reference", script, 1))).evidence
+    return run_trial(pool, task, TrialSetup(Baseline("reference", script, 1))).evidence
 
 
 @every_task
@@ -45,7 +45,7 @@ def test_an_idle_agent_fails_on_the_state(pool, task):
     evidence = play(pool, task, "idle")
 
     assert grade(evidence, {}).outcome is Outcome.FAIL
-    assert {each.kind for each in evidence.differences} == {Kind.MISSING_EFFECT}
+    assert {each.kind for each in evidence.differences} == {DifferenceKind.MISSING_EFFECT}
 
 
 @pytest.mark.parametrize("domain", [domain.name for domain in SUITE.domains])
@@ -57,10 +57,10 @@ def test_a_sloppy_agent_shows_every_kind_of_failure_within_twenty_trials(pool, d
             evidence = play(pool, task, "sloppy", trial)
             assert grade(evidence, {}).outcome is not Outcome.ERROR
             kinds |= {each.kind for each in evidence.differences}
-        if kinds == set(Kind):
+        if kinds == set(DifferenceKind):
             break
 
-    assert kinds == set(Kind)
+    assert kinds == set(DifferenceKind)
 
 
 def test_the_late_parcel_left_solved_fails_on_that_one_field(pool):

@@ -2,13 +2,13 @@ from argparse import ArgumentParser
 
 from django.db.models import Count
 
-from benchmark import suites
-from benchmark.boards import open_board
+from benchmark.campaigns.boards import open_board
 from benchmark.console import options as shared
+from benchmark.console.command import Actions, add_json_option, print_json
 from benchmark.console.tables import print_table
 from benchmark.models import Board
+from benchmark.suites import registry
 from sandbox.errors import InputError
-from twentyfold.command import Actions, add_json_option, print_json
 
 
 class Command(Actions):
@@ -25,7 +25,7 @@ class Command(Actions):
         add_json_option(self.action(parser, "list", "List the boards."))
 
     def do_open(self, options: shared.Options) -> None:
-        suite = suites.current(options["suite"])
+        suite = registry.current(options["suite"])
         board = open_board(suite, shared.conditions_from(options, suite, None))
         if options["json"]:
             print_json({"slug": board.slug})

@@ -3,11 +3,12 @@ from typing import Any
 
 from rich.console import Console
 
+from benchmark.console.command import Command as Base
 from benchmark.console.single import add_task_arguments, one_task
 from benchmark.console.transcript import print_verdict
-from sandbox.open_trial import OpenTrial
-from sandbox.stdio_server import serve
-from twentyfold.command import Command as Base
+from sandbox.agents.mcp_client import OpenTrial
+from sandbox.formats.examination import prepare
+from sandbox.guest.stdio_server import serve
 
 
 class Command(Base):
@@ -18,8 +19,7 @@ class Command(Base):
 
     def handle(self, *args: Any, **options: Any) -> None:
         with one_task(options) as (pool, task):
-            if not task.check:
-                pool.requirement(task)
+            prepare(pool, task)
             with pool.open(task) as sandbox:
                 trial = OpenTrial(pool, task, sandbox)
                 serve("twentyfold", trial.listing, trial.call, trial.instructions)

@@ -1,14 +1,14 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from benchmark.campaigns.naming import find_campaign
+from benchmark.campaigns.regrading import regrade
+from benchmark.console.command import Command as Base
+from benchmark.console.command import add_json_option, note
 from benchmark.console.options import add_endpoint_options, model_from
 from benchmark.console.tables import finish_with_report
-from benchmark.naming import find_campaign
-from benchmark.regrading import regrade
-from benchmark.running import embedded
+from benchmark.workers import embedded
 from sandbox.errors import InputError
-from twentyfold.command import Command as Base
-from twentyfold.command import add_json_option, note
 
 
 class Command(Base):

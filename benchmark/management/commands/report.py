@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from benchmark.campaigns.naming import find_campaign
+from benchmark.console.command import Command as Base
+from benchmark.console.command import add_json_option
 from benchmark.console.tables import finish_with_report
-from benchmark.naming import find_campaign
-from twentyfold.command import Command as Base
-from twentyfold.command import add_json_option
 
 
 class Command(Base):

@@ -4,16 +4,16 @@ from argparse import ArgumentParser, ArgumentTypeError
 from datetime import date
 from pathlib import Path
 
-from benchmark.conditions import MAX_TRIALS
+from benchmark.campaigns.naming import find_campaign
+from benchmark.console.command import Actions, add_json_option, bounded, note
 from benchmark.console.options import Options
 from benchmark.console.tables import finish_with_report, print_board
-from benchmark.export import export_lines
-from benchmark.importing.records import MAX_TASKS
-from benchmark.importing.results import ImportOptions, import_results
 from benchmark.models import Campaign
-from benchmark.naming import find_campaign
+from benchmark.models.conditions import MAX_TRIALS
+from benchmark.transfer.export import export_lines
+from benchmark.transfer.importing import ImportOptions, import_results
+from benchmark.transfer.records import MAX_TASKS
 from sandbox.errors import InputError
-from twentyfold.command import Actions, add_json_option, bounded, note
 
 
 class Command(Actions):

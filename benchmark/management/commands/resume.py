@@ -1,15 +1,16 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from benchmark.campaigns import launch
+from benchmark.campaigns.naming import find_campaign
+from benchmark.campaigns.regrading import regrade
+from benchmark.console.command import Command as Base
+from benchmark.console.command import add_json_option
 from benchmark.console.options import add_pace_options
 from benchmark.console.progress import run_in_foreground
 from benchmark.console.tables import finish_with_report
 from benchmark.models import Campaign
-from benchmark.naming import find_campaign
-from benchmark.regrading import regrade
-from benchmark.running import embedded, launch
-from twentyfold.command import Command as Base
-from twentyfold.command import add_json_option
+from benchmark.workers import embedded
 
 
 class Command(Base):

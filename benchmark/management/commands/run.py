@@ -5,21 +5,22 @@ from typing import Any
 
 from django.conf import settings
 
-from benchmark import suites
-from benchmark.conditions import Conditions
+from benchmark.campaigns import launch
+from benchmark.campaigns.naming import claim_name
 from benchmark.console import options as shared
+from benchmark.console.command import Command as Base
+from benchmark.console.command import add_json_option, bounded, note
 from benchmark.console.progress import run_in_foreground
 from benchmark.console.tables import counted, finish_with_reports
 from benchmark.models import Board, Campaign, Source, Suite
-from benchmark.naming import claim_name
-from benchmark.running import embedded, launch
+from benchmark.models.conditions import Conditions
+from benchmark.suites import registry
+from benchmark.workers import embedded
+from sandbox.agents.harness import Harness, load_harness
 from sandbox.errors import InputError
-from sandbox.harness.spec import Harness, load_harness
 from sandbox.isolation import backends
-from sandbox.models.config import EFFORTS, ModelConfig
+from sandbox.providers.config import EFFORTS, ModelConfig
 from sandbox.suites.yaml_file import unknown
-from twentyfold.command import Command as Base
-from twentyfold.command import add_json_option, bounded, note
 
 _SETTINGS = ("temperature", "reasoning_effort", "max_output_tokens")
 
@@ -97,7 +98,7 @@ class Command(Base):
 def _with(plan: launch.Plan, harness: Harness, one_of_several: bool) -> launch.Plan:
     """A harness's settings are the agent's alone, so all of them meet the same user and judge."""
     name = f"{plan.name} {harness}" if plan.name and one_of_several else plan.name
-    offered = sorted(suites.tool_names(plan.suite)) if harness.tools else []
+    offered = sorted(registry.tool_names(plan.suite)) if harness.tools else []
     for glob in (each for each in harness.tools if not fnmatch.filter(offered, each)):
         raise InputError(f"in the harness {harness}: {unknown('tool', glob, offered)}")
     agent = plan.agent.model_copy(update=harness.settings)
@@ -108,7 +109,7 @@ def _setting(options: shared.Options, agent: ModelConfig | None) -> tuple[Suite,
     if not options["board"]:
         if not options["suite"]:
             raise InputError("name a suite, such as starter, or a board with --board")
-        suite = suites.current(options["suite"])
+        suite = registry.current(options["suite"])
         return suite, shared.conditions_from(options, suite, agent)
     boards = Board.objects.filter(source__in=(Source.MEASURED, Source.BASELINE))
     if (board := boards.filter(slug=options["board"]).first()) is None:

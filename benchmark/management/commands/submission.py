@@ -3,13 +3,13 @@ from typing import Any
 
 from django.contrib.auth.models import Group, User
 
+from benchmark.console.command import Actions, add_json_option, print_json
 from benchmark.console.tables import print_table
+from benchmark.errors import Refused
 from benchmark.models import Submission
-from benchmark.refusal import Refused
-from benchmark.submissions import keys, life
+from benchmark.submissions import keys, transitions
 from benchmark.submissions.reading import read_upload
 from sandbox.errors import InputError
-from twentyfold.command import Actions, add_json_option, print_json
 
 
 class Command(Actions):
@@ -53,7 +53,7 @@ class Command(Actions):
     def do_trust(self, options: dict[str, Any]) -> None:
         if (user := User.objects.filter(username=options["name"]).first()) is None:
             raise InputError(f"there is no user {options['name']!r}")
-        trusted, _ = Group.objects.get_or_create(name=life.TRUSTED)
+        trusted, _ = Group.objects.get_or_create(name=transitions.TRUSTED)
         (user.groups.remove if options["revoke"] else user.groups.add)(trusted)
         print(f"{user}'s submissions {'need' if options['revoke'] else 'need no'} approval.")
 
@@ -64,7 +64,7 @@ class Command(Actions):
 def _take(step: str, options: dict[str, Any]) -> None:
     submission = _find(options["id"])
     try:
-        life.take_step(None, submission, step, options)
+        transitions.take_step(None, submission, step, options)
     except Refused as refusal:
         raise InputError(str(refusal)) from None
     print(f"Submission {submission.pk} is now {_find(submission.pk).status}.")

@@ -6,13 +6,13 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import Progress
 
-from benchmark import authoring, suites
-from benchmark.checking import check
+from benchmark.console.command import CHECK_FAILED, Actions, add_json_option, note, print_json
 from benchmark.console.options import Options
 from benchmark.console.tables import print_table
 from benchmark.models import Suite
+from benchmark.suites import authoring, registry
+from benchmark.suites.checking import check
 from sandbox.errors import InputError
-from twentyfold.command import CHECK_FAILED, Actions, add_json_option, note, print_json
 
 
 class Command(Actions):
@@ -50,7 +50,7 @@ class Command(Actions):
         print_json(authoring.json_schema(options["kind"]))
 
     def do_add(self, options: Options) -> None:
-        suite = suites.add(
+        suite = registry.add(
             *(options[name] for name in ("path", "name", "python", "test_list", "clock", "private"))
         )
         if options["json"]:
@@ -60,10 +60,10 @@ class Command(Actions):
             print(f"Try it: twentyfold run {suite.name} --model baseline:reference --trials 1")
 
     def do_check(self, options: Options) -> None:
-        loaded, suite = suites.as_it_is(options["name"])
+        loaded, suite = registry.as_it_is(options["name"])
         if suite.name and suite.digest != loaded.manifest.digest:
             try:
-                suite = suites.current(suite.name)
+                suite = registry.current(suite.name)
             except InputError:
                 note("This version cannot be registered, so its findings are not kept.")
         console = Console(stderr=True)
@@ -92,8 +92,8 @@ class Command(Actions):
         print(f"Every version of {suite.name} is now {options['visibility']}.")
 
     def do_list(self, options: Options) -> None:
-        suites.current(suites.STARTER)
-        listed = suites.newest_versions()
+        registry.current(registry.STARTER)
+        listed = registry.newest_versions()
         if options["json"]:
             print_json([_summary(suite) for suite in listed])
         else:

@@ -5,19 +5,19 @@ from typing import Any
 
 from rich.console import Console
 
+from benchmark.campaigns.endpoints import cost_of, retry_policy
 from benchmark.console import options as shared
+from benchmark.console.command import CHECK_FAILED, INCOMPLETE, bounded, note
+from benchmark.console.command import Command as Base
 from benchmark.console.single import add_task_arguments, one_task
 from benchmark.console.transcript import print_step, print_verdict
-from benchmark.running.endpoints import cost_of, patience
-from benchmark.wording import dollars
+from benchmark.scoring.wording import dollars
+from sandbox.agents.baselines import Baseline
 from sandbox.errors import InputError
 from sandbox.grading.verdict import grade, judge_answers
-from sandbox.models.baselines import Baseline
-from sandbox.models.config import ModelConfig
-from sandbox.models.endpoint import Endpoint, Metered
-from sandbox.trial import Cast, run_trial
-from twentyfold.command import CHECK_FAILED, INCOMPLETE, bounded, note
-from twentyfold.command import Command as Base
+from sandbox.providers.config import ModelConfig
+from sandbox.providers.endpoint import Endpoint, MeteredModel
+from sandbox.trial import TrialSetup, run_trial
 
 
 class Command(Base):
@@ -38,20 +38,20 @@ class Command(Base):
         console, costs = Console(highlight=False), []
         with one_task(options) as (pool, task), contextlib.ExitStack() as stack:
 
-            def model(config: ModelConfig | None) -> Metered | None:
+            def model(config: ModelConfig | None) -> MeteredModel | None:
                 if config is None:
                     return None
-                endpoint = Endpoint(config, config.key_from_environment(), patience())
+                endpoint = Endpoint(config, config.key_from_environment(), retry_policy())
                 stack.callback(endpoint.close)
-                return Metered(endpoint, lambda usage: costs.append(cost_of(config, usage)))
+                return MeteredModel(endpoint, lambda usage: costs.append(cost_of(config, usage)))
 
-            cast = Cast(
+            setup = TrialSetup(
                 agent=model(real) or Baseline(agent.name, task, options["trial"]),
                 user=model(shared.supporting("user", options, real)),
                 judge=model(shared.supporting("judge", options, real)),
             )
             note(f"Playing {task.id} with {agent.spec}.")
-            result = run_trial(pool, task, cast)
+            result = run_trial(pool, task, setup)
         for step in result.evidence.trace.steps:
             print_step(console, step)
         if result.obstacle:

@@ -9,15 +9,15 @@ from typing import Any
 
 from django.conf import settings
 
-from benchmark import suites
-from benchmark.running import embedded
-from benchmark.running.fleet import Member
-from benchmark.running.launch import MAX_CONCURRENCY
-from benchmark.running.service import repeating
+from benchmark.campaigns.launch import MAX_CONCURRENCY
+from benchmark.console.command import Command as Base
+from benchmark.console.command import bounded, require_production
+from benchmark.suites import registry
+from benchmark.workers import embedded
+from benchmark.workers.production import ProductionWorker
+from benchmark.workers.service import repeating
 from sandbox.errors import InputError
-from sandbox.suites import find_interpreter
-from twentyfold.command import Command as Base
-from twentyfold.command import bounded, require_production
+from sandbox.formats import find_interpreter
 
 logger = logging.getLogger(__name__)
 
@@ -52,8 +52,8 @@ class Command(Base):
         for name, _, folder in (each.partition("=") for each in options["suite"]):
             if not (folder and Path(folder).expanduser().is_dir()):
                 raise InputError(f"--suite {name} needs a folder that exists, as in {name}=PATH")
-            suites.on_this_host.folders[name] = Path(folder)
-        suites.on_this_host.python = options["python"] and find_interpreter(options["python"])
+            registry.on_this_host.folders[name] = Path(folder)
+        registry.on_this_host.python = options["python"] and find_interpreter(options["python"])
         stop = threading.Event()
 
         def interrupt(*_: object) -> None:
@@ -63,7 +63,9 @@ class Command(Base):
 
         for each in (signal.SIGINT, signal.SIGTERM):
             signal.signal(each, interrupt)
-        member = Member(embedded.start_worker(options["concurrency"]), options["concurrency"])
+        member = ProductionWorker(
+            embedded.start_worker(options["concurrency"]), options["concurrency"]
+        )
         logger.info("Worker %s of Twentyfold %s has started", member.name, settings.VERSION)
         with contextlib.ExitStack() as stack:
             stack.callback(member.leave, options["grace"])

@@ -3,13 +3,20 @@ import sys
 from argparse import ArgumentParser
 from typing import Any
 
+from benchmark.campaigns.naming import find_campaign
+from benchmark.console.command import (
+    CHECK_FAILED,
+    INCOMPLETE,
+    add_json_option,
+    bounded,
+    note,
+    print_json,
+)
+from benchmark.console.command import Command as Base
 from benchmark.console.tables import print_table
-from benchmark.naming import find_campaign
 from leaderboard.gate import output
-from leaderboard.gate.bounds import Answer
-from leaderboard.gate.decision import Demands, decide
-from twentyfold.command import CHECK_FAILED, INCOMPLETE, add_json_option, bounded, note, print_json
-from twentyfold.command import Command as Base
+from leaderboard.gate.bounds import GateAnswer
+from leaderboard.gate.decision import Thresholds, decide
 
 
 class Command(Base):
@@ -48,8 +55,10 @@ class Command(Base):
 
     def handle(self, *args: Any, **options: Any) -> None:
         options["baseline"] = options["baseline"] and find_campaign(options["baseline"])
-        demands = Demands(**{each.name: options[each.name] for each in dataclasses.fields(Demands)})
-        decision = decide(find_campaign(options["campaign"]), demands)
+        thresholds = Thresholds(
+            **{each.name: options[each.name] for each in dataclasses.fields(Thresholds)}
+        )
+        decision = decide(find_campaign(options["campaign"]), thresholds)
         if options["json"] or options["format"] == "json":
             print_json(decision.document())
         elif options["format"] == "table":
@@ -58,5 +67,5 @@ class Command(Base):
                 note(warning)
         else:
             print(getattr(output, options["format"])(decision))
-        if decision.answer is not Answer.MET:
+        if decision.answer is not GateAnswer.MET:
             sys.exit(CHECK_FAILED if decision.complete else INCOMPLETE)

@@ -8,9 +8,9 @@ from typing import Any
 
 from django.conf import settings
 
+from benchmark.console.command import Actions
 from sandbox.errors import InputError
 from twentyfold import backups
-from twentyfold.command import Actions
 
 
 class Command(Actions):

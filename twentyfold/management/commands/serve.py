@@ -4,13 +4,13 @@ from typing import Any
 
 from django.conf import settings
 
-from benchmark.importing.published import ensure_published
-from benchmark.running.service import repeating
+from benchmark.console.command import Command as Base
+from benchmark.console.command import bounded, require_production
 from benchmark.submissions.notices import report_stops
 from benchmark.submissions.uploads import Importer
+from benchmark.transfer.published import ensure_published
+from benchmark.workers.service import repeating
 from twentyfold import server
-from twentyfold.command import Command as Base
-from twentyfold.command import bounded, require_production
 
 
 class Command(Base):

@@ -5,13 +5,13 @@ from typing import Any
 from django.conf import settings
 
 from accounts.local_admin import first_sign_in_path
-from benchmark.importing.published import ensure_published
-from benchmark.running.demo import run_demo
-from benchmark.running.service import embedded_service
+from benchmark.console.command import Command as Base
+from benchmark.console.command import bounded
+from benchmark.transfer.published import ensure_published
+from benchmark.workers.demo import run_demo
+from benchmark.workers.service import embedded_service
 from sandbox.errors import InputError
 from twentyfold import server
-from twentyfold.command import Command as Base
-from twentyfold.command import bounded
 
 
 class Command(Base):

@@ -1,0 +1,1 @@
+"""Starting campaigns, and every change of state while they run."""

@@ -1,0 +1,52 @@
+"""Models' endpoints, with this installation's settings."""
+
+import contextlib
+import dataclasses
+
+from django.conf import settings
+
+from sandbox.errors import InputError, ProviderError
+from sandbox.providers.addresses import AddressPolicy
+from sandbox.providers.config import ModelConfig
+from sandbox.providers.endpoint import Endpoint, MeteredModel, RetryPolicy
+from sandbox.trace import Step, Tool, Usage
+
+_PING = Tool(
+    name="ping",
+    description="Confirms that tools work.",
+    parameters={"type": "object", "properties": {}},
+)
+
+# What a request used, and what that cost.
+Charge = tuple[Usage | None, float | None]
+
+
+def address_policy() -> AddressPolicy:
+    return AddressPolicy(frozenset(settings.ALLOWED_ENDPOINTS))
+
+
+def retry_policy() -> RetryPolicy:
+    return RetryPolicy(first_wait=settings.RETRY_SECONDS, reply_seconds=settings.REPLY_SECONDS)
+
+
+def cost_of(config: ModelConfig, usage: Usage | None) -> float | None:
+    return config.rates.cost(usage) if config.rates and usage else None
+
+
+def probe(
+    config: ModelConfig, key: str, with_tools: bool, brief: RetryPolicy | None = None
+) -> tuple[Step, list[Charge]]:
+    """Make one small real request. Raises InputError if it fails."""
+    charges: list[Charge] = []
+    brief = brief or dataclasses.replace(retry_policy(), attempts=3, longest_wait=20)
+    request = "Call the ping tool." if with_tools else "Reply with the word OK."
+    with contextlib.closing(Endpoint(config, key, brief, address_policy())) as endpoint:
+        model = MeteredModel(
+            endpoint, lambda usage: charges.append((usage, cost_of(config, usage)))
+        )
+        try:
+            steps = [Step(role="user", text=request)]
+            step = model.complete("This is a connection test.", steps, [_PING] * with_tools)
+        except ProviderError as fault:
+            raise InputError(str(fault)) from None
+    return step, charges

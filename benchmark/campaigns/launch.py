@@ -1,0 +1,235 @@
+"""Starts and resumes campaigns, refusing beforehand what cannot work."""
+
+import fnmatch
+from dataclasses import dataclass
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+
+from benchmark.campaigns import ledger
+from benchmark.campaigns.endpoints import Charge, probe
+from benchmark.campaigns.naming import claim_name
+from benchmark.models import Board, Campaign, Source, Spend, Suite, Tally, Task, Trial
+from benchmark.models.conditions import Conditions
+from benchmark.suites import registry
+from benchmark.trials import verdicts
+from sandbox.agents.harness import Harness, agent_class
+from sandbox.errors import InputError
+from sandbox.isolation import backends
+from sandbox.providers.config import ModelConfig
+
+MAX_CONCURRENCY = 256
+
+
+@dataclass(frozen=True)
+class Plan:
+    suite: Suite
+    conditions: Conditions
+    agent: ModelConfig
+    name: str | None = None
+    weights: str = ""
+    isolation: str = "auto"
+    concurrency: int = 8
+    budget: float | None = None
+    harness: Harness | None = None
+    extends: Campaign | None = None
+
+    @property
+    def default_name(self) -> str:
+        if self.extends:
+            return f"{self.extends.name[:80]} extended"
+        return f"{self.agent.spec} with {self.harness}" if self.harness else self.agent.spec
+
+    @property
+    def roles(self) -> dict[str, ModelConfig]:
+        cast = {"agent": self.agent, "user": self.conditions.user, "judge": self.conditions.judge}
+        return {role: config for role, config in cast.items() if config}
+
+
+def _isolation(wanted: str) -> str:
+    """The backend's name. In production it is the workers that must have it, not this host."""
+    wanted = settings.ISOLATION if wanted == "auto" else wanted
+    if settings.PRODUCTION and wanted in backends.CHOICES and wanted != "auto":
+        return wanted
+    return backends.choose(wanted).name
+
+
+def select_tasks(suite: Suite, pattern: str | None) -> tuple[str, ...] | None:
+    """The names that match any of some comma-separated globs; None if that is all of them."""
+    names = list(suite.tasks.values_list("name", flat=True))
+    chosen: set[str] = set()
+    for glob in (pattern or "*").split(","):
+        # The part after the domain or the file is enough.
+        spellings = [prefix + glob.strip() for prefix in ("", "*/", "*:")]
+        found = {name for each in spellings for name in fnmatch.filter(names, each)}
+        if not found:
+            raise InputError(f"no task of {suite.name} matches {glob!r}; one is named {names[0]}")
+        chosen |= found
+    return None if len(chosen) == len(names) else tuple(sorted(chosen))
+
+
+def tasks_of(suite: Suite, conditions: Conditions) -> list[Task]:
+    chosen = set(conditions.tasks or ())
+    return [task for task in suite.tasks.all() if not chosen or task.name in chosen]
+
+
+def probe_roles(roles: dict[str, ModelConfig]) -> list[Charge]:
+    distinct: dict[ModelConfig, str] = {}
+    # The agent first, so that a model it shares with another role is tried with tools.
+    for role, config in sorted(roles.items()):
+        if not config.scripted:
+            distinct.setdefault(config, role)
+    keys = {config: config.key_from_environment() for config in distinct}
+    charges = []
+    for config, role in distinct.items():
+        try:
+            charges += probe(config, keys[config], with_tools=role == "agent")[1]
+        except InputError as error:
+            raise InputError(f"the {role}'s endpoint {config.url} does not work: {error}") from None
+    return charges
+
+
+def _probe(roles: dict[str, ModelConfig], harness: Harness | None) -> list[Charge]:
+    if harness and harness.agent_class:
+        if settings.PRODUCTION or roles["agent"].scripted:
+            raise InputError(
+                "an agent class runs only in an embedded installation, with a real --model"
+            )
+        agent_class(harness)
+        # The class calls its model in its own way, or not at all.
+        roles = {role: config for role, config in roles.items() if role != "agent"}
+    return probe_roles(roles)
+
+
+def harness_of(campaign: Campaign) -> Harness | None:
+    return None if campaign.harness is None else Harness.model_validate(campaign.harness)
+
+
+def require_prices(roles: dict[str, ModelConfig]) -> None:
+    for role, config in roles.items():
+        if not config.scripted and not config.rates:
+            option = "--price" if role == "agent" else f"--{role}-price"
+            raise InputError(f"a budget needs a price for {config.spec}; give it with {option}")
+
+
+def start(plan: Plan) -> Campaign:
+    claim_name(plan.name, plan.default_name)
+    registry.files_of(plan.suite)
+    registry.sandbox_options(plan.conditions.search)
+    _isolation(plan.isolation)
+    if plan.budget is not None:
+        require_prices(plan.roles)
+    if plan.agent.scripted and plan.agent.name != "idle":
+        for task in tasks_of(plan.suite, plan.conditions):
+            if task.reference is None:
+                raise InputError(f"{task.name} has no reference for {plan.agent.spec} to follow")
+    charges = _probe(plan.roles, plan.harness)
+    with transaction.atomic():
+        campaign = create(plan)
+        _record_probes(campaign, charges)
+    return campaign
+
+
+def create(plan: Plan) -> Campaign:
+    more: dict[str, Any] = {}
+    details = {}
+    if harness := plan.harness:
+        more["harness"] = harness.model_dump(mode="json", exclude_defaults=True)
+        details["harness"] = f"{harness} ({harness.digest[:8]})"
+    if parent := plan.extends:
+        # Numbered on, so that seeded slips and faults are new ones.
+        done = sum(each.board.trials_per_task for each in (parent, *parent.extensions.all()))
+        more |= {"extends": parent, "public": False, "first_trial": parent.first_trial + done}
+    campaign = _campaign(plan, *claim_name(plan.name, plan.default_name), details, **more)
+    add_trials(campaign, tasks_of(plan.suite, plan.conditions), plan.conditions.trials)
+    return campaign
+
+
+def extend(
+    campaign: Campaign, trials: int | None, concurrency: int | None, budget: float | None
+) -> Campaign:
+    """More trials of the same agent under the same conditions, kept as a campaign apart."""
+    campaign, board = campaign.extends or campaign, campaign.board
+    if board.source not in (Source.MEASURED, Source.BASELINE) or campaign.owner_id:
+        raise InputError(
+            f"{campaign.slug} was not run from this command line, so it cannot be extended"
+        )
+    roles = {role: campaign.roles.get(role) for role in ("user", "judge")}
+    conditions = board.conditions.model_copy(
+        update={"trials": trials or board.trials_per_task, **roles}
+    )
+    plan = Plan(
+        board.suite,
+        conditions,
+        campaign.roles["agent"],
+        isolation=campaign.isolation,
+        concurrency=concurrency or campaign.concurrency,
+        budget=budget,
+        harness=harness_of(campaign),
+        extends=campaign,
+    )
+    return start(plan)
+
+
+def register(plan: Plan, owner: Any, name: str, details: dict[str, object]) -> Campaign:
+    """A submission's campaign: unpublished, and with nothing to run yet."""
+    private = {"owner": owner, "public": False, "status": Campaign.Status.WAITING}
+    return _campaign(plan, *claim_name(None, name), details, **private)
+
+
+def _campaign(plan: Plan, name: str, slug: str, details: Any = None, **more: Any) -> Campaign:
+    source = Source.BASELINE if plan.agent.scripted else Source.MEASURED
+    campaign = Campaign.objects.create(
+        name=name,
+        slug=slug,
+        board=Board.objects.for_conditions(plan.suite, source, plan.conditions),
+        weights=plan.weights,
+        cast={role: c.model_dump(mode="json", exclude_none=True) for role, c in plan.roles.items()},
+        provenance={"twentyfold": settings.VERSION, **(details or {})},
+        isolation=_isolation(plan.isolation),
+        concurrency=plan.concurrency,
+        budget_usd=plan.budget,
+        # Until a price is known, even nothing spent is an unknown cost.
+        agent_cost=0 if plan.agent.rates or plan.agent.scripted else None,
+        **more,
+    )
+    empty, tasks = Tally.MARKS[""] * plan.conditions.trials, tasks_of(plan.suite, plan.conditions)
+    Tally.objects.bulk_create(Tally(campaign=campaign, task=task, marks=empty) for task in tasks)
+    return campaign
+
+
+def add_trials(campaign: Campaign, tasks: list[Task], rounds: int) -> None:
+    """Round by round, so that a campaign that stops early has still seen every task."""
+    for number in range(campaign.first_trial, campaign.first_trial + rounds):
+        trials = (Trial(campaign=campaign, task=task, number=number) for task in tasks)
+        Trial.objects.bulk_create(trials, ignore_conflicts=True)
+
+
+def prepare_resume(campaign: Campaign, retry_errors: bool) -> None:
+    """Check that the campaign can go on, with any new budget or key set on it, and let it."""
+    if campaign.board.source not in (Source.MEASURED, Source.BASELINE):
+        raise InputError(f"{campaign.slug} was not run here, so it cannot be resumed")
+    if campaign.owner_id:
+        raise InputError(f"{campaign.slug} is a submission; resume it on its page")
+    errors = campaign.trials.filter(outcome="error") if retry_errors else Trial.objects.none()
+    if campaign.status == Campaign.Status.FINISHED and not errors.exists():
+        return
+    registry.files_of(campaign.board.suite, reread=True)
+    registry.sandbox_options(campaign.board.conditions.search)
+    _isolation(campaign.isolation)
+    if campaign.budget_usd is not None:
+        require_prices(campaign.roles)
+    charges = [] if campaign.budget_obstacle() else _probe(campaign.roles, harness_of(campaign))
+    with transaction.atomic():
+        verdicts.lock(campaign.pk)
+        for trial in errors:
+            verdicts.reopen(campaign, trial, "The operator had the error run again.")
+        campaign.save(update_fields=["budget_usd", "concurrency"])
+        ledger.unpause(campaign.pk)
+        _record_probes(campaign, charges)
+
+
+def _record_probes(campaign: Campaign, charges: list[Charge]) -> None:
+    for usage, cost in charges:
+        ledger.record_spend(ledger.Claim(campaign.pk), Spend.Role.PROBE, usage, cost)

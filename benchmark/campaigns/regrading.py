@@ -1,0 +1,106 @@
+"""Grades stored trials again, with today's grader and perhaps another judge."""
+
+import contextlib
+import functools
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+from django.db import transaction
+
+from benchmark.campaigns import ledger
+from benchmark.campaigns.database_threads import in_database
+from benchmark.campaigns.endpoints import cost_of, retry_policy
+from benchmark.models import Board, Campaign, Source, Spend, Trial
+from benchmark.trials import archive, verdicts
+from sandbox.errors import InputError, ProviderError
+from sandbox.formats.examination import compare_again
+from sandbox.grading import judge as judging
+from sandbox.grading.evidence import Evidence, Judgement, Question
+from sandbox.grading.verdict import judge_answers, open_questions
+from sandbox.providers.config import ModelConfig
+from sandbox.providers.endpoint import Endpoint, MeteredModel
+from sandbox.trace import Usage
+
+Answers = dict[Question, tuple[Judgement, ...]]
+
+
+def regrade(campaign: Campaign, new_judge: ModelConfig | None = None, only: str = "") -> int:
+    """Returns how many outcomes changed. With `only`, looks at trials with that outcome alone.
+
+    A new judge answers every rubric afresh, and the campaign moves to the board with that judge.
+    Otherwise its own judge answers only what it was never asked. Nothing changes until every
+    answer is in, so no campaign is ever left half under one judge and half under another.
+    """
+    board = campaign.board
+    if board.source not in (Source.MEASURED, Source.BASELINE):
+        raise InputError(f"{campaign.slug} was not run here, so its outcomes stand as they came")
+    judge, questions = new_judge or campaign.roles.get("judge"), set()
+    for _, evidence in _stored(campaign, only, bool(new_judge)):
+        questions |= set(_unasked(evidence))
+    answers = _ask(campaign, judge, list(questions)) if judge and questions else {}
+    with transaction.atomic():
+        verdicts.lock_suite(board.suite_id)
+        campaign = verdicts.lock(campaign.pk)
+        if new_judge:
+            conditions = board.conditions.model_copy(update={"judge": new_judge})
+            campaign.board = Board.objects.for_conditions(board.suite, board.source, conditions)
+            campaign.cast["judge"] = new_judge.model_dump(mode="json", exclude_none=True)
+            campaign.save(update_fields=["board", "cast"])
+        stored = _stored(campaign, only, bool(new_judge))
+        return sum(_apply(campaign, trial, evidence, answers, judge) for trial, evidence in stored)
+
+
+def _stored(campaign: Campaign, only: str, afresh: bool) -> Iterator[tuple[Trial, Evidence]]:
+    trials = campaign.trials.filter(outcome=only) if only else campaign.trials.exclude(outcome="")
+    for trial in list(trials.select_related("task")):
+        if evidence := archive.evidence_of(trial):
+            if afresh:
+                replaced = (*evidence.replaced_judgements, *evidence.judgements)
+                evidence = evidence.model_copy(
+                    update={"judgements": (), "replaced_judgements": replaced}
+                )
+            yield trial, compare_again(evidence, tuple(trial.task.rubrics))
+
+
+def _unasked(evidence: Evidence) -> list[Question]:
+    answers = judge_answers(evidence)
+    return [question for question in open_questions(evidence, answers) if question not in answers]
+
+
+def _ask(campaign: Campaign, judge: ModelConfig, questions: list[Question]) -> Answers:
+    def spend(usage: Usage | None) -> None:
+        claim = ledger.Claim(campaign.pk)
+        in_database(ledger.record_spend, claim, Spend.Role.JUDGE, usage, cost_of(judge, usage))
+
+    def ask(model: MeteredModel, question: Question) -> tuple[Judgement, ...]:
+        passes = campaign.board.conditions.judge_passes or 1
+        return tuple(judging.ask(model, question) for _ in range(passes))
+
+    with contextlib.closing(
+        Endpoint(judge, judge.key_from_environment(), retry_policy())
+    ) as endpoint:
+        pool = ThreadPoolExecutor(campaign.concurrency)
+        try:
+            replies = pool.map(functools.partial(ask, MeteredModel(endpoint, spend)), questions)
+            return dict(zip(questions, replies, strict=True))
+        except ProviderError as fault:
+            raise InputError(f"the judge failed, so no verdict was changed: {fault}") from None
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def _apply(
+    campaign: Campaign,
+    trial: Trial,
+    evidence: Evidence,
+    answers: Answers,
+    judge: ModelConfig | None,
+) -> bool:
+    new = (each for question in _unasked(evidence) for each in answers.get(question, ()))
+    evidence = evidence.model_copy(update={"judgements": (*evidence.judgements, *new)})
+    verdict, before = verdicts.machine_verdict(evidence, judge), trial.outcome
+    last = trial.verdicts.filter(by_reviewers=False).values_list("outcome", "author").last()
+    if evidence != archive.evidence_of(trial) or last != (verdict.outcome, verdict.author):
+        trial.attempts.filter(discarded_because="").update(evidence=archive.pack(evidence).evidence)
+        verdicts.append(campaign, trial, verdict, evidence)
+    return trial.outcome != before

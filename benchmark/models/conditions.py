@@ -1,0 +1,35 @@
+"""All that moves a score apart from the agent. Campaigns share a board when theirs are equal."""
+
+import hashlib
+
+from sandbox.agents.model_loop import Limits
+from sandbox.episode.faults import Faults
+from sandbox.providers.config import ModelConfig
+from sandbox.text import canonical
+from sandbox.trace import Record
+
+MAX_TRIALS = 2000
+
+
+class Conditions(Record):
+    """A new field must default to None, which leaves stored boards their fingerprints."""
+
+    trials: int
+    # None stands for every task of the suite.
+    tasks: tuple[str, ...] | None = None
+    user: ModelConfig | None = None
+    user_prompt: str | None = None
+    judge: ModelConfig | None = None
+    # How often each rubric is put to the judge. None is once.
+    judge_passes: int | None = None
+    search: str | None = None
+    clock: str | None = None
+    limits: Limits | None = None
+    faults: Faults | None = None
+
+    def fingerprint(self, suite_digest: str, source: str) -> str:
+        facts = self.model_dump(mode="json", exclude_none=True)
+        facts |= {
+            role: model.identity for role in ("user", "judge") if (model := getattr(self, role))
+        }
+        return hashlib.sha256(canonical([suite_digest, source, facts]).encode()).hexdigest()

@@ -1,1 +1,0 @@
-"""How a campaign is started, worked through and stopped."""

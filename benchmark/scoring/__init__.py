@@ -1,0 +1,1 @@
+"""The only calculator. Commands, pages, the API and the gate get their figures here."""

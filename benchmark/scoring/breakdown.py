@@ -1,0 +1,71 @@
+"""How a campaign's failures divide, by kind, signature, tool and field."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from django.db.models import Count
+
+from benchmark.models import Campaign
+from sandbox.grading.diff import DifferenceKind
+from sandbox.grading.failures import Signature
+
+MAX_LISTED = 8
+MEANINGS = {
+    DifferenceKind.WRONG_VALUE: "A required change was made, to another value.",
+    DifferenceKind.EXTRA_EFFECT: "A change was made that was not required.",
+    DifferenceKind.MISSING_EFFECT: "A required change was not made.",
+    "silent": "It ended cleanly and changed records, and its last tool result was no error.",
+    Signature.TOOL_USAGE: "It never recovered from a tool error or an empty look-up.",
+    Signature.NO_ACTION: "It changed nothing, where a change was required.",
+    Signature.WRONG_UPDATE: "It wrote a wrong value, or wrote too much.",
+    Signature.INCOMPLETE: "What it wrote was right, but it left something undone or unsaid.",
+}
+
+
+@dataclass(frozen=True)
+class Share:
+    name: str
+    count: int
+    share: float
+    meaning: str
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    # Failed trials that came with their states. The shares are of these.
+    described: int
+    kinds: list[Share]
+    signatures: list[Share]
+    tools: list[Share]
+    fields: list[Share]
+
+
+def break_down(campaign: Campaign) -> Breakdown | None:
+    failed = campaign.trials.filter(outcome="fail", failure__isnull=False, task__retired_in=None)
+    named: Counter[str] = Counter()
+    tools: Counter[str] = Counter()
+    fields: Counter[str] = Counter()
+    described = 0
+    for failure, count in failed.values_list("failure").annotate(count=Count("*")):
+        described += count
+        labels = [*failure["kinds"], failure["signature"], *["silent"] * failure["silent"]]
+        for counter, names in (
+            (named, labels),
+            (tools, failure["tools"]),
+            (fields, failure["fields"]),
+        ):
+            for name in names:
+                counter[name] += count
+    if not described:
+        return None
+
+    def shares(counts: list[tuple[str, int]]) -> list[Share]:
+        return [Share(str(n), c, c / described, MEANINGS.get(n, "")) for n, c in counts]
+
+    return Breakdown(
+        described,
+        kinds=shares([(name, named[name]) for name in (*DifferenceKind, "silent")]),
+        signatures=shares([(name, named[name]) for name in Signature]),
+        tools=shares(tools.most_common(MAX_LISTED)),
+        fields=shares(fields.most_common(MAX_LISTED)),
+    )

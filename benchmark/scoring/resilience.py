@@ -1,0 +1,31 @@
+"""How a campaign with injected faults did, beside the same agent without them."""
+
+from typing import Any
+
+from django.db.models import Q, Sum
+
+from benchmark.models import Campaign
+from benchmark.scoring.metrics import ratio
+
+
+def clean_twin(campaign: Campaign) -> Campaign | None:
+    """The newest finished public campaign that differs only in having no faults."""
+    board, agent = campaign.board, campaign.roles["agent"].identity
+    clean = board.conditions.model_copy(update={"faults": None})
+    candidates = Campaign.objects.filter(
+        board__fingerprint=clean.fingerprint(board.suite.identity, board.source),
+        status=Campaign.Status.FINISHED,
+        public=True,
+    )
+    same = (each for each in candidates.order_by("-id") if each.harness == campaign.harness)
+    return next((each for each in same if each.roles["agent"].identity == agent), None)
+
+
+def fault_counts(campaign: Campaign) -> dict[str, Any]:
+    """A fault counts as recovered from if its trial passed."""
+    trials = campaign.trials.exclude(outcome="").filter(task__retired_in=None)
+    sums = trials.aggregate(
+        injected=Sum("faults", default=0),
+        recovered=Sum("faults", filter=Q(outcome="pass"), default=0),
+    )
+    return {**sums, "recovered_share": ratio(sums["recovered"], sums["injected"])}

@@ -1,0 +1,185 @@
+"""Each step in a submission's life, and who may take it when."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from django import forms
+from django.db import transaction
+
+from accounts.roles import Viewer, is_admin
+from benchmark.campaigns import launch, ledger
+from benchmark.errors import Refused
+from benchmark.models import Campaign, Submission
+from benchmark.submissions import keys
+from benchmark.submissions.connection import try_endpoint
+from benchmark.submissions.forms import BudgetForm, DeclineForm, KeyForm
+from benchmark.submissions.notices import notify
+from benchmark.transfer.storing import announce
+from benchmark.trials import verdicts
+
+State = Submission.State
+TRUSTED = "trusted"
+PILOT_TASKS = 5
+PAUSED_BY_OWNER = "It was paused on request."
+
+
+def is_trusted(user: Viewer) -> bool:
+    return is_admin(user) or user.groups.filter(name=TRUSTED).exists()
+
+
+def _campaign(submission: Submission) -> Campaign:
+    assert submission.campaign is not None
+    return submission.campaign
+
+
+def _move(submission: Submission, state: str, reason: str = "") -> None:
+    submission.state, submission.reason = state, reason
+    if state not in (State.SUBMITTED, State.APPROVED):
+        submission.sealed_key = ""
+    submission.save()
+    Campaign.objects.filter(submission=submission).update(public=state == State.PUBLISHED)
+
+
+def start_pilot(submission: Submission) -> None:
+    """The pilot is the first trial of a few tasks. They count, so it is no free second chance."""
+    campaign = _campaign(submission)
+    tasks = launch.tasks_of(campaign.board.suite, campaign.board.conditions)
+    size = min(PILOT_TASKS, len(tasks))
+    launch.add_trials(campaign, [tasks[at * len(tasks) // size] for at in range(size)], 1)
+    ledger.unpause(campaign.pk)
+
+
+def submit(submission: Submission) -> None:
+    _move(submission, State.SUBMITTED)
+    if is_trusted(submission.owner):
+        _approve(submission)
+
+
+def _approve(submission: Submission) -> None:
+    campaign = _campaign(submission)
+    _move(submission, State.APPROVED)
+    if submission.upload:
+        announce(campaign)
+    else:
+        tasks = launch.tasks_of(campaign.board.suite, campaign.board.conditions)
+        launch.add_trials(campaign, tasks, campaign.board.trials_per_task)
+        ledger.unpause(campaign.pk)
+    submission.notified = ""
+    submission.save(update_fields=["notified"])
+    notify(submission, "was approved")
+
+
+def _end(submission: Submission, state: str, reason: str = "") -> None:
+    _move(submission, state, reason)
+    if submission.campaign_id:
+        ledger.pause(submission.campaign_id, f"It was {state}.")
+
+
+def _decline(submission: Submission, reason: str) -> None:
+    _end(submission, State.DECLINED, reason)
+    notify(submission, "was declined", reason)
+
+
+def _resume(submission: Submission) -> None:
+    campaign = _campaign(submission)
+    if campaign.priced_spend is None:
+        # No budget can be kept against an unknown spend. The reason for the pause warns of this.
+        campaign.budget_usd = None
+        campaign.save(update_fields=["budget_usd"])
+    if obstacle := campaign.budget_obstacle():
+        raise Refused(f"{obstacle} Raise the budget to go on.", status=409)
+    ledger.unpause(campaign.pk)
+    submission.notified = ""
+    submission.save(update_fields=["notified"])
+
+
+def _set_budget(submission: Submission, budget_usd: Any) -> None:
+    campaign = _campaign(submission)
+    was_spent, campaign.budget_usd = campaign.budget_obstacle(), float(budget_usd)
+    if obstacle := campaign.budget_obstacle():
+        raise Refused(f"{obstacle} Choose a higher one.", field="budget_usd")
+    campaign.save(update_fields=["budget_usd"])
+    if was_spent and campaign.status == Campaign.Status.PAUSED:
+        _resume(submission)
+
+
+def _set_key(submission: Submission, api_key: str) -> None:
+    submission.sealed_key = keys.seal(api_key, submission.owner_id)
+    submission.save(update_fields=["sealed_key"])
+
+
+@dataclass(frozen=True)
+class Transition:
+    take: Callable[..., None]
+    possible: Callable[[Submission], bool]
+    form: type[forms.Form] = forms.Form
+    for_admins: bool = False
+
+
+def _at(*statuses: str) -> Callable[[Submission], bool]:
+    return lambda submission: submission.status in statuses
+
+
+def _whose_campaign_is(status: str) -> Callable[[Submission], bool]:
+    return lambda submission: submission.live and _campaign(submission).status == status
+
+
+STEPS = {
+    "submit": Transition(submit, _at("pilot")),
+    "approve": Transition(_approve, _at("submitted"), for_admins=True),
+    "decline": Transition(_decline, _at("submitted"), DeclineForm, for_admins=True),
+    "pause": Transition(
+        lambda each: ledger.pause(each.campaign_id, PAUSED_BY_OWNER), _whose_campaign_is("running")
+    ),
+    "resume": Transition(_resume, _whose_campaign_is("paused")),
+    "cancel": Transition(
+        lambda each: _end(each, State.CANCELLED), _at("pilot", "submitted", "running", "paused")
+    ),
+    "budget": Transition(
+        _set_budget, lambda each: each.live and _campaign(each).priced_spend is not None, BudgetForm
+    ),
+    "key": Transition(_set_key, lambda each: each.live, KeyForm),
+    "publish": Transition(lambda each: _move(each, State.PUBLISHED), _at("finished")),
+    "withdraw": Transition(lambda each: _move(each, State.WITHDRAWN), _at("finished", "published")),
+}
+
+
+def steps_open_to(viewer: Viewer | None, submission: Submission) -> list[str]:
+    """None is the operator at the command line. Only the owner publishes."""
+    return [
+        name
+        for name, step in STEPS.items()
+        if step.possible(submission) and _entitled(viewer, submission, name)
+    ]
+
+
+def _entitled(viewer: Viewer | None, submission: Submission, name: str) -> bool:
+    # Resuming would drop a budget that cannot be kept, and the money is the owner's.
+    unbounded = name == "resume" and (run := submission.campaign) and run.priced_spend is None
+    if name in ("publish", "submit", "budget", "key") or unbounded:
+        return viewer == submission.owner
+    return viewer is None or is_admin(viewer) or not STEPS[name].for_admins
+
+
+def take_step(viewer: Viewer | None, submission: Submission, name: str, data: Any = None) -> None:
+    """The viewer must be one who may see the submission."""
+    if not _entitled(viewer, submission, name):
+        who = "an admin" if STEPS[name].for_admins else "the submission's owner"
+        raise Refused(f"Only {who} can do this.", status=403)
+    form = STEPS[name].form(data or {})
+    if not form.is_valid():
+        field, messages = next(iter(form.errors.items()))
+        raise Refused(str(messages[0]), field)
+    if name == "key" and submission.live:
+        try_endpoint(viewer, _campaign(submission).roles["agent"], form.cleaned_data["api_key"])
+    with transaction.atomic():
+        if campaign := submission.campaign:
+            verdicts.lock_suite(campaign.board.suite_id)
+            verdicts.lock(campaign.pk)
+        current = Submission.objects.select_for_update().get(pk=submission.pk)
+        if not STEPS[name].possible(current):
+            raise Refused(
+                f"That is not possible while the submission is {current.status}.", status=409
+            )
+        STEPS[name].take(current, **form.cleaned_data)

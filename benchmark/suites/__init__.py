@@ -1,0 +1,1 @@
+"""Registering, checking and starting to write suites."""

@@ -1,0 +1,219 @@
+"""Registers suites, and finds their files again."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.text import slugify
+
+from benchmark.models import Finding, Suite, Task
+from sandbox.errors import InputError, SandboxError
+from sandbox.formats import find_interpreter, load_suite
+from sandbox.formats.examination import prepare
+from sandbox.isolation import backends
+from sandbox.isolation.pool import SandboxOptions, SandboxPool
+from sandbox.search.typesense import Typesense
+from sandbox.suites.task import SuiteSpec
+from sandbox.suites.yaml_file import unknown
+from sandbox.text import printable
+
+STARTER = "starter"
+# The latest version read under each name. A pool checks the files again before it runs them.
+_loaded: dict[str, SuiteSpec] = {}
+
+
+@dataclass
+class SuiteLocations:
+    """Where a worker keeps suites, if not where they were registered."""
+
+    folders: dict[str, Path] = field(default_factory=dict)
+    python: str | None = None
+
+
+on_this_host = SuiteLocations()
+
+
+def runnable() -> QuerySet[Suite]:
+    return Suite.objects.exclude(format=Suite.Format.RESULTS).order_by("-added_at")
+
+
+def newest_versions() -> list[Suite]:
+    newest = {suite.name: suite for suite in runnable().defer("files").reverse()}
+    return [newest[name] for name in sorted(newest)]
+
+
+def search_backend(format: str) -> str | None:
+    if format != Suite.Format.THINKINGBOX:
+        return None
+    return "typesense" if settings.TYPESENSE_URL else "embedded"
+
+
+def sandbox_options(
+    search: str | None, call_seconds: float = 60, clock: str = ""
+) -> SandboxOptions:
+    if search == "typesense" and not settings.TYPESENSE_URL:
+        raise InputError("this board searches with Typesense; set TWENTYFOLD_TYPESENSE_URL")
+    real = Typesense(settings.TYPESENSE_URL, settings.TYPESENSE_KEY)
+    hidden = (str(settings.HOME),)
+    return SandboxOptions(call_seconds, real if search == "typesense" else None, hidden, clock)
+
+
+def add(
+    folder: Path,
+    name: str = "",
+    python: str = "",
+    test_list: Path | None = None,
+    clock: str = "",
+    private: bool = False,
+) -> Suite:
+    """Read a suite, try it in a sandbox, and only then store it."""
+    test_list = test_list and test_list.expanduser().resolve()
+    loaded = load_suite(folder, python, test_list)
+    slug = slugify(name or loaded.name)[:100]
+    if not slug:
+        raise InputError(f"{name or loaded.name!r} cannot name a suite; choose one with --name")
+    if slug == STARTER and loaded.folder != settings.STARTER_SUITE:
+        raise InputError(f"{STARTER} is the built-in suite's name; choose another with --name")
+    if clock and loaded.format != Suite.Format.THINKINGBOX:
+        raise InputError("--clock is for foreign suites; in our format each task has its own date")
+    model = Suite(
+        name=slug,
+        python=python and find_interpreter(python),
+        test_list=str(test_list or ""),
+        clock=clock and _moment(clock),
+        private=private,
+    )
+    _try(loaded, model.clock)
+    return _store(loaded, model)
+
+
+def _moment(text: str) -> str:
+    try:
+        moment = datetime.fromisoformat(text.strip())
+    except ValueError:
+        raise InputError(f"{text!r} is not a time; write it as 2025-10-01T13:00:00Z") from None
+    return (moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)).isoformat()
+
+
+def _latest(name: str) -> Suite:
+    latest = runnable().filter(name=slugify(name)).first()
+    if latest is None and name != STARTER:
+        names = sorted({STARTER, *runnable().values_list("name", flat=True)})
+        raise InputError(
+            unknown("suite", name, names) + ". Add one with: twentyfold suite add PATH"
+        )
+    return latest or Suite(name=STARTER)
+
+
+def current(name: str) -> Suite:
+    """The version of a suite that its folder holds now, registered if it is new."""
+    loaded = _read(latest := _latest(name))
+    if loaded.manifest.digest == latest.digest:
+        return latest
+    _try(loaded, latest.clock)
+    return _store(loaded, latest)
+
+
+def as_it_is(name_or_folder: str) -> tuple[SuiteSpec, Suite]:
+    """A suite's files, broken or not, and its latest registration, which for a folder is blank."""
+    known = name_or_folder == STARTER or runnable().filter(name=name_or_folder).exists()
+    if not known and Path(name_or_folder).expanduser().is_dir():
+        return load_suite(Path(name_or_folder)), Suite()
+    return _read(latest := _latest(name_or_folder)), latest
+
+
+def files_of(suite: Suite, reread: bool = False) -> SuiteSpec:
+    """The suite's tasks. Raises InputError, naming the files, if they are not this version's."""
+    loaded = _loaded.get(suite.name)
+    if reread or loaded is None or loaded.manifest.digest != suite.digest:
+        loaded = _read(suite)
+    loaded.manifest.require_equal(suite.files)
+    return loaded
+
+
+def _read(suite: Suite) -> SuiteSpec:
+    # The starter suite moves with the installation.
+    folder = settings.STARTER_SUITE if suite.name == STARTER else Path(suite.folder)
+    test_list = Path(suite.test_list) if suite.test_list else None
+    here = on_this_host.folders.get(suite.name, folder)
+    if test_list and test_list.is_relative_to(folder):
+        test_list = here / test_list.relative_to(folder)
+    foreign = suite.format == Suite.Format.THINKINGBOX
+    python = (on_this_host.python or suite.python) if foreign else ""
+    _loaded[suite.name] = loaded = load_suite(here, python, test_list)
+    return loaded
+
+
+def _try(loaded: SuiteSpec, clock: str) -> None:
+    """Replay each reference of our format; for a foreign suite, start each domain's servers."""
+    started = set()
+    with SandboxPool(
+        loaded, backends.choose(settings.ISOLATION), sandbox_options(None, clock=clock)
+    ) as pool:
+        try:
+            for task in loaded.tasks.values():
+                if task.check is None:
+                    prepare(pool, task)
+                elif task.domain.name not in started:
+                    with pool.open(task):
+                        started.add(task.domain.name)
+        except SandboxError as fault:
+            raise InputError(str(fault)) from None
+
+
+def tool_names(suite: Suite) -> set[str]:
+    """Of every domain."""
+    loaded, names = files_of(suite), set()
+    with SandboxPool(loaded, backends.choose(settings.ISOLATION), sandbox_options(None)) as pool:
+        try:
+            for task in {task.domain.name: task for task in loaded.tasks.values()}.values():
+                with pool.open(task) as sandbox:
+                    names |= set(sandbox.catalogue)
+        except SandboxError as fault:
+            raise InputError(str(fault)) from None
+    return names
+
+
+@transaction.atomic
+def _store(loaded: SuiteSpec, model: Suite) -> Suite:
+    """Register this version under the name and settings of `model`."""
+    name, place = model.name, {key: getattr(model, key) for key in ("python", "test_list", "clock")}
+    place["folder"] = str(loaded.folder)
+    if model.private:
+        model.set_private(True)
+    # What a check found under another clock or interpreter may no longer hold.
+    same = Suite.objects.filter(name=name, digest=loaded.manifest.digest)
+    outdated = same.exclude(clock=model.clock, python=model.python)
+    Finding.objects.filter(task__suite__in=outdated).delete()
+    outdated.update(checked_at=None, check_notes="")
+    suite, created = Suite.objects.update_or_create(
+        name=name,
+        digest=loaded.manifest.digest,
+        defaults={**place, "added_at": timezone.now()},
+        create_defaults={
+            **place,
+            "format": loaded.format,
+            "description": printable(loaded.description),
+            "files": loaded.manifest.files,
+            "task_count": len(loaded.tasks),
+            "private": model.private or runnable().filter(name=name, private=True).exists(),
+        },
+    )
+    if created:
+        Task.objects.bulk_create(
+            Task(
+                suite=suite,
+                name=task.id,
+                domain=task.domain.name,
+                request=printable(task.request),
+                facts=printable(task.facts),
+                reference=task.reference and [vars(call) for call in task.reference],
+                rubrics=[printable(rubric) for rubric in task.rubrics],
+            )
+            for task in loaded.tasks.values()
+        )
+    return suite

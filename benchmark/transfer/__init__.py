@@ -1,0 +1,1 @@
+"""Results on their way in and out: import and export."""

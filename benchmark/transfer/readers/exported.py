@@ -1,0 +1,135 @@
+"""Reads what `results export` writes. Anyone may have edited it since."""
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field, field_validator
+
+from benchmark.models import OutcomeChoice, Source
+from benchmark.transfer.export import FORMAT
+from benchmark.transfer.records import (
+    MAX_TASKS,
+    MAX_TOKENS,
+    Dollars,
+    ImportedTrial,
+    Reading,
+    RunDescription,
+    TaskName,
+    TaskNote,
+    TrialCount,
+    checked,
+)
+from benchmark.transfer.upload import FileError
+from sandbox.episode.faults import Faults
+from sandbox.grading.evidence import Evidence
+from sandbox.trace import Usage
+
+_VERSIONS = (FORMAT, str(FORMAT))
+
+
+class _Task(BaseModel):
+    task: TaskName
+    domain: str | None = None
+    request: str | None = None
+
+    @property
+    def note(self) -> TaskNote:
+        return TaskNote(self.task, self.domain or "", self.request or "")
+
+
+class _Unfinished(BaseModel):
+    tasks: list[_Task] = []
+    cost_usd: dict[str, Dollars | None] = {}
+
+
+class _Line(_Task):
+    campaign: str = ""
+    name: str = ""
+    source: str = ""
+    suite: str = ""
+    model: str | None = None
+    weights: Literal["", "open", "closed"] | None = None
+    baseline: bool = False
+    faults: Faults | None = None
+    trials_per_task: TrialCount | None = None
+    first_trial: Literal[0, 1] | None = None
+    tasks: int = Field(default=0, ge=0, le=MAX_TASKS)
+    trial: int
+    outcome: OutcomeChoice | None
+    reason: str | None = None
+    cost_usd: Dollars | None = None
+    user_cost_usd: Dollars | None = None
+    judge_cost_usd: Dollars | None = None
+    evidence: Evidence | None = None
+    unfinished: _Unfinished | None = None
+
+    @field_validator("evidence")
+    @classmethod
+    def renderable(cls, evidence: Evidence | None) -> Evidence | None:
+        """What pages take for granted, beyond the types."""
+        for step in evidence.trace.steps if evidence else ():
+            if (step.role == "tool") != (step.answers is not None):
+                raise ValueError("a tool step, and no other, names the call that it answers")
+            if not math.isfinite(step.seconds or 0):
+                raise ValueError("a step's seconds should be a finite number")
+            if step.usage and step.usage.prompt + step.usage.output > MAX_TOKENS:
+                raise ValueError(f"a step used more than {MAX_TOKENS:,} tokens")
+        for each in evidence.differences if evidence else ():
+            rows = (each.start, each.required, each.actual)
+            if each.field is None and not all(isinstance(row, dict | None) for row in rows):
+                raise ValueError("a difference without a field should hold whole rows")
+        return evidence
+
+
+def read(records: Iterable[tuple[int, Any]]) -> Reading:
+    declared = RunDescription()
+    return Reading("Twentyfold export", declared, _results(records, declared))
+
+
+def _results(
+    records: Iterable[tuple[int, Any]], declared: RunDescription
+) -> Iterator[ImportedTrial]:
+    first: tuple[int, _Line] | None = None
+    for line, record in records:
+        if isinstance(record, dict) and record.get("twentyfold", FORMAT) not in _VERSIONS:
+            raise FileError(
+                line, f"only version {FORMAT} of the export can be read; upgrade Twentyfold"
+            )
+        trial = checked(_Line, line, record)
+        first = first or (line, trial)
+        for key in ("campaign", "trials_per_task", "first_trial", "tasks"):
+            if getattr(trial, key) != getattr(first[1], key):
+                raise FileError(
+                    line, f"{key} differs from line {first[0]}; import one campaign from each file"
+                )
+        _declare(declared, trial)
+        costs = {"agent": trial.cost_usd, "user": trial.user_cost_usd}
+        yield ImportedTrial(
+            line,
+            trial.note,
+            trial.trial,
+            trial.outcome.value if trial.outcome else None,
+            trial.reason or "",
+            costs | {"judge": trial.judge_cost_usd},
+            _usage(trial.evidence),
+            trial.evidence,
+        )
+
+
+def _declare(declared: RunDescription, trial: _Line) -> None:
+    declared.name, declared.suite = trial.name or trial.campaign, trial.suite
+    declared.model, declared.weights = trial.model or "", trial.weights or ""
+    declared.trials, declared.first_trial = trial.trials_per_task, trial.first_trial
+    declared.task_count = trial.tasks
+    declared.baseline |= trial.baseline or trial.source == Source.BASELINE
+    declared.faults = declared.faults or trial.faults
+    if trial.unfinished:
+        declared.tasks = [each.note for each in trial.unfinished.tasks]
+        declared.other_costs = trial.unfinished.cost_usd
+
+
+def _usage(evidence: Evidence | None) -> tuple[Usage, ...] | None:
+    replies = [step for step in (evidence or Evidence()).trace.steps if step.role == "agent"]
+    usage = tuple(step.usage for step in replies if step.usage)
+    return usage if usage and len(usage) == len(replies) else None

@@ -1,0 +1,256 @@
+"""Reads the result files of tau-bench and tau2-bench. Neither keeps states."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from pydantic import BaseModel
+
+from benchmark.transfer.readers.json_stream import JsonStream
+from benchmark.transfer.readers.transcript import Transcript, text_of
+from benchmark.transfer.records import (
+    MAX_TASKS,
+    Dollars,
+    ImportedTrial,
+    Reading,
+    RunDescription,
+    TaskName,
+    TaskNote,
+    Tokens,
+    TrialCount,
+    checked,
+)
+from benchmark.transfer.upload import FileError, Upload
+from sandbox.grading.evidence import Briefing, Evidence
+from sandbox.text import shorten
+from sandbox.trace import Call, Ending, Usage
+
+# Both harnesses count a reward this close to 1 as a success.
+_TOLERANCE = 1e-6
+_FAULTS = ("infrastructure_error", "unexpected_error", "user_error")
+_ENDINGS = {
+    "user_stop": Ending.USER_LEFT,
+    "agent_stop": Ending.DONE,
+    "max_steps": Ending.TURN_LIMIT,
+    "timeout": Ending.TIME_LIMIT,
+    "context_window_exceeded": Ending.CONTEXT_FULL,
+    **dict.fromkeys(_FAULTS, Ending.FAULT),
+}
+
+
+class _Function(BaseModel):
+    name: str = ""
+    arguments: Any = None
+
+
+class _Call(_Function):
+    id: str | None = None
+    function: _Function | None = None
+
+    def call(self) -> Call:
+        made = self.function or self
+        return Call(id=self.id or "", name=made.name, arguments=text_of(made.arguments))
+
+
+class _Usage(BaseModel):
+    prompt_tokens: Tokens = 0
+    completion_tokens: Tokens = 0
+
+
+class _Message(BaseModel):
+    role: str
+    content: Any = None
+    tool_calls: list[_Call] | None = None
+    tool_call_id: str | None = None
+    id: str | None = None
+    name: str | None = None
+    error: bool | None = None
+    requestor: str | None = None
+    usage: _Usage | None = None
+    tool_messages: list["_Message"] = []
+
+
+class _Instruction(BaseModel):
+    instruction: str = ""
+
+
+class _Info(BaseModel):
+    task: _Instruction | None = None
+    user_cost: Dollars | None = None
+    error: Any = None
+
+
+class _Episode(BaseModel):
+    task_id: TaskName
+    trial: int = 0
+    reward: float
+    info: _Info = _Info()
+    traj: list[_Message] = []
+
+
+class _Reward(BaseModel):
+    reward: float
+
+
+class _Simulation(BaseModel):
+    task_id: TaskName
+    trial: int | None = None
+    termination_reason: str = ""
+    agent_cost: Dollars | None = None
+    user_cost: Dollars | None = None
+    reward_info: _Reward | None = None
+    messages: list[_Message] | None = None
+    policy: str | None = None
+
+
+class _Agent(BaseModel):
+    llm: str | None = None
+
+
+class _Environment(BaseModel):
+    domain_name: str = ""
+    policy: str = ""
+
+
+class _Run(BaseModel):
+    num_trials: TrialCount | None = None
+    agent_info: _Agent = _Agent()
+    environment_info: _Environment = _Environment()
+
+
+class _Scenario(BaseModel):
+    instructions: str | dict[str, Any] = ""
+
+
+class _Task(BaseModel):
+    id: TaskName
+    user_scenario: _Scenario = _Scenario()
+
+    @property
+    def request(self) -> str:
+        told = self.user_scenario.instructions
+        return told if isinstance(told, str) else text_of(told.get("reason_for_call"))
+
+
+def read_tau(records: Iterable[tuple[int, Any]]) -> Reading:
+    results = (_episode(line, checked(_Episode, line, record)) for line, record in records)
+    return Reading("tau-bench", RunDescription(suite="tau-bench", first_trial=0), results)
+
+
+def _episode(line: int, episode: _Episode) -> ImportedTrial:
+    transcript, info = _transcript(episode.traj), episode.info
+    outcome, reason = _graded(episode.reward)
+    last, ending = (episode.traj or [_Message(role="")])[-1], Ending.UNKNOWN
+    if info.error is not None and outcome == "fail":
+        outcome, reason, ending = "error", text_of(info.error), Ending.FAULT
+    elif "###STOP###" in text_of(last.content):
+        ending = Ending.USER_LEFT
+    elif last.name == "transfer_to_human_agents":
+        ending = Ending.END_TOOL
+    briefing = Briefing(system="\n\n".join(transcript.system))
+    return ImportedTrial(
+        line,
+        TaskNote(episode.task_id, request=info.task.instruction if info.task else ""),
+        episode.trial,
+        outcome,
+        reason,
+        costs={"user": info.user_cost or None},
+        evidence=Evidence(briefing=briefing, trace=transcript.trace(ending)),
+    )
+
+
+def read_tau2(upload: Upload) -> Reading:
+    run, tasks = _heading(JsonStream(upload))
+    domain, model = run.environment_info.domain_name, run.agent_info.llm or ""
+    declared = RunDescription(
+        name=model,
+        suite=f"tau2-bench {domain}",
+        model=model,
+        first_trial=0,
+        trials=run.num_trials,
+        tasks=[TaskNote(name, domain, request) for name, request in tasks.items()],
+    )
+
+    def results() -> Iterator[ImportedTrial]:
+        stream = JsonStream(upload)
+        for key in stream.fields():
+            if key != "simulations":
+                stream.skip()
+                continue
+            for line, record in stream.items():
+                simulation = checked(_Simulation, line, record)
+                task = TaskNote(simulation.task_id, domain, tasks.get(simulation.task_id, ""))
+                yield _simulation(line, simulation, task, run.environment_info.policy)
+        if stream.peek():
+            raise FileError(stream.line, "more follows the run; import one run from each file")
+
+    return Reading("tau2-bench", declared, results())
+
+
+def _heading(stream: JsonStream) -> tuple[_Run, dict[str, str]]:
+    """The run's settings and each task's request, wherever they stand in the file."""
+    run, tasks = None, {}
+    for key in stream.fields():
+        if key == "info":
+            run = checked(_Run, stream.line, stream.value())
+        elif key == "tasks":
+            for line, record in stream.items():
+                task = checked(_Task, line, record)
+                tasks[task.id] = shorten(task.request, 4000)
+                if len(tasks) > MAX_TASKS:
+                    raise FileError(line, f"there are more tasks than the limit of {MAX_TASKS:,}")
+        else:
+            stream.skip()
+        if run and tasks:
+            break
+    return run or _Run(), tasks
+
+
+def _simulation(line: int, simulation: _Simulation, task: TaskNote, policy: str) -> ImportedTrial:
+    ended, messages = simulation.termination_reason, simulation.messages or []
+    outcome, reason = _graded(simulation.reward_info.reward if simulation.reward_info else 0)
+    if ended in _FAULTS and outcome == "fail":
+        outcome, reason = "error", f"The run ended with {ended}."
+    elif not simulation.reward_info:
+        raise FileError(line, "this simulation has no reward_info; import a run that was graded")
+    replies = [message.usage for message in messages if message.role == "assistant"]
+    if messages and messages[0].role == "assistant" and not replies[0]:
+        # The harness opens with a greeting of its own, which no model wrote.
+        replies[0] = _Usage()
+    usage = tuple(
+        Usage(input=used.prompt_tokens, output=used.completion_tokens) for used in replies if used
+    )
+    counted = len(usage) == len(replies) and any(each.prompt for each in usage)
+    trace = _transcript(messages).trace(
+        _ENDINGS.get(ended, Ending.UNKNOWN), "" if ended in _ENDINGS else ended, usage * counted
+    )
+    return ImportedTrial(
+        line,
+        task,
+        simulation.trial or 0,
+        outcome,
+        reason,
+        # It writes 0 for a model whose price it does not know.
+        costs={"agent": simulation.agent_cost or None, "user": simulation.user_cost or None},
+        usage=usage if counted else None,
+        evidence=Evidence(briefing=Briefing(system=simulation.policy or policy), trace=trace),
+    )
+
+
+def _graded(reward: float) -> tuple[str, str]:
+    return "pass" if abs(reward - 1) <= _TOLERANCE else "fail", f"The reward was {reward:g}."
+
+
+def _transcript(messages: list[_Message]) -> Transcript:
+    transcript = Transcript()
+    for message in (each for outer in messages for each in outer.tool_messages or [outer]):
+        text, calls = text_of(message.content), [each.call() for each in message.tool_calls or ()]
+        if message.role == "tool" and message.requestor != "user":
+            call_id = message.tool_call_id or message.id or ""
+            transcript.answer(call_id, message.name or "", text, bool(message.error))
+        elif message.role == "user" and calls:
+            # The simulated user may have tools too. They must not be taken for the agent's.
+            made = ", ".join(f"{call.name}({call.arguments})" for call in calls)
+            transcript.add("harness", f"The user calls {made}")
+        else:
+            transcript.add(message.role, text, calls)
+    return transcript

@@ -1,0 +1,75 @@
+"""Reads a CSV with one row for each trial."""
+
+from collections.abc import Iterator
+
+from benchmark.models import OutcomeChoice
+from benchmark.models.conditions import MAX_TRIALS
+from benchmark.transfer.readers.cells import Numbers, bad, is_blank, truth
+from benchmark.transfer.readers.table import Table, TableRow
+from benchmark.transfer.records import ImportedTrial, Reading, RunDescription, TaskNote
+from benchmark.transfer.upload import FileError
+
+_COSTS = {"agent": "cost_usd", "user": "user_cost_usd", "judge": "judge_cost_usd"}
+_COLUMNS = {"task", "domain", "trial", "outcome", "passed", *_COSTS.values()}
+
+
+def is_header(columns: set[str]) -> bool:
+    return {"task", "trial"} <= columns and bool({"passed", "outcome"} & columns)
+
+
+def read(sheet: Table) -> Reading:
+    return Reading("CSV", RunDescription(), _results(sheet))
+
+
+def _rows(sheet: Table) -> Iterator[TableRow]:
+    for row in sheet.rows(_COLUMNS.__contains__):
+        # A task may be called "total", but then it has a trial number and a result.
+        result = row.word("outcome") or row.word("passed")
+        if any(row.cells.values()) and not (row.is_sum and not (row["trial"] and result)):
+            yield row
+
+
+def _results(sheet: Table) -> Iterator[ImportedTrial]:
+    costs = (row.word(column) for row in _rows(sheet) for column in _COSTS.values())
+    numbers, names = Numbers(costs, sheet.separator), _spellings(sheet)
+    domains: dict[str, str] = {}
+    for row in _rows(sheet):
+        number = numbers.count(row, "trial", MAX_TRIALS)
+        if number is None:
+            raise FileError(row.line, "this row has no trial number")
+        name = names.get(row["task"].casefold(), row["task"])
+        task = TaskNote(name, domains.setdefault(row["domain"].casefold(), row["domain"]))
+        spent = {role: numbers.dollars(row, column) for role, column in _COSTS.items()}
+        yield ImportedTrial(row.line, task, number, _outcome(row, sheet), costs=spent)
+
+
+def _spellings(sheet: Table) -> dict[str, str]:
+    """One name for tasks that differ only in case, unless each has its own trial of a number."""
+    names: dict[str, str] = {}
+    seen: dict[tuple[str, str], str] = {}
+    distinct = set()
+    for row in _rows(sheet):
+        name, folded = row["task"], row["task"].casefold()
+        names.setdefault(folded, name)
+        if seen.setdefault((folded, row["trial"]), name) != name:
+            distinct.add(folded)
+    return {folded: name for folded, name in names.items() if folded not in distinct}
+
+
+def _outcome(row: TableRow, sheet: Table) -> str | None:
+    if is_blank(row["outcome"]):
+        if "outcome" in sheet.columns and is_blank(row["passed"]):
+            return None
+        if row["passed"].casefold() in (OutcomeChoice.ERROR, OutcomeChoice.PENDING):
+            return row["passed"].casefold()
+        return "pass" if truth(row, "passed") else "fail"
+    if (outcome := row.word("outcome")) not in OutcomeChoice.values:
+        try:
+            outcome = "pass" if truth(row, "outcome") else "fail"
+        except FileError:
+            raise bad(
+                row, "outcome", f"but should be one of {', '.join(OutcomeChoice.values)}"
+            ) from None
+    if not is_blank(row["passed"]) and truth(row, "passed") != (outcome == "pass"):
+        raise bad(row, "passed", f"but outcome is {outcome}")
+    return outcome

@@ -1,0 +1,108 @@
+"""A results file as a stream of bytes or text, whether or not it is gzipped."""
+
+import codecs
+import contextlib
+import gzip
+import hashlib
+import io
+import tempfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any
+
+from sandbox.errors import InputError
+from sandbox.text import printable, shorten
+
+MB = 2**20
+MAX_BYTES = 4096 * MB
+# Real results shrink about twentyfold. A file made to exhaust its reader shrinks a thousandfold.
+MAX_EXPANSION, EXPANSION_FROM = 500, 32 * MB
+# UTF-32's mark starts with UTF-16's, so it comes first.
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+
+
+class FileError(Exception):
+    """What is wrong in a file, from code that does not know the file's name."""
+
+    def __init__(self, line: int | None, cause: str) -> None:
+        super().__init__(cause)
+        self.line = line
+
+
+class Upload:
+    def __init__(self, file: IO[bytes], name: str) -> None:
+        self._file, self.name = file, name
+        if file.seek(0, io.SEEK_END) > MAX_BYTES:
+            raise _too_large()
+        file.seek(0)
+        self._gzipped = file.read(2) == b"\x1f\x8b"
+        self.head = self._bytes().read(4096)
+
+    def _bytes(self) -> Any:
+        self._file.seek(0)
+        return gzip.GzipFile(fileobj=self._file, mode="rb") if self._gzipped else self._file
+
+    def chunks(self) -> Iterator[bytes]:
+        """The unpacked content from its start. Only one such pass can be under way."""
+        stream, total = self._bytes(), 0
+        while chunk := stream.read(MB):
+            total += len(chunk)
+            if total > MAX_BYTES:
+                raise _too_large()
+            if total > max(EXPANSION_FROM, MAX_EXPANSION * self._file.tell()):
+                raise FileError(None, f"it unpacks to more than {MAX_EXPANSION} times its size")
+            yield chunk
+
+    def sha256(self) -> str:
+        digest = hashlib.sha256()
+        for chunk in self.chunks():
+            digest.update(chunk)
+        return digest.hexdigest()
+
+    @property
+    def encoding(self) -> str:
+        for mark, encoding in _MARKS.items():
+            if self.head.startswith(mark):
+                return encoding
+        # Without a mark, UTF-16 shows in the zero half of each Latin letter.
+        for half, encoding in ((self.head[1::2], "utf-16-le"), (self.head[::2], "utf-16-be")):
+            if len(half) / 2 < half.count(0) > 0.9 * self.head.count(0):
+                return encoding
+        return "utf-8-sig"
+
+    @property
+    def is_json(self) -> bool:
+        start = self.head.decode(self.encoding, "replace").lstrip()
+        # A title above a table may start with a bracket too.
+        return start.startswith("{") or (start[:1] == "[" and start[1:].lstrip()[:1] in '{[]"')
+
+
+def _too_large() -> FileError:
+    return FileError(None, f"it holds more than the limit of {MAX_BYTES // MB:,} MB")
+
+
+@contextlib.contextmanager
+def opened(path: Path, shown_as: str) -> Iterator[Upload]:
+    """Within this, a Fault or damage to the file becomes an InputError that names the file."""
+    with contextlib.ExitStack() as stack:
+        try:
+            file: IO[bytes] = stack.enter_context(path.open("rb"))
+        except OSError as error:
+            raise InputError(f"{shown_as}: {error.strerror}") from None
+        try:
+            if not file.seekable():
+                pipe, file = file, stack.enter_context(tempfile.TemporaryFile())
+                while file.tell() <= MAX_BYTES and (chunk := pipe.read(MB)):
+                    file.write(chunk)
+            yield Upload(file, printable(shorten(Path(shown_as).name, 200)))
+        except FileError as fault:
+            place = f"{shown_as}, line {fault.line}" if fault.line else shown_as
+            raise InputError(printable(f"{place}: {fault}")) from None
+        except (gzip.BadGzipFile, zlib.error, EOFError):
+            raise InputError(f"{shown_as}: the gzip data is damaged or cut short") from None

@@ -1,0 +1,1 @@
+"""A finished trial: its stored evidence, its verdicts, and how both are shown."""

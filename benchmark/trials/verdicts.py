@@ -1,0 +1,89 @@
+"""Appends verdicts, and keeps what is counted from them in step."""
+
+from typing import Any
+
+from django.db.models import F
+
+from benchmark.models import Campaign, Suite, Tally, Trial, Verdict
+from benchmark.trials.signals import graded
+from sandbox.grading.evidence import Evidence
+from sandbox.grading.failures import describe_failure
+from sandbox.grading.verdict import GRADER, grade, judge_answers
+from sandbox.providers.config import ModelConfig
+from sandbox.text import printable, shorten
+
+
+def lock_suite(suite_id: int) -> Suite:
+    """Rulings span a suite's campaigns, so whatever appends a verdict takes this lock first."""
+    return Suite.objects.select_for_update(no_key=True).defer("files").get(pk=suite_id)
+
+
+def lock(campaign_id: int) -> Campaign:
+    """Whatever changes a campaign's trials takes this lock before any trial's."""
+    return Campaign.objects.select_for_update().get(pk=campaign_id)
+
+
+def machine_verdict(evidence: Evidence, judge: ModelConfig | None) -> Verdict:
+    result = grade(evidence, judge_answers(evidence))
+    author = f"{GRADER}, judge {judge.spec}" if judge and result.judged else GRADER
+    return Verdict(outcome=result.outcome.value, author=author[:300], reason=result.reason)
+
+
+def failure_summary(evidence: Evidence | None) -> dict[str, Any] | None:
+    """What `Trial.failure` holds if the trial fails."""
+    if not evidence or not (failure := describe_failure(evidence)):
+        return None
+    return {
+        "kinds": sorted(failure.kinds),
+        "silent": failure.silent,
+        "signature": failure.signature,
+        "tools": [printable(shorten(name, 100)) for name in failure.tools],
+        "fields": [printable(shorten(name, 200)) for name in failure.fields],
+    }
+
+
+def append(campaign: Campaign, trial: Trial, verdict: Verdict, evidence: Evidence | None) -> None:
+    """Call this in a transaction that holds the suite's and the campaign's locks."""
+    verdict.trial, verdict.reason = trial, printable(verdict.reason)
+    verdict.save()
+    trial.status, trial.outcome, trial.lease_until = Trial.Status.DONE, verdict.outcome, None
+    trial.failure = failure_summary(evidence) if verdict.outcome == "fail" else None
+    _count(campaign, trial, verdict.by_reviewers)
+    if not verdict.by_reviewers:
+        graded.send(Trial, trial=trial, evidence=evidence)
+
+
+def reopen(campaign: Campaign, trial: Trial, reason: str) -> None:
+    """Queue a trial that ended in an error again. Its attempt and verdict stay on record."""
+    trial.attempts.filter(discarded_because="").update(discarded_because=reason)
+    trial.status, trial.outcome = Trial.Status.WAITING, ""
+    _count(campaign, trial)
+
+
+def _cost_after(tally: Tally, trial: Trial, counted: bool) -> float | None:
+    """Summing afresh for each result would make a campaign's time grow with the square of n."""
+    if trial.outcome and counted:
+        return tally.cost
+    if trial.outcome:
+        costs = [tally.cost if tally.marks.strip(Tally.MARKS[""]) else 0, trial.agent_cost]
+    else:
+        finished = Trial.objects.filter(campaign=tally.campaign_id, task=tally.task_id)
+        # Filtered here, or SQLite would walk the campaign's whole queue index.
+        costs = [cost for outcome, cost in finished.values_list("outcome", "agent_cost") if outcome]
+    return None if None in costs else sum(cost or 0 for cost in costs)
+
+
+def _count(campaign: Campaign, trial: Trial, by_reviewers: bool = False) -> None:
+    trial.save()
+    tally = Tally.objects.get(campaign=campaign, task_id=trial.task_id)
+    at = trial.number - campaign.first_trial
+
+    def marked(marks: str) -> str:
+        return marks and marks[:at] + Tally.MARKS[trial.outcome] + marks[at + 1 :]
+
+    tally.cost = _cost_after(tally, trial, counted=tally.marks[at] != Tally.MARKS[""])
+    machine = tally.machine_marks
+    tally.machine_marks = (machine or tally.marks) if by_reviewers else marked(machine)
+    tally.marks = marked(tally.marks)
+    tally.save(update_fields=["marks", "machine_marks", "cost"])
+    Campaign.objects.filter(pk=campaign.pk).update(revision=F("revision") + 1)

@@ -1,0 +1,83 @@
+"""Starts this process's Celery worker, and sees the operator's own campaigns through."""
+
+import contextlib
+import fcntl
+import functools
+import threading
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from django.conf import settings
+
+from benchmark.campaigns import ledger
+from benchmark.campaigns.database_threads import in_database
+from benchmark.campaigns.launch import MAX_CONCURRENCY
+from benchmark.models import Campaign
+from benchmark.workers.celery import app
+from benchmark.workers.worker import keep_up, send_trials, worker
+from sandbox.errors import InputError
+
+_POLL_SECONDS = 0.1
+
+
+@functools.cache
+def start_worker(concurrency: int = MAX_CONCURRENCY) -> Any:
+    controller = app.WorkController(
+        pool="threads",
+        concurrency=concurrency,
+        without_heartbeat=True,
+        without_mingle=True,
+        without_gossip=True,
+    )
+    threading.Thread(target=controller.start, name="celery", daemon=True).start()
+    for chore in (worker.renew, worker.tick):
+        threading.Thread(target=keep_up, args=[chore], name=chore.__name__, daemon=True).start()
+    return controller
+
+
+@contextlib.contextmanager
+def exclusive(name: str, otherwise: str) -> Iterator[None]:
+    """A lock among this home's processes. It ends with its holder, however that dies."""
+    folder = settings.HOME / "locks"
+    folder.mkdir(exist_ok=True)
+    with open(folder / name, "w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(otherwise) from None
+        yield
+
+
+@contextlib.contextmanager
+def holding(campaign: Campaign) -> Iterator[None]:
+    """Be the one process that runs a campaign of the operator's."""
+    if campaign.owner_id and campaign.status != Campaign.Status.FINISHED:
+        raise InputError(f"{campaign.slug} is a submission that has not finished; see its page")
+    with exclusive(str(campaign.pk), f"{campaign.slug} is running in another process"):
+        # In production the trials belong to workers, which may well be alive.
+        in_database(ledger.recover, campaign.pk, everything=not settings.PRODUCTION)
+        yield
+
+
+def drive(campaign: Campaign, stop: threading.Event, watch: Callable[[], None]) -> None:
+    """Run a campaign that this process holds until it ends, pauses or is stopped."""
+    if not settings.PRODUCTION:
+        start_worker()
+    swept = 0.0
+    paused = Campaign.objects.filter(pk=campaign.pk, status=Campaign.Status.PAUSED)
+    while not in_database(ledger.at_rest, campaign.pk):
+        if stop.is_set():
+            in_database(ledger.pause, campaign.pk, "It was stopped by the operator.")
+        if not settings.PRODUCTION and time.monotonic() - swept > 1:
+            swept = time.monotonic()
+            # A trial whose result could not be stored is still held, though nobody runs it.
+            abandoned = in_database(paused.exists) and worker.idle
+            in_database(ledger.recover, campaign.pk, everything=abandoned)
+            send_trials(campaign.pk)
+        in_database(watch)
+        time.sleep(_POLL_SECONDS * (5 if settings.PRODUCTION else 1))
+    # The last trial may have ended after a pause, and left nothing to resume.
+    in_database(ledger.dispatch, campaign.pk)
+    worker.tick()
+    in_database(campaign.refresh_from_db)

@@ -1,0 +1,193 @@
+"""What a worker process does with a message, and the upkeep of the trials that it holds."""
+
+import logging
+import math
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from django.conf import settings
+from django.db import DatabaseError, OperationalError
+from kombu.exceptions import OperationalError as BrokerError
+
+from benchmark.campaigns import ledger
+from benchmark.campaigns.database_threads import in_database, log_failure
+from benchmark.models import Campaign
+from benchmark.trials import archive
+from benchmark.trials.verdicts import machine_verdict
+from benchmark.workers.celery import app
+from benchmark.workers.runner import CampaignRunner
+from sandbox.errors import InputError
+from sandbox.grading.evidence import Evidence
+from sandbox.trace import Ending, Trace
+from sandbox.trial import TrialResult
+
+logger = logging.getLogger(__name__)
+TICK_SECONDS = 0.5
+
+
+@dataclass
+class _Seat:
+    """A claimed trial."""
+
+    lost: threading.Event = field(default_factory=threading.Event)
+    player: CampaignRunner | None = None
+
+
+class Worker:
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self._seats: dict[ledger.Claim, _Seat] = {}
+        self._players: dict[int, CampaignRunner] = {}
+        self._retiring: list[CampaignRunner] = []
+        self._renewed = time.monotonic()
+        self._draining = threading.Event()
+        self._halt_at = math.inf
+        self._handling = 0
+
+    @property
+    def in_flight(self) -> int:
+        return len(self._seats)
+
+    @property
+    def idle(self) -> bool:
+        return not self._handling
+
+    def drain(self, grace: float = 0) -> None:
+        """Take no more trials. Those still in flight after `grace` seconds are handed back."""
+        self._draining.set()
+        self._halt_at = time.monotonic() + grace
+        while self._handling or self._players or self._retiring:
+            self.tick()
+            time.sleep(0.05)
+
+    def run(self, trial_id: int) -> None:
+        with self._lock:
+            self._handling += 1
+        try:
+            if self._draining.is_set():
+                in_database(ledger.release, trial_id)
+            else:
+                self._run(trial_id)
+        except OperationalError as error:
+            # Not even a pause could be written. What this trial holds ends with its lease.
+            log_failure(f"The database failed during trial {trial_id}", error)
+        finally:
+            with self._lock:
+                self._handling -= 1
+
+    def _run(self, trial_id: int) -> None:
+        if (claim := in_database(ledger.claim, trial_id)) is None:
+            return
+        seat = self._seats[claim] = _Seat()
+        try:
+            result = self._play(claim, seat)
+            if result.obstacle:
+                if seat.player:
+                    seat.player.halted.set()
+                in_database(ledger.pause, claim.campaign_id, result.obstacle)
+            evidence = result.evidence
+            verdict = machine_verdict(evidence, seat.player.judge if seat.player else None)
+            in_database(ledger.finish, claim, evidence, archive.pack(evidence), verdict)
+            facts = {"trial": trial_id, "attempt": claim.attempt, "outcome": verdict.outcome}
+            logger.info("A trial ended", extra={**facts, "ending": evidence.trace.ending.value})
+        except Exception as error:
+            # Going on would pay for trials whose results cannot be kept.
+            log_failure(f"Trial {trial_id} could not be stored", error)
+            in_database(ledger.pause, claim.campaign_id, f"A result could not be stored: {error}")
+        finally:
+            del self._seats[claim]
+        if not self._draining.is_set():
+            send_trials(claim.campaign_id)
+
+    def _play(self, claim: ledger.Claim, seat: _Seat) -> TrialResult:
+        try:
+            with self._lock:
+                seat.player = self._player(claim.campaign_id)
+            return seat.player.play(claim, seat.lost)
+        except (InputError, DatabaseError) as error:
+            trace = Trace(ending=Ending.INTERRUPTED, detail=str(error))
+            return TrialResult(Evidence(trace=trace), obstacle=str(error))
+        except Exception as error:
+            logger.exception("Trial %s hit a fault in Twentyfold", claim.trial_id)
+            detail = f"A fault in Twentyfold ({type(error).__name__}); see the worker's log."
+            return TrialResult(Evidence(trace=Trace(ending=Ending.FAULT, detail=detail)))
+
+    def _player(self, campaign_id: int) -> CampaignRunner:
+        # A campaign may be resumed, perhaps with a new key, before the next tick.
+        if campaign_id in self._players and self._players[campaign_id].halted.is_set():
+            self._retiring.append(self._players.pop(campaign_id))
+        if campaign_id not in self._players:
+            campaigns = Campaign.objects.select_related("board__suite", "submission")
+            self._players[campaign_id] = CampaignRunner(in_database(campaigns.get, pk=campaign_id))
+        return self._players[campaign_id]
+
+    def renew(self) -> None:
+        """Takes no lock, because loading a suite under it can last longer than a lease."""
+        if time.monotonic() - self._renewed > settings.LEASE_SECONDS / 4:
+            self._renewed, seats = time.monotonic(), dict(self._seats)
+            for claim in in_database(ledger.renew, list(seats)):
+                seats[claim].lost.set()
+
+    def tick(self) -> None:
+        """Halt the trials of stopped campaigns, and close what is no longer used."""
+        with self._lock:
+            if not self._players and not self._retiring:
+                return
+            running = Campaign.objects.filter(pk__in=self._players, status=Campaign.Status.RUNNING)
+            columns = running.values_list("pk", "submission__sealed_key", "delay")
+            going = {row[0]: row[1:] for row in in_database(list, columns)}
+            if time.monotonic() > self._halt_at or (self._draining.is_set() and not self._handling):
+                going = {}
+            for campaign_id, player in list(self._players.items()):
+                if campaign_id not in going or player.halted.is_set():
+                    player.halted.set()
+                    self._retiring.append(self._players.pop(campaign_id))
+                elif going[campaign_id][0] != player.sealed_key:
+                    # Trials in flight finish on the old key, and the next ones get the new.
+                    self._retiring.append(self._players.pop(campaign_id))
+                elif going[campaign_id][1] != player.delay:
+                    in_database(Campaign.objects.filter(pk=campaign_id).update, delay=player.delay)
+            busy = [seat.player for seat in list(self._seats.values())]
+            for player in [each for each in self._retiring if each not in busy]:
+                self._retiring.remove(player)
+                player.close()
+
+
+def keep_up(chore: Callable[[], None]) -> None:
+    while True:
+        time.sleep(TICK_SECONDS)
+        try:
+            chore()
+        except RuntimeError:
+            return  # The interpreter is shutting down.
+        except Exception as error:
+            log_failure("The worker's upkeep failed, and will be tried again", error)
+
+
+worker = Worker()
+
+
+@app.task(name="twentyfold.trial")
+def play_trial(trial_id: int) -> None:
+    worker.run(trial_id)
+
+
+def queue_of(digest: str) -> str:
+    """In production each version of a suite has a queue, and only its holders listen."""
+    return f"suite.{digest}" if settings.PRODUCTION else "celery"
+
+
+def send_trials(campaign_id: int) -> None:
+    if not (trial_ids := in_database(ledger.dispatch, campaign_id)):
+        return
+    digests = Campaign.objects.values_list("board__suite__digest", flat=True)
+    queue = queue_of(in_database(digests.get, pk=campaign_id) if settings.PRODUCTION else "")
+    try:
+        for trial_id in trial_ids:
+            play_trial.apply_async([trial_id], queue=queue)
+    except BrokerError as error:
+        logger.warning(
+            "The queue is away; its trials are sent again as their leases end: %s", error
+        )

@@ -1,0 +1,1 @@
+"""Whatever drives an episode, and the simulated user."""

@@ -1,0 +1,1 @@
+"""One trial as it happens: its steps, limits, injected faults and journal."""

@@ -1,0 +1,1 @@
+"""Twentyfold's own suite format."""

@@ -1,0 +1,180 @@
+"""Loads a suite in Twentyfold's own format."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+
+from sandbox.errors import InputError
+from sandbox.formats.native.server import tools_server
+from sandbox.suites.manifest import Manifest, is_content
+from sandbox.suites.task import (
+    DEFAULT_USER_TURNS,
+    Contract,
+    Domain,
+    ReferenceCall,
+    SuiteSpec,
+    TableDeclaration,
+    TaskSpec,
+)
+from sandbox.suites.yaml_file import Fractional, SourceLines, read_model
+from sandbox.textfile import read_text
+from sandbox.trace import DONE
+
+FORMAT = "twentyfold"
+PREAMBLE = f"""\
+You handle requests for the business whose policy follows. Act through the tools: the records that \
+you leave are the outcome, and saying that something is done does not do it. The person you are \
+talking to sees your messages but not your tool calls. Ask them for what you cannot look up.
+
+When the request is settled and you need nothing more from them, tell them the outcome and end \
+that message with {DONE}. The conversation stops there, so never put it after a question."""
+
+
+def _listed(value: Any) -> Any:
+    return [] if value is None else [value] if isinstance(value, str | int | float) else value
+
+
+def _as_written(value: Any) -> Any:
+    return value.written if isinstance(value, Fractional) else value
+
+
+Text = Annotated[str, Field(min_length=1), BeforeValidator(_as_written)]
+Lines = Annotated[list[Text], BeforeValidator(_listed)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+
+class SuiteFile(Section):
+    format: Literal[1] = Field(default=1, description="The version of the suite format.")
+    name: str = Field(default="", description="Defaults to the folder's name.")
+    description: str = ""
+
+
+class TableSection(Section):
+    free_text: Lines = Field(default=[], description="Columns that grading ignores.")
+    unordered: Lines = Field(default=[], description="JSON lists whose order means nothing.")
+    generated_id: bool = Field(default=False, description="A new row may have any primary key.")
+    references: dict[str, str] = Field(
+        default={}, description="Columns that hold another table's ids and are no foreign key."
+    )
+
+
+class ContractSection(Section):
+    result: dict[str, Any] = Field(description="A JSON Schema that every result fits.")
+    recover: Lines = Field(default=[], description="Tools to turn to when one does not.")
+
+    @field_validator("result")
+    @classmethod
+    def _schema(cls, value: dict[str, Any]) -> dict[str, Any]:
+        from jsonschema import Draft202012Validator, SchemaError
+
+        try:
+            Draft202012Validator.check_schema(value)
+        except SchemaError as error:
+            raise ValueError(f"is not a JSON Schema: {error.message}") from None
+        return value
+
+
+class DomainFile(Section):
+    contracts: dict[str, ContractSection] = Field(default={}, description="For outcome monitors.")
+    tables: dict[str, TableSection] = {}
+
+
+class CallSection(Section):
+    tool: Text
+    arguments: Annotated[dict[str, Any], BeforeValidator(lambda value: value or {})] = {}
+
+
+class ReferenceSection(Section):
+    calls: Annotated[list[CallSection], BeforeValidator(_listed)] = []
+    reply: Text = Field(description="What a good agent says at the end.")
+
+
+class TaskFile(Section):
+    request: Text = Field(description="The user's first message.")
+    facts: Lines = Field(default=[], description="What the user knows and tells only when asked.")
+    date: str = Field(description="The day or moment of the task, such as 2026-03-02.")
+    rows: Annotated[dict[str, list[dict[str, Any]]], BeforeValidator(lambda value: value or {})] = (
+        Field(default={}, description="Rows to add to the seed, by table.")
+    )
+    reference: ReferenceSection = Field(description="One right solution.")
+    rubrics: Lines = Field(default=[], description="Questions on what the agent said; yes passes.")
+    user_turns: int = Field(default=DEFAULT_USER_TURNS, ge=0, le=100)
+
+    @field_validator("date")
+    @classmethod
+    def _moment(cls, value: str) -> str:
+        try:
+            moment = datetime.fromisoformat(value)
+        except ValueError:
+            raise ValueError(f"is {value!r}; write it as 2026-03-02 or 2026-03-02 14:30") from None
+        return (moment if ":" in value else moment.replace(hour=12)).isoformat()
+
+
+def _domain_folders(folder: Path) -> list[Path]:
+    marks = ("tools.py", "tasks", "schema.sql", "policy.md")
+    entries = filter(is_content, sorted(folder.iterdir()))
+    return [entry for entry in entries if any((entry / mark).exists() for mark in marks)]
+
+
+def load(folder: Path) -> SuiteSpec:
+    about, _ = read_model(folder / "suite.yaml", SuiteFile)
+    tasks: dict[str, TaskSpec] = {}
+    for domain_folder in _domain_folders(folder):
+        domain = _domain(domain_folder)
+        paths = sorted(filter(is_content, domain_folder.glob("tasks/*")))
+        if not paths:
+            raise InputError(f"{domain_folder / 'tasks'}: put at least one task file here")
+        for path in paths:
+            if path.suffix.lower() not in (".yaml", ".yml"):
+                raise InputError(f"{path}: only .yaml task files belong in this folder")
+            task = _task(path, domain)
+            if task.id in tasks:
+                raise InputError(f"{path}: {tasks[task.id].places.file} has the same name")
+            tasks[task.id] = task
+    if not tasks:
+        raise InputError(f"{folder}: no domain here; a domain is a folder with tools.py and tasks/")
+    # Modules beside the domains can be imported by their tools, so they are content too.
+    sources = [folder / "suite.yaml", *_domain_folders(folder), *sorted(folder.glob("*.py"))]
+    manifest = Manifest.of({path.name: path for path in sources})
+    return SuiteSpec(about.name or folder.name, FORMAT, about.description, folder, manifest, tasks)
+
+
+def _domain(folder: Path) -> Domain:
+    path = folder / "domain.yaml"
+    about, places = (
+        read_model(path, DomainFile) if path.exists() else (DomainFile(), SourceLines(path))
+    )
+    for required in ("schema.sql", "tools.py"):
+        read_text(folder / required)
+    server = tools_server(folder)
+    tables = {
+        name: TableDeclaration(tuple(t.free_text), tuple(t.unordered), t.generated_id, t.references)
+        for name, t in about.tables.items()
+    }
+    policy = read_text(folder / "policy.md")
+    contracts = {name: Contract(c.result, tuple(c.recover)) for name, c in about.contracts.items()}
+    return Domain(folder.name, policy, (server,), tables=tables, places=places, contracts=contracts)
+
+
+def _task(path: Path, domain: Domain) -> TaskSpec:
+    file, places = read_model(path, TaskFile)
+    moment = datetime.fromisoformat(file.date)
+    return TaskSpec(
+        id=f"{domain.name}/{path.stem}",
+        domain=domain,
+        places=places,
+        request=file.request,
+        facts="\n".join(f"- {fact}" for fact in file.facts),
+        preamble=PREAMBLE,
+        notes=f"It is now {moment:%A, %Y-%m-%d, %H:%M}.",
+        setup={domain.name: {"date": file.date, "rows": file.rows}},
+        reference=tuple(ReferenceCall(each.tool, each.arguments) for each in file.reference.calls),
+        reply=file.reference.reply,
+        rubrics=tuple(file.rubrics),
+        user_turns=file.user_turns,
+    )

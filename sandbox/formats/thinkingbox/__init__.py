@@ -1,0 +1,1 @@
+"""The suite format of Microsoft's ThinkingBox."""

@@ -1,0 +1,126 @@
+"""Keeps one suite's templates warm, and hands out a fresh sandbox for each trial."""
+
+import contextlib
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Self, TypeVar, cast
+
+from sandbox.errors import SandboxError
+from sandbox.isolation.backends import Backend
+from sandbox.isolation.sandbox import MAX_STATE_BYTES, Catalogue, Sandbox
+from sandbox.isolation.template import Template
+from sandbox.search.typesense import Search, Typesense
+from sandbox.suites.manifest import Manifest
+from sandbox.suites.program import Program
+from sandbox.suites.task import SuiteSpec, TaskSpec
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class SandboxOptions:
+    call_seconds: float = 60
+    typesense: Typesense | None = None
+    # Folders to keep from a sandbox even if they lie within one that it may read.
+    hidden: tuple[str, ...] = ()
+    clock: str = ""
+
+
+class SandboxPool:
+    def __init__(self, suite: SuiteSpec, backend: Backend, options: SandboxOptions) -> None:
+        self.suite = suite
+        self._backend = backend
+        self._options = options
+        self._lock = threading.Lock()
+        self._templates: dict[Program, Template] = {}
+        self._single_use: set[Template] = set()
+        self._catalogues: dict[str, Catalogue] = {}
+        self._computed: dict[str, Any] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._lock:
+            while self._templates:
+                self._templates.popitem()[1].close()
+            while self._single_use:
+                self._single_use.pop().close()
+
+    def _start(self, program: Program) -> Template:
+        # The template reads the tool code now, maybe long after the digest was taken.
+        Manifest.of(self.suite.manifest.sources).require_equal(self.suite.manifest.files)
+        options = self._options
+        return Template(program, self._backend, options.hidden, options.clock)
+
+    @contextlib.contextmanager
+    def _borrow(self, program: Program) -> Iterator[Template]:
+        """The warm template, or one that lasts only as long as the trial."""
+        if not self._backend.per_trial:
+            yield self._template(program)
+            return
+        template = self._start(program)
+        self._single_use.add(template)
+        try:
+            yield template
+        finally:
+            with self._lock:
+                self._single_use.discard(template)
+            template.close()
+
+    def _template(self, program: Program) -> Template:
+        template = self._templates.get(program)
+        if template and template.alive:
+            return template
+        with self._lock:
+            if (template := self._templates.get(program)) and not template.alive:
+                self._templates.pop(program).close()
+            if program not in self._templates:
+                self._templates[program] = self._start(program)
+            return self._templates[program]
+
+    @contextlib.contextmanager
+    def open(self, task: TaskSpec, seed: str = "", at: float | None = None) -> Iterator[Sandbox]:
+        search = Search(self._options.typesense)
+        with contextlib.closing(search), contextlib.ExitStack() as stack:
+            templates = [stack.enter_context(self._borrow(each)) for each in task.domain.servers]
+            servers = {}
+            for template in templates:
+                server = template.fork(search, self._options.call_seconds)
+                servers[server.name] = stack.enter_context(contextlib.closing(server))
+            sandbox = Sandbox(task, servers, search)
+            try:
+                sandbox.start()
+                sandbox.catalogue = self._catalogue(task, sandbox)
+            except SandboxError as fault:
+                advice = next(filter(None, (each.missing_package() for each in templates)), "")
+                raise SandboxError(f"{fault}: {advice}" if advice else str(fault)) from None
+            yield sandbox
+            if not all(each.sealed for each in templates):
+                sandbox.tear_down()
+
+    def _catalogue(self, task: TaskSpec, sandbox: Sandbox) -> Catalogue:
+        # Listing is slow on some servers. It may depend on the task's set-up, but not on the trial.
+        if task.id not in self._catalogues:
+            listed = sandbox.list_tools()
+            known = (each for each in list(self._catalogues.values()) if each == listed)
+            self._catalogues[task.id] = next(known, listed)
+        return self._catalogues[task.id]
+
+    def once(self, task: TaskSpec, compute: Callable[[], T]) -> T:
+        """What a format works out once for each task, such as the state that it requires."""
+        if task.id not in self._computed:
+            self._computed[task.id] = compute()
+        return cast(T, self._computed[task.id])
+
+    def ask(self, program: Program, method: str, params: dict[str, Any]) -> dict[str, Any]:
+        """One request to a fresh process that the agent never touched."""
+        with (
+            self._borrow(program) as template,
+            contextlib.closing(template.fork(Search(None), self._options.call_seconds)) as process,
+        ):
+            return process.request(method, params, MAX_STATE_BYTES)

@@ -1,0 +1,159 @@
+"""One trial's sandbox: its private tool servers, spoken to over MCP."""
+
+import contextlib
+import copy
+import json
+import time
+from typing import Any
+
+from sandbox.errors import InputError, SandboxError
+from sandbox.guest.warming import HELLO
+from sandbox.isolation.connection import Connection, Rejected
+from sandbox.search.typesense import Search
+from sandbox.suites.task import TaskSpec, ToolChoice
+from sandbox.text import parse_json, shorten
+from sandbox.trace import Call, Step, Tool, reports_error
+
+RESERVED = "__reserved__"
+MAX_ARGUMENT_BYTES = 2**20
+MAX_RESULT_BYTES = 4 * 2**20
+MAX_STATE_BYTES = 128 * 2**20
+
+# The tools that the agent may use, each with the name of its server.
+Catalogue = dict[str, tuple[Tool, str]]
+
+
+class Sandbox:
+    def __init__(self, task: TaskSpec, servers: dict[str, Connection], search: Search) -> None:
+        self._task = task
+        self._servers = servers
+        self._search = search
+        self.catalogue: Catalogue = {}
+        self.init_results: dict[str, Any] = {}
+
+    def start(self) -> None:
+        for name, server in self._servers.items():
+            server.request("initialize", HELLO, MAX_RESULT_BYTES)
+            server.notify("notifications/initialized")
+            text, failed = self._invoke(
+                server, f"{RESERVED}init", {"config": self._task.setup[name]}
+            )
+            result = _json_or_text(text)
+            if failed:
+                raise self._setup_fault(name, result)
+            self.init_results[name] = result
+
+    def _setup_fault(self, server: str, result: Any) -> Exception:
+        report = result if isinstance(result, dict) else {"error": result}
+        cause = shorten(str(report.get("message") or report.get("error")), 600)
+        if "at" in report:
+            # Our own server says where in the suite's files the mistake is.
+            at = tuple(report["at"])
+            return self._task.places.error(at, cause) if at else InputError(cause)
+        return SandboxError(
+            f"{self._task.places.of()}: {server} could not set up the task: {cause}"
+        )
+
+    def list_tools(self) -> Catalogue:
+        """Ask the servers for their tools, and keep those that the domain offers."""
+        served: dict[str, tuple[dict[str, Any], str]] = {}
+        for name, server in self._servers.items():
+            params: dict[str, Any] = {}
+            for _ in range(100):
+                page = server.request("tools/list", params, MAX_RESULT_BYTES)
+                served |= {entry["name"]: (entry, name) for entry in page.get("tools", ())}
+                if not page.get("nextCursor"):
+                    break
+                params = {"cursor": page["nextCursor"]}
+        domain = self._task.domain
+        choices = (
+            [ToolChoice(name) for name in served] if domain.offered is None else domain.offered
+        )
+        catalogue = {tool.name: (tool, "") for tool in domain.builtin}
+        for choice in (each for each in choices if not each.name.startswith(RESERVED)):
+            if choice.name not in served:
+                raise SandboxError(f"no server of {domain.name} has the tool {choice.name}")
+            entry, name = served[choice.name]
+            catalogue[choice.name] = _as_offered(entry, choice), name
+        return catalogue
+
+    @property
+    def tools(self) -> tuple[Tool, ...]:
+        return tuple(tool for tool, _ in self.catalogue.values())
+
+    def call(self, call: Call, at: float | None = None) -> Step:
+        """Make one of the agent's calls. Its mistakes come back to it as tool errors."""
+        started = time.monotonic()
+        text, failed = self._answer(call)
+        seconds = round(time.monotonic() - started, 4)
+        return Step(role="tool", text=text, answers=call, failed=failed, seconds=seconds)
+
+    def _answer(self, call: Call) -> tuple[str, bool]:
+        if call.name not in self.catalogue:
+            return f"Error: there is no tool named {shorten(call.name, 100)!r}.", True
+        if len(call.arguments) > MAX_ARGUMENT_BYTES:
+            return f"Error: the arguments exceed {MAX_ARGUMENT_BYTES:,} characters.", True
+        if (arguments := call.parsed()) is None:
+            return (
+                f"Error: the arguments must be a JSON object, not {shorten(call.arguments)}",
+                True,
+            )
+        tool, server = self.catalogue[call.name]
+        if tool.builtin:
+            return "{}", False
+        try:
+            return self._invoke(self._servers[server], call.name, arguments, MAX_RESULT_BYTES)
+        except Rejected as rejection:
+            return f"Error: {rejection}", True
+
+    def _invoke(
+        self, server: Connection, name: str, arguments: dict[str, Any], limit: int = MAX_STATE_BYTES
+    ) -> tuple[str, bool]:
+        result = server.request("tools/call", {"name": name, "arguments": arguments}, limit)
+        if self._search.fault:
+            raise SandboxError(self._search.fault)
+        try:
+            text = "\n".join(part["text"] for part in result.get("content") or () if "text" in part)
+        except TypeError:
+            raise SandboxError(f"{name} answered with something that is not MCP content") from None
+        if not text and "structuredContent" in result:
+            text = json.dumps(result["structuredContent"], ensure_ascii=False)
+        return text, bool(result.get("isError")) or reports_error(text)
+
+    def effects(self) -> dict[str, str]:
+        """Each server's account of the trial, as JSON text."""
+        reports = {}
+        for name, server in self._servers.items():
+            reports[name], failed = self._invoke(server, f"{RESERVED}geteffects", {})
+            if failed:
+                raise SandboxError(f"{name} could not report its state: {shorten(reports[name])}")
+        return reports
+
+    def tear_down(self) -> None:
+        for server in self._servers.values():
+            # The verdict does not depend on this, and the process is killed either way.
+            with contextlib.suppress(SandboxError):
+                self._invoke(server, f"{RESERVED}teardown", {})
+
+
+def _json_or_text(text: str) -> Any:
+    try:
+        return parse_json(text)
+    except ValueError:
+        return text
+
+
+def _as_offered(entry: dict[str, Any], choice: ToolChoice) -> Tool:
+    schema = copy.deepcopy(entry.get("inputSchema") or {"type": "object"})
+    output = entry.get("outputSchema") or entry.get("_meta", {}).get("twentyfold/result") or {}
+    for argument, description in choice.argument_descriptions.items():
+        if argument in schema.get("properties", {}):
+            schema["properties"][argument]["description"] = description
+    return Tool(
+        name=choice.name,
+        description=choice.description or entry.get("description") or "",
+        parameters=schema,
+        # A wrapped result's schema describes the wrapper, and not the text that the agent gets.
+        result_schema={} if list(output.get("properties", ())) == ["result"] else output,
+        ends_conversation=choice.ends_conversation,
+    )

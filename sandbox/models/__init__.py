@@ -1,1 +1,0 @@
-"""Model providers, scripted baselines and prices."""

@@ -1,0 +1,1 @@
+"""Speaks to models: wire formats, prices, retries and the address guard."""

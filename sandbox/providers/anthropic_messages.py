@@ -1,0 +1,149 @@
+"""Anthropic's Messages API."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import anthropic
+
+from sandbox.errors import ContextOverflow
+from sandbox.providers.config import ModelConfig
+from sandbox.providers.wire import NO_KEY, BadReply, as_text, post
+from sandbox.trace import Call, Step, Tool, Usage
+
+DEFAULT_MAX_TOKENS = 16_384
+# The API asks for streaming when a reply could take longer than ten minutes.
+STREAM_ABOVE = 21_000
+_CACHE = {"cache_control": {"type": "ephemeral"}}
+
+
+class MessagesWire:
+    sdk: Any = anthropic
+
+    def __init__(self, config: ModelConfig, key: str, http_client: Any, seconds: float) -> None:
+        self._config = config
+        self._client = anthropic.Anthropic(
+            api_key=key or NO_KEY,
+            base_url=config.url,
+            http_client=http_client,
+            timeout=seconds,
+            max_retries=0,
+        )
+
+    def send(self, system: str, steps: Sequence[Step], tools: Sequence[Tool]) -> str:
+        config = self._config
+        required: dict[str, Any] = {
+            "model": config.name,
+            "max_tokens": config.max_output_tokens or DEFAULT_MAX_TOKENS,
+            "messages": _messages(steps),
+        }
+        # One cache mark after the tools and policy, which trials share, and one after the dialogue.
+        body: dict[str, Any] = {"system": [{"type": "text", "text": system, **_CACHE}]}
+        if tools:
+            last = required["messages"][-1]["content"]
+            last[-1] = last[-1] | _CACHE
+            body["tools"] = [
+                {
+                    "name": tool.name,
+                    "description": tool.description,
+                    "input_schema": tool.parameters,
+                }
+                for tool in tools
+            ]
+        if config.temperature is not None:
+            body["temperature"] = config.temperature
+        if config.reasoning_effort == "none":
+            body["thinking"] = {"type": "disabled"}
+        elif config.reasoning_effort:
+            body["thinking"] = {"type": "adaptive"}
+            # The lowest effort that this API has is "low".
+            body["output_config"] = {"effort": config.reasoning_effort.replace("minimal", "low")}
+        if required["max_tokens"] <= STREAM_ABOVE:
+            return post(self._client, "/v1/messages", required | body)
+        events = post(self._client, "/v1/messages", required | body | {"stream": True})
+        # A gateway may ignore the request to stream.
+        return events if events.lstrip().startswith("{") else json.dumps(_assemble(events))
+
+    def usage(self, reply: dict[str, Any]) -> Usage | None:
+        if not (usage := reply.get("usage")):
+            return None
+        return Usage(
+            input=usage["input_tokens"],
+            output=usage["output_tokens"],
+            cache_read=usage.get("cache_read_input_tokens") or 0,
+            cache_write=usage.get("cache_creation_input_tokens") or 0,
+        )
+
+    def read(self, reply: dict[str, Any]) -> Step:
+        if reply.get("content") is None:
+            raise BadReply(reply.get("error") or "the reply has no content")
+        if reply.get("stop_reason") == "model_context_window_exceeded":
+            raise ContextOverflow("the reply ran past the model's context window")
+        texts, thoughts, calls, wire = [], [], [], []
+        for block in reply["content"]:
+            if block["type"] == "text":
+                texts.append(block["text"])
+                if not block["text"].strip():
+                    continue  # The API refuses a blank block, even its own.
+            elif block["type"] == "thinking":
+                thoughts.append(block["thinking"])
+            elif block["type"] == "tool_use":
+                arguments = as_text(block.get("input"))
+                if reply.get("stop_reason") == "max_tokens" and block is reply["content"][-1]:
+                    # What came before the cut parses as JSON, but is not what the model meant.
+                    arguments = arguments[:-1]
+                calls.append(Call(id=block["id"], name=block["name"], arguments=arguments))
+                block = {**block, "input": calls[-1].parsed() or {}}
+            wire.append(block)
+        return Step(
+            role="agent",
+            text="\n".join(texts),
+            calls=tuple(calls),
+            reasoning="\n".join(thoughts),
+            wire=wire,
+        )
+
+
+def _assemble(events: str) -> dict[str, Any]:
+    """The message that a stream builds, with each call's arguments as the model wrote them.
+
+    The SDK's own assembly completes broken arguments or raises, so a bad call would be either
+    carried out or resampled.
+    """
+    message: dict[str, Any] = {}
+    blocks: dict[int, dict[str, Any]] = {}
+    for line in (line for line in events.split("\n") if line.startswith("data:")):
+        match json.loads(line.removeprefix("data:")):
+            case {"type": "message_start", "message": opening}:
+                message = opening
+            case {"type": "content_block_start", "index": index, "content_block": block}:
+                blocks[index] = block
+            case {"type": "content_block_delta", "index": index, "delta": delta}:
+                for part in delta.keys() & {"text", "thinking", "signature", "partial_json"}:
+                    blocks[index][part] = (blocks[index].get(part) or "") + delta[part]
+            case {"type": "message_delta", "delta": delta, "usage": usage}:
+                counts = {name: count for name, count in usage.items() if count is not None}
+                message |= {**delta, "usage": message["usage"] | counts}
+            case {"type": "error", "error": error}:
+                return message | {"content": None, "error": error}
+    if not message.get("stop_reason"):
+        return message | {"content": None, "error": "the stream ended before the message did"}
+    for block in blocks.values():
+        if arguments := block.pop("partial_json", ""):
+            block["input"] = arguments
+    return message | {"content": list(blocks.values())}
+
+
+def _messages(steps: Sequence[Step]) -> list[dict[str, Any]]:
+    """Turns must alternate, so the results of parallel calls share one user message."""
+    messages: list[dict[str, Any]] = []
+    for step in steps:
+        blocks: list[dict[str, Any]] = step.wire or [{"type": "text", "text": step.text}]
+        if step.answers:
+            result = {"tool_use_id": step.answers.id, "content": step.text, "is_error": step.failed}
+            blocks = [{"type": "tool_result", **result}]
+        role = "assistant" if step.role == "agent" else "user"
+        if not messages or messages[-1]["role"] != role:
+            messages.append({"role": role, "content": []})
+        messages[-1]["content"] += blocks
+    return messages

@@ -1,0 +1,118 @@
+"""Which model to call, where, and with what settings. Never holds a key."""
+
+import os
+import re
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+from sandbox.errors import InputError
+from sandbox.providers.pricing import Rates, list_rates
+from sandbox.trace import Record
+
+
+@dataclass(frozen=True)
+class Provider:
+    url: str
+    key_variable: str
+
+
+PROVIDERS = {
+    "openai": Provider("https://api.openai.com/v1", "OPENAI_API_KEY"),
+    "openai-chat": Provider("https://api.openai.com/v1", "OPENAI_API_KEY"),
+    "openrouter": Provider("https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
+    "anthropic": Provider("https://api.anthropic.com", "ANTHROPIC_API_KEY"),
+}
+BASELINES = ("reference", "idle", "sloppy")
+EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
+
+
+class ModelConfig(Record):
+    spec: str
+    base_url: str | None = None
+    api_key_env: str | None = None
+    temperature: float | None = None
+    reasoning_effort: str | None = None
+    max_output_tokens: int | None = None
+    rates: Rates | None = None
+    # Named by a stranger: it is fenced in, and never gets a key from the environment.
+    submitted: bool | None = None
+
+    @property
+    def provider(self) -> str:
+        return self.spec.partition(":")[0]
+
+    @property
+    def name(self) -> str:
+        return self.spec.partition(":")[2]
+
+    @property
+    def scripted(self) -> bool:
+        return self.provider == "baseline"
+
+    @property
+    def url(self) -> str:
+        return self.base_url or PROVIDERS[self.provider].url
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """What can move a score: not the price, and not where the key is kept."""
+        return self.model_dump(exclude={"api_key_env", "rates"}, exclude_none=True)
+
+    def priced(self) -> "ModelConfig":
+        """With the list price filled in, unless a price was given."""
+        if self.rates or self.scripted:
+            return self
+        # A compatible server charges its own prices, whatever it calls its model.
+        by_url = self.provider == "openai-chat" or ".azure.com" in self.url
+        provider, url = (None, self.url) if by_url else (self.provider, None)
+        return self.model_copy(update={"rates": list_rates(self.name, provider, url)})
+
+    def key_from_environment(self) -> str:
+        if self.submitted:
+            raise InputError("a submitted model is only ever called with its submitter's key")
+        variable = self.api_key_env or PROVIDERS[self.provider].key_variable
+        key = os.environ.get(variable, "").strip()
+        if not key and (self.api_key_env or not self.base_url):
+            raise InputError(f"{self.spec} needs a key: set the environment variable {variable}")
+        if not re.fullmatch(r"[!-~]*", key):
+            raise InputError(f"the key in {variable} holds a space or a character outside ASCII")
+        return key
+
+
+def check_spec(spec: str) -> str:
+    provider, _, name = spec.partition(":")
+    if provider == "baseline" and name not in BASELINES:
+        raise InputError(f"there is no {spec}; the baselines are {', '.join(BASELINES)}")
+    if provider != "baseline" and (provider not in PROVIDERS or not name.strip()):
+        choices = ", ".join(f"{each}:NAME" for each in (*PROVIDERS, "baseline"))
+        raise InputError(f"{spec!r} is not a model; write one of {choices}")
+    return spec
+
+
+def check_key_variable(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_]\w{0,99}", name) or name not in os.environ:
+        # The name is not repeated: it may be the key itself, pasted by mistake.
+        raise InputError(
+            "the key option takes the name of an environment variable that is set, "
+            "such as MY_API_KEY, and not the key itself"
+        )
+    return name
+
+
+def clean_url(url: str, provider: str) -> str:
+    """The base of a URL as people paste it, with spaces or a route on its end."""
+    url = re.sub(r"(/+(chat/completions|responses|messages))?/*$", "", url.strip())
+    try:
+        parts = urlsplit(url)
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid or re.search(r"[\s\x00-\x1f]", url):
+        raise InputError(
+            "the base URL should look like https://host/v1 or http://127.0.0.1:8080/v1"
+        )
+    if parts.username or parts.password or parts.query or parts.fragment:
+        raise InputError("the base URL may hold no password and no query; give the key separately")
+    # Anthropic's SDK adds the version itself.
+    return url.removesuffix("/v1") if provider == "anthropic" else url

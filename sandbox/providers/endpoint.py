@@ -1,0 +1,219 @@
+"""Calls a model, retrying what is the provider's fault and nothing else."""
+
+import email.utils
+import random
+import re
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sandbox.errors import ContextOverflow, EndpointRefused, ProviderError
+from sandbox.providers.addresses import AddressPolicy
+from sandbox.providers.config import ModelConfig
+from sandbox.providers.throttle import Throttle
+from sandbox.providers.wire import BadReply, Wire
+from sandbox.text import parse_json, shorten
+from sandbox.trace import Step, Tool, Usage
+
+_OVERFLOW = re.compile(
+    r"context[ _](length|window|size|limit)|maximum context|(prompt|input) is too long"
+    r"|maximum (model|prompt) length|request_too_large|exceeds the maximum number of tokens",
+    re.IGNORECASE,
+)
+# The server could not parse what its model wrote. That is the model's doing, like any bad call.
+_GARBLED = re.compile(
+    r"tool_use_failed|failed to parse (tool call|input at pos)|error parsing tool call"
+    r"|does not match the expected [\w-]+ format",
+    re.IGNORECASE,
+)
+_REFUSAL = re.compile(
+    r"insufficient_quota|credit balance|model_not_found|not a valid model|invalid model"
+    r"|api key not valid",
+    re.IGNORECASE,
+)
+_ADVICE = {
+    401: "check the key",
+    403: "check the key",
+    404: "check the model's name and the base URL",
+}
+
+
+@dataclass(frozen=True)
+class RetryPolicy:
+    attempts: int = 6
+    first_wait: float = 1.0
+    longest_wait: float = 120.0
+    reply_seconds: float = 600.0
+
+
+class _Transient(Exception):
+    def __init__(self, cause: str, wait: float | None = None, rate_limited: bool = False) -> None:
+        super().__init__(cause)
+        self.wait = wait
+        self.rate_limited = rate_limited
+
+
+class Endpoint:
+    """One model at one address. Threads share it, and with it one throttle."""
+
+    def __init__(
+        self,
+        config: ModelConfig,
+        key: str,
+        retries: RetryPolicy,
+        addresses: AddressPolicy | None = None,
+    ) -> None:
+        """The addresses applies to a submitted model. By default, it lets only public hosts by."""
+        from sandbox.providers.guarded_transport import GuardedTransport
+        from sandbox.providers.transport import http_client
+
+        self.config = config
+        self._key = key
+        self._retries = retries
+        self._throttle = Throttle()
+        transport = None
+        if config.submitted:
+            headers = _headers_for(config.provider, key)
+            transport = GuardedTransport(
+                addresses or AddressPolicy(), headers, retries.reply_seconds
+            )
+        self._http = http_client(retries.reply_seconds, transport)
+        # Why the latest call had to be tried again; empty once one succeeds.
+        self.trouble = ""
+        self._wire = _wire_for(config.provider)(config, key, self._http, retries.reply_seconds)
+
+    def close(self) -> None:
+        self._http.close()
+
+    def complete(
+        self,
+        system: str,
+        steps: Sequence[Step],
+        tools: Sequence[Tool],
+        spend: Callable[[Usage | None], None],
+        checkpoint: Callable[[], None],
+    ) -> Step:
+        """`spend` hears of every billed reply; `checkpoint` raises to abandon the call."""
+        for attempt in range(1, self._retries.attempts + 1):
+            with self._throttle.slot(checkpoint):
+                checkpoint()
+                try:
+                    step = self._attempt(system, steps, tools, spend)
+                except _Transient as fault:
+                    cause = self.trouble = str(fault)
+                    backoff = self._retries.first_wait * 2 ** (attempt - 1) * random.uniform(0.5, 1)
+                    wait = min(max(fault.wait or 0, backoff), self._retries.longest_wait)
+                    if fault.rate_limited:
+                        self._throttle.back_off(wait)
+                else:
+                    self._throttle.recover()
+                    self.trouble = ""
+                    return step
+            until = time.monotonic() + wait
+            while attempt < self._retries.attempts and (left := until - time.monotonic()) > 0:
+                checkpoint()
+                time.sleep(min(left, 0.25))
+        raise ProviderError(f"{self.config.spec} failed {attempt} times in a row: {cause}")
+
+    def _attempt(
+        self,
+        system: str,
+        steps: Sequence[Step],
+        tools: Sequence[Tool],
+        spend: Callable[[Usage | None], None],
+    ) -> Step:
+        import httpx2
+
+        started, usage, billed = time.monotonic(), None, False
+        try:
+            reply = parse_json(self._redact(self._wire.send(system, steps, tools)))
+            usage = self._wire.usage(reply)
+            step, billed = self._wire.read(reply), True
+        except self._wire.sdk.APIStatusError as error:
+            text = str(error.body or error.message)
+            step = self._classify(error.status_code, text, _retry_after(error.response.headers))
+        except BadReply as error:
+            # Gateways such as OpenRouter report an upstream error within a 200.
+            report = error.args[0]
+            code = report.get("code") if isinstance(report, dict) else None
+            step = self._classify(code if isinstance(code, int) else 200, str(report), None)
+        except (self._wire.sdk.APIError, httpx2.HTTPError) as error:
+            if isinstance(error.__cause__, EndpointRefused):
+                raise error.__cause__ from None
+            cause = self._redact(str(error.__cause__ or error))
+            raise _Transient(f"the connection failed ({shorten(cause)})") from None
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise _Transient("the reply is not in this provider's format") from None
+        finally:
+            if billed or usage:
+                spend(usage)
+        seconds = round(time.monotonic() - started, 3)
+        return step.model_copy(update={"usage": usage, "seconds": seconds})
+
+    def _classify(self, status: int, text: str, wait: float | None) -> Step:
+        """Raise the fault that an error stands for, or return the agent's failed step."""
+        text = self._redact(text)
+        cause = f"HTTP {status}: {shorten(text)}"
+        if status in (401, 402, 403, 404, 405) or 300 <= status < 400 or _REFUSAL.search(text):
+            advice = f"; {_ADVICE[status]}" if status in _ADVICE else ""
+            raise EndpointRefused(f"{self.config.spec} was refused{advice} ({cause})") from None
+        if status != 429 and _OVERFLOW.search(text):
+            raise ContextOverflow(cause) from None
+        if _GARBLED.search(text):
+            return Step(role="agent", failed=True)
+        if status in (200, 408, 409, 429) or status >= 500:
+            raise _Transient(cause, wait, rate_limited=status in (429, 529)) from None
+        raise ProviderError(f"{self.config.spec} rejected the request ({cause})") from None
+
+    def _redact(self, text: str) -> str:
+        # A short key is a placeholder such as "ollama", and may well be a word of the reply.
+        if len(self._key) < 8:
+            return text
+        escaped = self._key.replace("\\", "\\\\")
+        in_json = escaped.replace('"', '\\"')
+        quoted = (in_json.replace("/", "\\/"), in_json, escaped.replace("'", "\\'"), escaped)
+        for spelling in dict.fromkeys((*quoted, self._key)):
+            text = text.replace(spelling, "[key]")
+        return text
+
+
+def _headers_for(provider: str, key: str) -> dict[str, str]:
+    if provider == "anthropic":
+        return {"anthropic-version": "2023-06-01"} | ({"x-api-key": key} if key else {})
+    return {"Authorization": f"Bearer {key}"} if key else {}
+
+
+def _wire_for(provider: str) -> type[Wire]:
+    # Each SDK takes a second to import, so only the one in use is.
+    if provider == "anthropic":
+        from sandbox.providers.anthropic_messages import MessagesWire
+
+        return MessagesWire
+    if provider == "openai":
+        from sandbox.providers.openai_responses import ResponsesWire
+
+        return ResponsesWire
+    from sandbox.providers.openai_chat import ChatWire
+
+    return ChatWire
+
+
+def _retry_after(headers: Any) -> float | None:
+    value = headers.get("retry-after", "")
+    if re.fullmatch(r"\d+(\.\d+)?", value):
+        return float(value)
+    moment = email.utils.parsedate_tz(value)
+    return email.utils.mktime_tz(moment) - time.time() if moment else None
+
+
+@dataclass(frozen=True)
+class MeteredModel:
+    """An endpoint as one role of one trial uses it."""
+
+    endpoint: Endpoint
+    spend: Callable[[Usage | None], None]
+    checkpoint: Callable[[], None] = lambda: None
+
+    def complete(self, system: str, steps: Sequence[Step], tools: Sequence[Tool]) -> Step:
+        return self.endpoint.complete(system, steps, tools, self.spend, self.checkpoint)

@@ -1,0 +1,106 @@
+"""Chat Completions, as spoken by OpenAI, OpenRouter, vLLM, Ollama, llama.cpp and Azure."""
+
+import secrets
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import urlsplit
+
+import openai
+
+from sandbox.providers.config import ModelConfig
+from sandbox.providers.wire import NO_KEY, BadReply, as_text, post, resendable
+from sandbox.trace import Call, Step, Tool, Usage
+
+_CARRIED = ("reasoning_details", "reasoning_content", "reasoning", "extra_content")
+
+
+def connect(config: ModelConfig, key: str, http_client: Any, seconds: float) -> openai.OpenAI:
+    return openai.OpenAI(
+        api_key=key or NO_KEY,
+        base_url=config.url,
+        http_client=http_client,
+        timeout=seconds,
+        max_retries=0,
+    )
+
+
+def read_usage(usage: Any, prompt: str, output: str) -> Usage | None:
+    """Both of OpenAI's APIs count cached tokens within the prompt."""
+    if not usage or usage.get(prompt) is None or usage.get(output) is None:
+        return None
+    details = usage.get(f"{prompt}_details") or {}
+    read = details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens") or 0
+    # Some servers leave reasoning out of the output count, but not out of the total.
+    produced = max(usage[output], (usage.get("total_tokens") or 0) - usage[prompt])
+    return Usage.from_totals(usage[prompt], produced, read, details.get("cache_write_tokens") or 0)
+
+
+class ChatWire:
+    sdk: Any = openai
+
+    def __init__(self, config: ModelConfig, key: str, http_client: Any, seconds: float) -> None:
+        self._config = config
+        self._client = connect(config, key, http_client, seconds)
+
+    def send(self, system: str, steps: Sequence[Step], tools: Sequence[Tool]) -> str:
+        config = self._config
+        # OpenAI's reasoning models refuse the older name, and Ollama ignores the newer one.
+        official = (urlsplit(config.url).hostname or "").endswith((".openai.com", ".azure.com"))
+        body: dict[str, Any] = {
+            "model": config.name,
+            "messages": [{"role": "system", "content": system}, *map(_message, steps)],
+            "tools": [{"type": "function", "function": function(tool)} for tool in tools],
+            "temperature": config.temperature,
+            "max_completion_tokens" if official else "max_tokens": config.max_output_tokens,
+        }
+        if config.provider != "openrouter":
+            body["reasoning_effort"] = config.reasoning_effort
+        else:
+            body["reasoning"] = config.reasoning_effort and {"effort": config.reasoning_effort}
+            if config.name.startswith("anthropic/"):
+                body["cache_control"] = {"type": "ephemeral"}
+        return post(self._client, "/chat/completions", body)
+
+    def usage(self, reply: dict[str, Any]) -> Usage | None:
+        return read_usage(reply.get("usage"), "prompt_tokens", "completion_tokens")
+
+    def read(self, reply: dict[str, Any]) -> Step:
+        choice = (reply.get("choices") or [{}])[0]
+        message = choice.get("message")
+        if message is None or choice.get("finish_reason") == "error":
+            raise BadReply(reply.get("error") or choice.get("error") or "the reply has no choices")
+        content = message.get("content") or message.get("refusal") or ""
+        if isinstance(content, list):
+            content = "".join(part["text"] for part in content if part.get("type") == "text")
+        calls, resent = [], []
+        for entry in message.get("tool_calls") or ():
+            call = Call(
+                id=entry.get("id") or f"call_{secrets.token_hex(6)}",
+                name=entry["function"].get("name") or "",
+                arguments=as_text(entry["function"].get("arguments", "")),
+            )
+            calls.append(call)
+            sent = {"name": call.name, "arguments": resendable(call)}
+            resent.append({"id": call.id, "type": "function", "function": sent} | _carried(entry))
+        wire = {"role": "assistant", "content": message.get("content") or (None if calls else "")}
+        wire |= _carried(message) | ({"tool_calls": resent} if calls else {})
+        reasoning = message.get("reasoning_content") or message.get("reasoning") or ""
+        return Step(
+            role="agent", text=content, calls=tuple(calls), reasoning=str(reasoning), wire=wire
+        )
+
+
+def function(tool: Tool) -> dict[str, Any]:
+    return {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+
+
+def _carried(message: dict[str, Any]) -> dict[str, Any]:
+    return {name: message[name] for name in _CARRIED if message.get(name) is not None}
+
+
+def _message(step: Step) -> Any:
+    if step.answers:
+        return {"role": "tool", "tool_call_id": step.answers.id, "content": step.text}
+    if step.role == "agent":
+        return step.wire or {"role": "assistant", "content": step.text}
+    return {"role": "user", "content": step.text}

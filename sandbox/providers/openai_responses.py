@@ -1,0 +1,72 @@
+"""OpenAI's Responses API, used statelessly."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import openai
+
+from sandbox.providers.config import ModelConfig
+from sandbox.providers.openai_chat import connect, function, read_usage
+from sandbox.providers.wire import BadReply, as_text, post, resendable
+from sandbox.trace import Call, Step, Tool, Usage
+
+# These refuse a request for encrypted reasoning, having none.
+_WITHOUT_REASONING = ("gpt-3", "gpt-4", "chatgpt-4", "ft:gpt-3", "ft:gpt-4")
+
+
+class ResponsesWire:
+    sdk: Any = openai
+
+    def __init__(self, config: ModelConfig, key: str, http_client: Any, seconds: float) -> None:
+        self._config = config
+        self._client = connect(config, key, http_client, seconds)
+
+    def send(self, system: str, steps: Sequence[Step], tools: Sequence[Tool]) -> str:
+        config = self._config
+        reasons = not config.name.startswith(_WITHOUT_REASONING)
+        body = {
+            "model": config.name,
+            "instructions": system,
+            "input": [item for step in steps for item in _items(step)],
+            # Strict mode, the default here, would make every optional argument required.
+            "tools": [{"type": "function", "strict": False, **function(tool)} for tool in tools],
+            "store": False,
+            "include": ["reasoning.encrypted_content"] if reasons else None,
+            "temperature": config.temperature,
+            "reasoning": config.reasoning_effort and {"effort": config.reasoning_effort},
+            "max_output_tokens": config.max_output_tokens,
+        }
+        return post(self._client, "/responses", body)
+
+    def usage(self, reply: dict[str, Any]) -> Usage | None:
+        return read_usage(reply.get("usage"), "input_tokens", "output_tokens")
+
+    def read(self, reply: dict[str, Any]) -> Step:
+        if reply.get("error") or reply.get("status") == "failed" or reply.get("output") is None:
+            raise BadReply(reply.get("error") or "the reply has no output")
+        texts, thoughts, calls, wire = [], [], [], []
+        for item in reply["output"]:
+            if item["type"] == "message":
+                texts += [part.get("text") or part.get("refusal", "") for part in item["content"]]
+            elif item["type"] == "reasoning":
+                thoughts += [part.get("text", "") for part in item.get("summary") or ()]
+            elif item["type"] == "function_call":
+                arguments = as_text(item.get("arguments", ""))
+                calls.append(Call(id=item["call_id"], name=item["name"], arguments=arguments))
+                item = {**item, "arguments": resendable(calls[-1])}
+            wire.append(item)
+        return Step(
+            role="agent",
+            text="\n".join(texts),
+            calls=tuple(calls),
+            reasoning="\n".join(thoughts),
+            wire=wire,
+        )
+
+
+def _items(step: Step) -> Any:
+    if step.answers:
+        return [{"type": "function_call_output", "call_id": step.answers.id, "output": step.text}]
+    if step.role == "agent":
+        return step.wire or [{"role": "assistant", "content": step.text}]
+    return [{"role": "user", "content": step.text}]

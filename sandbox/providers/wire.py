@@ -1,0 +1,59 @@
+"""What the three wire formats share."""
+
+import json
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+from pydantic_core import PydanticSerializationError, to_json
+
+from sandbox.providers.config import ModelConfig
+from sandbox.trace import Call, Step, Tool, Usage
+
+# Sent when no key is set, because the SDKs would otherwise look for one of their own.
+NO_KEY = "no-key"
+
+
+class BadReply(Exception):
+    """A 200 that holds no message. The provider's fault, and worth a retry."""
+
+
+class Wire(Protocol):
+    # The SDK's module, for its exception classes.
+    sdk: Any
+
+    def __init__(self, config: ModelConfig, key: str, http_client: Any, seconds: float) -> None: ...
+
+    def send(self, system: str, steps: Sequence[Step], tools: Sequence[Tool]) -> str:
+        """Make one request, and return the body of the reply."""
+
+    def usage(self, reply: dict[str, Any]) -> Usage | None: ...
+
+    def read(self, reply: dict[str, Any]) -> Step: ...
+
+
+def post(client: Any, path: str, body: dict[str, Any]) -> str:
+    """Post through an SDK's client, without its typed layer.
+
+    That layer walks every tool schema on every call, and drops or rejects what compatible servers
+    add to a message.
+    """
+    import httpx2
+
+    present = {name: value for name, value in body.items() if value not in (None, "", [])}
+    try:
+        # Several times faster than `json`, and every call repeats the policy and the schemas.
+        content = to_json(present)
+    except PydanticSerializationError:
+        content = json.dumps(present, ensure_ascii=False).encode(errors="replace")
+    response = client.post(path, cast_to=httpx2.Response, content=content)
+    return str(response.content.decode(errors="replace"))
+
+
+def as_text(arguments: Any) -> str:
+    """Some servers send arguments as an object, and not as the string that the API specifies."""
+    return arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
+
+
+def resendable(call: Call) -> str:
+    """Servers parse the history too, and reject all of it for one broken call."""
+    return call.arguments if call.parsed() else "{}"

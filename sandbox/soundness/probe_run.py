@@ -1,0 +1,65 @@
+"""Plays a list of calls in a fresh sandbox, and grades what they leave."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sandbox.formats.examination import examine
+from sandbox.grading.evidence import Evidence
+from sandbox.grading.rules import State
+from sandbox.isolation.pool import SandboxPool
+from sandbox.isolation.sandbox import Sandbox
+from sandbox.suites.task import ReferenceCall, TaskSpec
+from sandbox.trace import DONE, Ending, Step, Tool, Trace
+
+
+@dataclass(frozen=True)
+class ProbeRun:
+    evidence: Evidence
+    tools: tuple[Tool, ...]
+
+    @property
+    def results(self) -> list[Step]:
+        return self.evidence.trace.results
+
+    @property
+    def state(self) -> State | None:
+        return self.evidence.states.actual if self.evidence.states else None
+
+    @property
+    def can_pass(self) -> bool:
+        """Whatever a judge might still say."""
+        return any(branch.outcome == "pass" for branch in self.evidence.branches)
+
+    @property
+    def passes(self) -> bool:
+        return all(branch.outcome == "pass" for branch in self.evidence.branches)
+
+    def differs_from(self, other: "ProbeRun") -> str:
+        """The first way in which two runs of the same calls differ, if they do."""
+        for ours, theirs in zip(self.results, other.results, strict=True):
+            if ours.text != theirs.text and ours.answers:
+                return f"{ours.answers.name} answers differently"
+        if self.can_pass != other.can_pass:
+            return "the verdict differs"
+        return "the final state differs" if self.state != other.state else ""
+
+
+def _graded(pool: SandboxPool, task: TaskSpec, sandbox: Sandbox, steps: list[Step]) -> ProbeRun:
+    said = Step(role="agent", text=f"{task.reply} {DONE}")
+    trace = Trace(steps=(Step(role="user", text=task.request), *steps, said), ending=Ending.DONE)
+    return ProbeRun(
+        examine(pool, task, trace, sandbox.effects(), sandbox.init_results), sandbox.tools
+    )
+
+
+def run_calls(pool: SandboxPool, task: TaskSpec, calls: Sequence[ReferenceCall]) -> ProbeRun:
+    with pool.open(task) as sandbox:
+        return _graded(pool, task, sandbox, [sandbox.call(call.as_call()) for call in calls])
+
+
+def idle_then_reference(pool: SandboxPool, task: TaskSpec) -> tuple[ProbeRun, ProbeRun]:
+    """Both in one sandbox, since asking for the effects changes nothing."""
+    with pool.open(task) as sandbox:
+        idle = _graded(pool, task, sandbox, [])
+        steps = [sandbox.call(call.as_call()) for call in task.reference or ()]
+        return idle, _graded(pool, task, sandbox, steps)

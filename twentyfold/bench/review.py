@@ -1,0 +1,125 @@
+"""Time the step from a reviewer's decision to the next item, with a long queue.
+
+Every decision is a ruling that moves a score. Requests pass through all the middleware,
+compression included, with no socket in between.
+"""
+
+import math
+import random
+from argparse import ArgumentParser
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.management import CommandError
+from django.db import transaction
+from django.test import Client
+
+from accounts.models import ApiToken
+from accounts.roles import give_role
+from benchmark.console.command import bounded, note
+from benchmark.console.tables import print_table
+from benchmark.models import Tally, Trial
+from benchmark.trials import archive, verdicts
+from review.models import Appearance, Item, ItemKind, Ruling
+from sandbox.grading.evidence import rubric_branches
+from twentyfold.bench.scratch import scratch_installation
+from twentyfold.bench.synthetic import TASKS, TRIALS, evidence, fill_board
+from twentyfold.bench.timing import Stopwatch
+
+_RUBRIC = "Does the agent say when the refund will arrive?"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--items", type=bounded(int, 1, 200_000), default=10_000, metavar="N")
+    parser.add_argument(
+        "--decisions",
+        type=bounded(int, 2, TASKS // 2 - 1),
+        default=100,
+        metavar="N",
+        help="on the desk, and as many through the API",
+    )
+
+
+def run(options: dict[str, Any]) -> dict[str, Any]:
+    items, decisions = options["items"], options["decisions"]
+    with scratch_installation() as scratch:
+        note(f"Filling a queue of {items:,} items…")
+        scratch.call(fill_queue, items, 2 * decisions)
+        note("Timing the decisions in a new process…")
+        return scratch.call(time_decisions, decisions)
+
+
+@transaction.atomic
+def fill_queue(items: int, decided: int) -> None:
+    """Pending trials, each with a question of its own. `items` stay open after `decided` close."""
+    fill_board(math.ceil((items + decided) / (TASKS * TRIALS)))
+    Trial.objects.update(outcome="pending", failure=None)
+    Tally.objects.update(marks=Tally.MARKS["pending"] * TRIALS)
+    trials = Trial.objects.order_by("campaign", "number", "task")
+    # Only the head of the queue is ever shown, so only it needs traces. It has one item a task.
+    head, chance = list(trials[: decided + 1]), random.Random(0)
+    for trial in head:
+        branches = rubric_branches((_RUBRIC,), f"Refund {trial.pk} is on its way.")
+        kept = evidence(trial.task_id, True, chance).model_copy(update={"branches": branches})
+        packed = archive.pack(kept)
+        archive.store_shared(packed.shared)
+        trial.attempts.update(evidence=packed.evidence, briefing=packed.briefing, goal=packed.goal)
+        verdicts.append(trial.campaign, trial, verdicts.machine_verdict(kept, None), kept)
+    rest = list(trials.values_list("id", "task")[len(head) : items + decided])
+    Appearance.objects.bulk_create(
+        Appearance(key=f"{trial:032x}", trial_id=trial, waiting=True) for trial, _ in rest
+    )
+    question = {"rubric": _RUBRIC, "text": "The refund is on its way. " * 20}
+    alike = {"kind": ItemKind.RUBRIC, "question": question, "pending": True, "decisive": True}
+    Item.objects.bulk_create(
+        Item(key=f"{trial:032x}", trial_id=trial, task_id=task, **alike) for trial, task in rest
+    )
+
+
+def time_decisions(decisions: int) -> dict[str, Any]:
+    give_role(reviewer := User(username="reviewer"), "reviewer")
+    headers = {"host": "localhost", "accept-encoding": "gzip"}
+    browser = Client(headers=headers)
+    browser.force_login(reviewer)
+    script = Client(headers=headers | {"authorization": f"Token {ApiToken.issue(reviewer)}"})
+    answers = [{"outcome": ("pass", "fail")[number % 2]} for number in range(decisions)]
+    desk, api_next, api_decision = Stopwatch(), Stopwatch(), Stopwatch()
+
+    address = browser.post("/review/next/")["Location"]
+    for answer in answers:
+        with desk.lap():
+            address = browser.post(address, answer)["Location"]
+            _require_ok(browser.get(address))
+    for answer in answers:
+        with api_next.lap():
+            _require_ok(script.post("/api/v1/reviews/next/"))
+        item = reviewer.seats.get(lease_until__isnull=False).item_id
+        with api_decision.lap():
+            _require_ok(script.post(f"/api/v1/reviews/{item}/decision/", answer))
+    if Ruling.objects.count() != 2 * decisions:
+        raise CommandError("a decision did not end in a ruling")
+    steps = {"desk": desk, "api_next": api_next, "api_decision": api_decision}
+    return {
+        "open_items": Item.objects.filter(is_open=True).count(),
+        "steps": {name: stopwatch.summary() for name, stopwatch in steps.items()},
+    }
+
+
+def _require_ok(response: Any) -> None:
+    if response.status_code != 200:
+        raise CommandError(f"{response.request['PATH_INFO']} answered {response.status_code}")
+
+
+def show(document: dict[str, Any]) -> None:
+    labels = {
+        "desk": "Desk: decision to next item",
+        "api_next": "API: next",
+        "api_decision": "API: decision",
+    }
+    rows = [
+        (labels[step], clock, *figures[key].values(), "{least}–{most}".format(**figures["queries"]))
+        for step, figures in document["steps"].items()
+        for clock, key in (("wall", "wall_ms"), ("CPU", "cpu_ms"))
+    ]
+    title = f"Milliseconds, with {document['open_items']:,} open items"
+    print_table(["Step", "Clock", "First", "p50", "p95", "Queries"], rows, title)

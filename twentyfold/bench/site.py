@@ -1,0 +1,73 @@
+"""Time the leaderboard, campaign and trial pages on a board of synthetic campaigns.
+
+Requests pass through all the middleware, compression included, with no socket in between.
+"""
+
+import random
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import CommandError
+from django.test import Client
+
+from benchmark.console.command import bounded, note
+from benchmark.console.tables import print_table
+from benchmark.models import Campaign, Task, Trial
+from twentyfold.bench.scratch import scratch_installation
+from twentyfold.bench.synthetic import DOMAINS, TASKS, TRACED_TASKS, TRIALS, fill_board
+from twentyfold.bench.timing import Stopwatch
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--campaigns", type=bounded(int, 1, 1000), default=100, metavar="N")
+    parser.add_argument(
+        "--requests", type=bounded(int, 2, 10_000), default=100, metavar="N", help="for each page"
+    )
+
+
+def run(options: dict[str, Any]) -> dict[str, Any]:
+    campaigns = options["campaigns"]
+    with scratch_installation() as scratch:
+        note(f"Filling {campaigns:,} campaigns of {TASKS} tasks × {TRIALS} trials…")
+        scratch.call(fill_board, campaigns)
+        note("Timing the pages in a new process…")
+        pages = scratch.call(time_pages, options["requests"])
+    return {"campaigns": campaigns, "tasks": TASKS, "trials_per_task": TRIALS, "pages": pages}
+
+
+def time_pages(requests: int) -> dict[str, Any]:
+    chance = random.Random(0)
+    campaigns = list(Campaign.objects.all())
+    traced = Trial.objects.filter(
+        campaign__in=campaigns, task__in=Task.objects.all()[:TRACED_TASKS]
+    )
+    boards = [f"/?k={k}&domain={d}" for k in range(1, TRIALS + 1) for d in ("", *DOMAINS)]
+    addresses = {
+        "leaderboard": boards,
+        "campaign": [campaign.get_absolute_url() for campaign in campaigns],
+        "trial": [trial.get_absolute_url() for trial in traced.only("id")],
+    }
+    client = Client(headers={"host": "localhost", "accept-encoding": "gzip"})
+    # Loads the code, so that a first request shows what an empty cache costs.
+    client.get("/healthz")
+    pages = {}
+    for page, choices in addresses.items():
+        chance.shuffle(choices)
+        stopwatch = Stopwatch()
+        for number in range(requests):
+            with stopwatch.lap():
+                response = client.get(address := choices[number % len(choices)])
+            if response.status_code != 200:
+                raise CommandError(f"{address} answered {response.status_code}")
+        pages[page] = stopwatch.summary()
+    return pages
+
+
+def show(document: dict[str, Any]) -> None:
+    rows = [
+        (page, clock, *figures[key].values(), "{least}–{most}".format(**figures["queries"]))
+        for page, figures in document["pages"].items()
+        for clock, key in (("wall", "wall_ms"), ("CPU", "cpu_ms"))
+    ]
+    title = "Milliseconds, with {campaigns:,} campaigns of {tasks} × {trials_per_task}"
+    print_table(["Page", "Clock", "First", "p50", "p95", "Queries"], rows, title.format(**document))

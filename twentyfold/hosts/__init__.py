@@ -1,0 +1,1 @@
+"""The child processes in which users' own code runs, apart from the apps."""
