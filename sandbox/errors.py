@@ -1,5 +1,9 @@
 """The faults that cross module boundaries, sorted by whose they are."""
 
+import enum
+
+from sandbox.text import shorten
+
 
 class InputError(Exception):
     """A file or option that a person can correct. The message says where and how."""
@@ -9,8 +13,76 @@ class SandboxError(Exception):
     """A tool server crashed, stalled or overflowed. Never the agent's fault."""
 
 
+class Cause(enum.Enum):
+    """Why a call to a model failed. The label holds no provider's words, so anyone may see it."""
+
+    label: str
+
+    def __new__(cls, value: str, label: str = "") -> "Cause":
+        member = object.__new__(cls)
+        member._value_, member.label = value, label
+        return member
+
+    KEY = "key", "a refused key"
+    CREDIT = "credit", "no credit"
+    UNKNOWN_MODEL = "unknown_model", "an unknown model"
+    REDIRECT = "redirect", "a redirect"
+    ADDRESS = "address", "a forbidden address"
+    REJECTED = "rejected", "a rejected request"
+    CONTEXT_FULL = "context_full", "a full context"
+    RATE_LIMIT = "rate_limit", "a rate limit"
+    SERVER = "server", "a server error"
+    CONNECTION = "connection", "a failed connection"
+    CERTIFICATE = "certificate", "an untrusted certificate"
+    TOO_SLOW = "too_slow", "a reply that took too long"
+    TOO_LARGE = "too_large", "a reply that is too large"
+    BAD_REPLY = "bad_reply", "a bad reply"
+    OTHER = "other", "an error"
+
+
+_ADVICE = {
+    Cause.KEY: "; check the key",
+    Cause.UNKNOWN_MODEL: "; check the model's name and the base URL",
+}
+_IN_TRANSIT = (Cause.CONNECTION, Cause.CERTIFICATE, Cause.TOO_SLOW, Cause.TOO_LARGE)
+
+
 class ProviderError(Exception):
-    """A model endpoint kept failing after its retries."""
+    """A call to a model failed. Code reads the fields; `str()` makes a sentence of them."""
+
+    def __init__(
+        self,
+        message: str = "",
+        cause: Cause = Cause.OTHER,
+        *,
+        status: int | None = None,
+        body: str = "",
+        retry_after: float | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.cause = cause
+        self.status = status
+        # The provider's words for people, and the whole error object that they came in.
+        self.message = message
+        self.body = body
+        self.retry_after = retry_after
+        # The endpoint fills these in: the model, and the number of tries after which it gave up.
+        self.spec = ""
+        self.attempts = 0
+
+    def __str__(self) -> str:
+        detail = self.message
+        if self.status:
+            detail = f"HTTP {self.status}: {shorten(self.body or self.message)}"
+        elif self.cause in _IN_TRANSIT:
+            detail = f"the connection failed ({shorten(self.message)})"
+        if self.attempts:
+            return f"{self.spec} failed {self.attempts} times in a row: {detail}"
+        if self.spec and self.status and isinstance(self, EndpointRefused):
+            return f"{self.spec} was refused{_ADVICE.get(self.cause, '')} ({detail})"
+        if self.spec and self.cause is Cause.REJECTED:
+            return f"{self.spec} rejected the request ({detail})"
+        return detail
 
 
 class EndpointRefused(ProviderError):

@@ -33,20 +33,26 @@ def cost_of(config: ModelConfig, usage: Usage | None) -> float | None:
     return config.rates.cost(usage) if config.rates and usage else None
 
 
-def probe(
-    config: ModelConfig, key: str, with_tools: bool, brief: RetryPolicy | None = None
+def ping(
+    config: ModelConfig, key: str, with_tools: bool, retries: RetryPolicy
 ) -> tuple[Step, list[Charge]]:
-    """Make one small real request. Raises InputError if it fails."""
+    """Make one small real request. Raises ProviderError if it fails."""
     charges: list[Charge] = []
-    brief = brief or dataclasses.replace(retry_policy(), attempts=3, longest_wait=20)
     request = "Call the ping tool." if with_tools else "Reply with the word OK."
-    with contextlib.closing(Endpoint(config, key, brief, address_policy())) as endpoint:
+    with contextlib.closing(Endpoint(config, key, retries, address_policy())) as endpoint:
         model = MeteredModel(
             endpoint, lambda usage: charges.append((usage, cost_of(config, usage)))
         )
-        try:
-            steps = [Step(role="user", text=request)]
-            step = model.complete("This is a connection test.", steps, [_PING] * with_tools)
-        except ProviderError as fault:
-            raise InputError(str(fault)) from None
-    return step, charges
+        steps = [Step(role="user", text=request)]
+        return model.complete("This is a connection test.", steps, [_PING] * with_tools), charges
+
+
+def probe(
+    config: ModelConfig, key: str, with_tools: bool, brief: RetryPolicy | None = None
+) -> tuple[Step, list[Charge]]:
+    """Ping a model that the operator named. Raises InputError if that fails."""
+    brief = brief or dataclasses.replace(retry_policy(), attempts=3, longest_wait=20)
+    try:
+        return ping(config, key, with_tools, brief)
+    except ProviderError as error:
+        raise InputError(str(error)) from None

@@ -4,7 +4,7 @@ import ipaddress
 import socket
 from dataclasses import dataclass
 
-from sandbox.errors import EndpointRefused
+from sandbox.errors import Cause, EndpointRefused
 
 # Ranges that lead inward although some versions of Python call them global: protocol assignments,
 # Azure's host agent, and IPv6 forms that wrap an IPv4 address.
@@ -39,22 +39,24 @@ class AddressPolicy:
             parts = httpx2.URL(url)
             host = parts.raw_host.decode() if parts.host else ""
         except (httpx2.InvalidURL, ValueError):
-            raise EndpointRefused("the base URL does not hold a valid host name") from None
+            raise EndpointRefused(
+                "the base URL does not hold a valid host name", Cause.ADDRESS
+            ) from None
         if self._allows(host, parts.port or (443 if parts.scheme == "https" else 80)):
             return
         if parts.scheme != "https":
-            raise EndpointRefused("the base URL must start with https://")
+            raise EndpointRefused("the base URL must start with https://", Cause.ADDRESS)
         try:
             private = not is_public(host)
         except ValueError:
             private = f".{host}".rstrip(".").endswith(".localhost")
         if private:
-            raise EndpointRefused(f"{host} is not a public address")
+            raise EndpointRefused(f"{host} is not a public address", Cause.ADDRESS)
 
     def addresses(self, host: str, port: int) -> list[str]:
         """Connect to exactly these, since a second look-up could answer differently."""
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
         addresses = list(dict.fromkeys(str(entry[4][0]) for entry in found))
         if not self._allows(host, port) and not all(map(is_public, addresses)):
-            raise EndpointRefused(f"{host} does not resolve to a public address")
+            raise EndpointRefused(f"{host} does not resolve to a public address", Cause.ADDRESS)
         return addresses

@@ -6,7 +6,7 @@ from typing import Any
 
 import anthropic
 
-from sandbox.errors import ContextOverflow
+from sandbox.errors import Cause, ContextOverflow
 from sandbox.providers.config import ModelConfig
 from sandbox.providers.wire import NO_KEY, BadReply, as_text, post
 from sandbox.trace import Call, Step, Tool, Usage
@@ -78,7 +78,9 @@ class MessagesWire:
         if reply.get("content") is None:
             raise BadReply(reply.get("error") or "the reply has no content")
         if reply.get("stop_reason") == "model_context_window_exceeded":
-            raise ContextOverflow("the reply ran past the model's context window")
+            raise ContextOverflow(
+                "the reply ran past the model's context window", Cause.CONTEXT_FULL
+            )
         texts, thoughts, calls, wire = [], [], [], []
         for block in reply["content"]:
             if block["type"] == "text":

@@ -8,35 +8,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sandbox.errors import ContextOverflow, EndpointRefused, ProviderError
+from sandbox.errors import Cause, ProviderError
 from sandbox.providers.addresses import AddressPolicy
 from sandbox.providers.config import ModelConfig
+from sandbox.providers.failures import is_transient, network_failure, reported_failure
 from sandbox.providers.throttle import Throttle
 from sandbox.providers.wire import BadReply, Wire
-from sandbox.text import parse_json, shorten
+from sandbox.text import parse_json
 from sandbox.trace import Step, Tool, Usage
-
-_OVERFLOW = re.compile(
-    r"context[ _](length|window|size|limit)|maximum context|(prompt|input) is too long"
-    r"|maximum (model|prompt) length|request_too_large|exceeds the maximum number of tokens",
-    re.IGNORECASE,
-)
-# The server could not parse what its model wrote. That is the model's doing, like any bad call.
-_GARBLED = re.compile(
-    r"tool_use_failed|failed to parse (tool call|input at pos)|error parsing tool call"
-    r"|does not match the expected [\w-]+ format",
-    re.IGNORECASE,
-)
-_REFUSAL = re.compile(
-    r"insufficient_quota|credit balance|model_not_found|not a valid model|invalid model"
-    r"|api key not valid",
-    re.IGNORECASE,
-)
-_ADVICE = {
-    401: "check the key",
-    403: "check the key",
-    404: "check the model's name and the base URL",
-}
 
 
 @dataclass(frozen=True)
@@ -45,13 +24,6 @@ class RetryPolicy:
     first_wait: float = 1.0
     longest_wait: float = 120.0
     reply_seconds: float = 600.0
-
-
-class _Transient(Exception):
-    def __init__(self, cause: str, wait: float | None = None, rate_limited: bool = False) -> None:
-        super().__init__(cause)
-        self.wait = wait
-        self.rate_limited = rate_limited
 
 
 class Endpoint:
@@ -64,7 +36,7 @@ class Endpoint:
         retries: RetryPolicy,
         addresses: AddressPolicy | None = None,
     ) -> None:
-        """The addresses applies to a submitted model. By default, it lets only public hosts by."""
+        """`addresses` applies to a submitted model. By default, it lets only public hosts by."""
         from sandbox.providers.guarded_transport import GuardedTransport
         from sandbox.providers.transport import http_client
 
@@ -79,8 +51,8 @@ class Endpoint:
                 addresses or AddressPolicy(), headers, retries.reply_seconds
             )
         self._http = http_client(retries.reply_seconds, transport)
-        # Why the latest call had to be tried again; empty once one succeeds.
-        self.trouble = ""
+        # Why the latest call had to be tried again; None once one succeeds.
+        self.trouble: ProviderError | None = None
         self._wire = _wire_for(config.provider)(config, key, self._http, retries.reply_seconds)
 
     def close(self) -> None:
@@ -100,21 +72,26 @@ class Endpoint:
                 checkpoint()
                 try:
                     step = self._attempt(system, steps, tools, spend)
-                except _Transient as fault:
-                    cause = self.trouble = str(fault)
+                except ProviderError as error:
+                    error.spec = self.config.spec
+                    if not is_transient(error):
+                        raise
+                    self.trouble = latest = error
                     backoff = self._retries.first_wait * 2 ** (attempt - 1) * random.uniform(0.5, 1)
-                    wait = min(max(fault.wait or 0, backoff), self._retries.longest_wait)
-                    if fault.rate_limited:
+                    wait = min(max(error.retry_after or 0, backoff), self._retries.longest_wait)
+                    # With 529, a server says that it is overloaded.
+                    if error.cause is Cause.RATE_LIMIT or error.status == 529:
                         self._throttle.back_off(wait)
                 else:
                     self._throttle.recover()
-                    self.trouble = ""
+                    self.trouble = None
                     return step
             until = time.monotonic() + wait
             while attempt < self._retries.attempts and (left := until - time.monotonic()) > 0:
                 checkpoint()
                 time.sleep(min(left, 0.25))
-        raise ProviderError(f"{self.config.spec} failed {attempt} times in a row: {cause}")
+        latest.attempts = attempt
+        raise latest
 
     def _attempt(
         self,
@@ -131,40 +108,30 @@ class Endpoint:
             usage = self._wire.usage(reply)
             step, billed = self._wire.read(reply), True
         except self._wire.sdk.APIStatusError as error:
-            text = str(error.body or error.message)
-            step = self._classify(error.status_code, text, _retry_after(error.response.headers))
+            report = error.body or error.message
+            step = self._classify(error.status_code, report, _retry_after(error.response.headers))
         except BadReply as error:
             # Gateways such as OpenRouter report an upstream error within a 200.
             report = error.args[0]
             code = report.get("code") if isinstance(report, dict) else None
-            step = self._classify(code if isinstance(code, int) else 200, str(report), None)
+            step = self._classify(code if isinstance(code, int) else 200, report, None)
         except (self._wire.sdk.APIError, httpx2.HTTPError) as error:
-            if isinstance(error.__cause__, EndpointRefused):
-                raise error.__cause__ from None
-            cause = self._redact(str(error.__cause__ or error))
-            raise _Transient(f"the connection failed ({shorten(cause)})") from None
+            raise network_failure(error, self._redact) from None
         except (ValueError, LookupError, TypeError, AttributeError):
-            raise _Transient("the reply is not in this provider's format") from None
+            raise ProviderError(
+                "the reply is not in this provider's format", Cause.BAD_REPLY
+            ) from None
         finally:
             if billed or usage:
                 spend(usage)
         seconds = round(time.monotonic() - started, 3)
         return step.model_copy(update={"usage": usage, "seconds": seconds})
 
-    def _classify(self, status: int, text: str, wait: float | None) -> Step:
-        """Raise the fault that an error stands for, or return the agent's failed step."""
-        text = self._redact(text)
-        cause = f"HTTP {status}: {shorten(text)}"
-        if status in (401, 402, 403, 404, 405) or 300 <= status < 400 or _REFUSAL.search(text):
-            advice = f"; {_ADVICE[status]}" if status in _ADVICE else ""
-            raise EndpointRefused(f"{self.config.spec} was refused{advice} ({cause})") from None
-        if status != 429 and _OVERFLOW.search(text):
-            raise ContextOverflow(cause) from None
-        if _GARBLED.search(text):
-            return Step(role="agent", failed=True)
-        if status in (200, 408, 409, 429) or status >= 500:
-            raise _Transient(cause, wait, rate_limited=status in (429, 529)) from None
-        raise ProviderError(f"{self.config.spec} rejected the request ({cause})") from None
+    def _classify(self, status: int, report: Any, wait: float | None) -> Step:
+        """Raise the error that a report stands for, or return the agent's failed step."""
+        if error := reported_failure(status, report, self._redact, wait):
+            raise error from None
+        return Step(role="agent", failed=True)
 
     def _redact(self, text: str) -> str:
         # A short key is a placeholder such as "ollama", and may well be a word of the reply.

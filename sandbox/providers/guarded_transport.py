@@ -7,7 +7,7 @@ from typing import Any
 import httpcore2
 import httpx2
 
-from sandbox.errors import EndpointRefused
+from sandbox.errors import Cause, EndpointRefused
 from sandbox.providers.addresses import AddressPolicy
 
 _HEADERS = {
@@ -88,5 +88,7 @@ class GuardedTransport(httpx2.HTTPTransport):
         if response.headers.get("content-encoding", "identity") != "identity":
             response.close()
             # Its unpacked size would escape the limit on replies.
-            raise EndpointRefused("the endpoint compressed its reply although asked not to")
+            raise EndpointRefused(
+                "the endpoint compressed its reply although asked not to", Cause.BAD_REPLY
+            )
         return response

@@ -6,6 +6,8 @@ from typing import Any
 
 import httpx2
 
+from sandbox.errors import Cause, ProviderError
+
 MAX_REPLY_BYTES = 32 * 2**20
 
 
@@ -23,9 +25,13 @@ class _Bounded(httpx2.SyncByteStream):
         for chunk in chunks:
             size += len(chunk)
             if size > MAX_REPLY_BYTES:
-                raise httpx2.ReadError(f"the reply exceeds {MAX_REPLY_BYTES // 2**20} MB")
+                raise ProviderError(
+                    f"the reply exceeds {MAX_REPLY_BYTES // 2**20} MB", Cause.TOO_LARGE
+                )
             if time.monotonic() > self._deadline:
-                raise httpx2.ReadError(f"the reply did not end within {self._seconds:g} s")
+                raise ProviderError(
+                    f"the reply did not end within {self._seconds:g} s", Cause.TOO_SLOW
+                )
             yield chunk
 
     def close(self) -> None:

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from sandbox.errors import EndpointRefused, InputError, Interrupted, ProviderError
+from sandbox.errors import Cause, EndpointRefused, InputError, Interrupted, ProviderError
 from sandbox.providers.config import ModelConfig, check_key_variable, check_spec, clean_url
 from sandbox.providers.endpoint import Endpoint, MeteredModel, RetryPolicy
 from sandbox.providers.pricing import parse_rates
@@ -42,6 +42,32 @@ def test_a_providers_fault_is_retried_a_bounded_number_of_times(provider, fault)
         with pytest.raises(ProviderError, match="3 times in a row"):
             ask(fake)
     assert (len(fake.requests), len(fake.spent)) == (6, 1)
+
+
+@pytest.mark.parametrize("provider", PROVIDERS)
+def test_an_error_carries_its_cause_and_the_providers_own_message(provider):
+    said = {"error": {"message": "It's (HTTP 401) in a row: no.", "type": "x"}}
+    causes = {400: Cause.REJECTED, 402: Cause.CREDIT, 429: Cause.RATE_LIMIT, 503: Cause.SERVER}
+    for status, cause in causes.items():
+        with model([Fail(status, said)], provider) as fake, pytest.raises(ProviderError) as raised:
+            ask(fake)
+        error = raised.value
+        assert (error.cause, error.status, error.spec) == (cause, status, f"{provider}:m")
+        assert error.message == said["error"]["message"]
+
+
+def test_trouble_is_the_error_being_retried_until_a_call_succeeds():
+    seen = []
+
+    def respond(request):
+        seen.append(fake.metered.endpoint.trouble)
+        return [Fail(429), Drop(), Say("Hi")][len(seen) - 1]
+
+    with model(respond) as fake:
+        ask(fake)
+    labels = [trouble and trouble.cause.label for trouble in seen]
+    assert labels == [None, "a rate limit", "a failed connection"]
+    assert fake.metered.endpoint.trouble is None
 
 
 def test_no_request_is_made_before_retry_after_has_passed():
