@@ -18,7 +18,7 @@ from tests.stand_in import StandIn
 
 def test_the_tutorial_runs_as_written(twentyfold, tmp_path):
     script = "\n".join(
-        re.findall(r"```sh\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.S)
+        re.findall(r"```sh\n(.*?)```", (ROOT / "docs/team/tutorial.md").read_text(), re.S)
     )
     env = twentyfold.env | {"PATH": f"{os.path.dirname(sys.executable)}:{os.environ['PATH']}"}
     done = subprocess.run(
