@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import os
 import re
 import sqlite3
 from datetime import datetime, timezone
@@ -45,6 +46,9 @@ def connect(now: datetime) -> sqlite3.Connection:
     )
     connection.execute("PRAGMA foreign_keys = ON")
     _pin_sql_clock(connection, now)
+    # SQLite's own generator cannot be seeded, while `os.urandom` follows the trial's seed.
+    connection.create_function("random", 0, lambda: int.from_bytes(os.urandom(8), signed=True))
+    connection.create_function("randomblob", 1, lambda size: os.urandom(max(int(size or 0), 1)))
     return connection
 
 

@@ -17,7 +17,7 @@ import types
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from sandbox.guest import clock, confine, search_socket, warming
+from sandbox.guest import clock, confine, repeatable, search_socket, streams, warming
 
 ORDER = struct.Struct("!cQ")
 FORK, KILL, READY = b"F", b"K", b"R"
@@ -31,6 +31,8 @@ def main() -> None:
     # Nothing watches the worker while we import, so an import that hangs must end itself.
     signal.alarm(spec["start_seconds"])
     search_socket.install()
+    repeatable.install()
+    clock.install(repeatable.moment)
     if spec["clock"]:
         clock.pin(spec["clock"])
     serve = _prepare(spec)
@@ -109,7 +111,7 @@ def _take_orders(control: socket.socket, serve: Callable[[], object], spec: dict
 
     try:
         while True:
-            message, descriptors, _, _ = socket.recv_fds(control, ORDER.size, 3)
+            message, descriptors, _, _ = socket.recv_fds(control, ORDER.size, 4)
             if not message:
                 return
             order, number = ORDER.unpack(message)
@@ -142,13 +144,9 @@ def _become_server(
 ) -> NoReturn:
     try:
         os.setsid()
-        stream, errors, search = descriptors
-        for source, target in ((stream, 0), (stream, 1), (errors, 2)):
-            os.dup2(source, target)
-        os.close(stream)
-        os.close(errors)
-        sys.stdin = open(0, encoding="utf-8", closefd=False)  # noqa: SIM115
-        sys.stdout = open(1, "w", encoding="utf-8", closefd=False)  # noqa: SIM115
+        stream, errors, search, *stamp = descriptors
+        streams.connect(stream, errors, on_read=repeatable.catch_up)
+        repeatable.follow(stamp[0] if stamp else None, spec["name"])
         search_socket.use(search)
         confine.enter(folder, spec["namespaces"], spec["memory_bytes"], spec["file_bytes"])
         serve()

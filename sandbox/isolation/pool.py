@@ -8,6 +8,7 @@ from typing import Any, Self, TypeVar, cast
 
 from sandbox.errors import SandboxError
 from sandbox.isolation.backends import Backend
+from sandbox.isolation.request_stamp import RequestStamp
 from sandbox.isolation.sandbox import MAX_STATE_BYTES, Catalogue, Sandbox
 from sandbox.isolation.template import Template
 from sandbox.search.typesense import Search, Typesense
@@ -85,14 +86,19 @@ class SandboxPool:
 
     @contextlib.contextmanager
     def open(self, task: TaskSpec, seed: str = "", at: float | None = None) -> Iterator[Sandbox]:
-        search = Search(self._options.typesense)
+        """The same `seed`, opening time and calls at the same times give the same results.
+
+        With no seed, the servers have the real clock and real randomness.
+        """
+        search = Search(self._options.typesense, repeatable=bool(seed))
         with contextlib.closing(search), contextlib.ExitStack() as stack:
             templates = [stack.enter_context(self._borrow(each)) for each in task.domain.servers]
+            stamp = stack.enter_context(contextlib.closing(RequestStamp(seed, at)))
             servers = {}
             for template in templates:
-                server = template.fork(search, self._options.call_seconds)
+                server = template.fork(search, self._options.call_seconds, stamp.descriptors)
                 servers[server.name] = stack.enter_context(contextlib.closing(server))
-            sandbox = Sandbox(task, servers, search)
+            sandbox = Sandbox(task, servers, search, stamp)
             try:
                 sandbox.start()
                 sandbox.catalogue = self._catalogue(task, sandbox)

@@ -9,6 +9,7 @@ from typing import Any
 from sandbox.errors import InputError, SandboxError
 from sandbox.guest.warming import HELLO
 from sandbox.isolation.connection import Connection, Rejected
+from sandbox.isolation.request_stamp import RequestStamp
 from sandbox.search.typesense import Search
 from sandbox.suites.task import TaskSpec, ToolChoice
 from sandbox.text import parse_json, shorten
@@ -24,10 +25,13 @@ Catalogue = dict[str, tuple[Tool, str]]
 
 
 class Sandbox:
-    def __init__(self, task: TaskSpec, servers: dict[str, Connection], search: Search) -> None:
+    def __init__(
+        self, task: TaskSpec, servers: dict[str, Connection], search: Search, stamp: RequestStamp
+    ) -> None:
         self._task = task
         self._servers = servers
         self._search = search
+        self._stamp = stamp
         self.catalogue: Catalogue = {}
         self.init_results: dict[str, Any] = {}
 
@@ -56,6 +60,7 @@ class Sandbox:
 
     def list_tools(self) -> Catalogue:
         """Ask the servers for their tools, and keep those that the domain offers."""
+        self._stamp.aside("listing")
         served: dict[str, tuple[dict[str, Any], str]] = {}
         for name, server in self._servers.items():
             params: dict[str, Any] = {}
@@ -84,11 +89,11 @@ class Sandbox:
     def call(self, call: Call, at: float | None = None) -> Step:
         """Make one of the agent's calls. Its mistakes come back to it as tool errors."""
         started = time.monotonic()
-        text, failed = self._answer(call)
+        text, failed = self._answer(call, at)
         seconds = round(time.monotonic() - started, 4)
         return Step(role="tool", text=text, answers=call, failed=failed, seconds=seconds)
 
-    def _answer(self, call: Call) -> tuple[str, bool]:
+    def _answer(self, call: Call, at: float | None) -> tuple[str, bool]:
         if call.name not in self.catalogue:
             return f"Error: there is no tool named {shorten(call.name, 100)!r}.", True
         if len(call.arguments) > MAX_ARGUMENT_BYTES:
@@ -101,6 +106,7 @@ class Sandbox:
         tool, server = self.catalogue[call.name]
         if tool.builtin:
             return "{}", False
+        self._stamp.call(at)
         try:
             return self._invoke(self._servers[server], call.name, arguments, MAX_RESULT_BYTES)
         except Rejected as rejection:
@@ -122,6 +128,7 @@ class Sandbox:
 
     def effects(self) -> dict[str, str]:
         """Each server's account of the trial, as JSON text."""
+        self._stamp.aside("effects")
         reports = {}
         for name, server in self._servers.items():
             reports[name], failed = self._invoke(server, f"{RESERVED}geteffects", {})
@@ -130,6 +137,7 @@ class Sandbox:
         return reports
 
     def tear_down(self) -> None:
+        self._stamp.aside("teardown")
         for server in self._servers.values():
             # The verdict does not depend on this, and the process is killed either way.
             with contextlib.suppress(SandboxError):
@@ -146,6 +154,7 @@ def _json_or_text(text: str) -> Any:
 def _as_offered(entry: dict[str, Any], choice: ToolChoice) -> Tool:
     schema = copy.deepcopy(entry.get("inputSchema") or {"type": "object"})
     output = entry.get("outputSchema") or entry.get("_meta", {}).get("twentyfold/result") or {}
+    read_only = (entry.get("annotations") or {}).get("readOnlyHint")
     for argument, description in choice.argument_descriptions.items():
         if argument in schema.get("properties", {}):
             schema["properties"][argument]["description"] = description
@@ -156,4 +165,5 @@ def _as_offered(entry: dict[str, Any], choice: ToolChoice) -> Tool:
         # A wrapped result's schema describes the wrapper, and not the text that the agent gets.
         result_schema={} if list(output.get("properties", ())) == ["result"] else output,
         ends_conversation=choice.ends_conversation,
+        read_only=read_only if isinstance(read_only, bool) else None,
     )

@@ -42,6 +42,7 @@ class Template:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._control, theirs = socket.socketpair()
         spec = {
+            "name": program.name,
             "control": theirs.fileno(),
             "module": program.module,
             "script": program.script,
@@ -111,13 +112,13 @@ class Template:
     def alive(self) -> bool:
         return self._running.alive
 
-    def fork(self, search: Search, seconds: float) -> Connection:
+    def fork(self, search: Search, seconds: float, stamp: Sequence[int] = ()) -> Connection:
         """Start a private copy. Closing the connection kills it."""
         number = next(self._numbers)
         pairs = [socket.socketpair() for _ in range(3)]
         stream, errors, searches = (ours for ours, _ in pairs)
         # If the template has died, the connection finds its sockets closed and reports that.
-        self._send(FORK, number, [theirs.fileno() for _, theirs in pairs])
+        self._send(FORK, number, [*(theirs.fileno() for _, theirs in pairs), *stamp])
         for _, theirs in pairs:
             theirs.close()
         return Connection(

@@ -27,7 +27,8 @@ class Typesense:
 class Search:
     """One sandbox's collections. `fault` is set when we could not answer as Typesense would."""
 
-    def __init__(self, upstream: Typesense | None) -> None:
+    def __init__(self, upstream: Typesense | None, repeatable: bool = False) -> None:
+        self._repeatable = repeatable
         self._upstream = upstream
         self._collections: dict[str, list[dict[str, Any]]] = {}
         self._created_upstream: set[str] = set()
@@ -59,8 +60,14 @@ class Search:
     ) -> tuple[int, bytes]:
         status, reply = _forward(upstream, method, target, body)
         path = urlsplit(target).path.rstrip("/")
-        if (method, path, status) == ("POST", "/collections", 201):
-            self._created_upstream.add(f"/collections/{quote(json.loads(body)['name'], safe='')}")
+        if (method, path) == ("POST", "/collections") and status in (201, 409):
+            collection = f"/collections/{quote(json.loads(body)['name'], safe='')}"
+            if status == 409 and self._repeatable and collection not in self._created_upstream:
+                # A resumed trial draws the same name as before, and may find what it left.
+                _forward(upstream, "DELETE", collection, b"")
+                status, reply = _forward(upstream, method, target, body)
+            if status == 201:
+                self._created_upstream.add(collection)
         elif method == "DELETE":
             self._created_upstream.discard(path)
         return status, reply
