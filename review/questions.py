@@ -46,9 +46,8 @@ def of_state(trial: Trial, evidence: Evidence) -> Subject | None:
 def _essence(difference: Difference, rule: TableRules) -> str:
     """A difference without the free text that grading ignores."""
     actual = difference.actual
-    # In a foreign table, "ignored" also covers fields that we merely cannot tell about.
-    if difference.field is None and isinstance(actual, dict) and not rule.foreign:
-        actual = {column: actual[column] for column in rule.compared(actual)}
+    if difference.field is None and isinstance(actual, dict):
+        actual = rule.without_free_text(actual)
     return canonical([difference.kind, difference.table, difference.key, difference.field, actual])
 
 

@@ -18,8 +18,7 @@ from benchmark.trials.presentation import questions_of
 from review import questions
 from review.models import Answer, Appearance, Item, ItemKind, Ruling
 from review.questions import Subject
-from sandbox.formats.examination import accept_state
-from sandbox.formats.thinkingbox.effects import only_ids_differ
+from sandbox.formats import regrader_of
 from sandbox.grading.evidence import Evidence
 from sandbox.grading.verdict import grade, judge_answers, open_questions
 from sandbox.text import printable, shorten
@@ -54,7 +53,7 @@ def settle(trial: Trial, evidence: Evidence, machine_outcome: str) -> Settlement
 
     outcome = machine_outcome
     if ruled(questions.of_state(trial, evidence)):
-        evidence = accept_state(evidence, tuple(trial.task.rubrics))
+        evidence = regrader_of(evidence).accept_state(evidence, tuple(trial.task.rubrics))
     answers = judge_answers(evidence)
     for question in questions_of(evidence):
         if (answer := ruled(questions.of_rubric(trial, question))) is not None:
@@ -121,7 +120,7 @@ def _reason_to_queue(subject: Subject, evidence: Evidence, waiting: bool) -> str
         draw = hashlib.sha256(f"{settings.AUDIT_SEED} {subject.key}".encode()).hexdigest()[:12]
         return "sampled" if int(draw, 16) < settings.AUDIT_RATE * 16**12 else None
     if subject.kind == ItemKind.COPY or (
-        subject.kind == ItemKind.STATE and only_ids_differ(evidence)
+        subject.kind == ItemKind.STATE and regrader_of(evidence).doubts_state(evidence)
     ):
         return "flagged"
     return None

@@ -7,14 +7,14 @@ class Suite(models.Model):
     """One version of a suite. Its files stay in the operator's folder."""
 
     class Format(models.TextChoices):
-        TWENTYFOLD = "twentyfold"
-        THINKINGBOX = "thinkingbox"
+        """What `format` holds where it is no key of `sandbox.formats.FORMATS`."""
+
         # Known only from results, so it cannot be run.
         RESULTS = "results"
 
     name = models.SlugField(max_length=100)
     digest = models.CharField(max_length=64)
-    format = models.CharField(max_length=20, choices=Format)
+    format = models.CharField(max_length=20)
     description = models.TextField(blank=True)
     folder = models.TextField(blank=True)
     python = models.TextField(blank=True)
@@ -24,7 +24,7 @@ class Suite(models.Model):
         blank=True,
         default="",
         db_default="",
-        help_text="What a foreign suite's servers see.",
+        help_text="The time that its servers see, if it is pinned.",
     )
     checked_at = models.DateTimeField(null=True, blank=True)
     check_notes = models.TextField(blank=True, default="", db_default="")

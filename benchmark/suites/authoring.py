@@ -10,7 +10,7 @@ from django.utils.text import slugify
 from pydantic import BaseModel
 
 from sandbox.errors import InputError
-from sandbox.formats.native.loader import DomainFile, SuiteFile, TaskFile
+from sandbox.formats.native.schema import DomainFile, SuiteFile, TaskFile
 
 FILES: dict[str, type[BaseModel]] = {"task": TaskFile, "domain": DomainFile, "suite": SuiteFile}
 

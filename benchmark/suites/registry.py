@@ -12,8 +12,8 @@ from django.utils.text import slugify
 
 from benchmark.models import Finding, Suite, Task
 from sandbox.errors import InputError, SandboxError
-from sandbox.formats import find_interpreter, load_suite
-from sandbox.formats.examination import prepare
+from sandbox.formats import FORMATS, find_interpreter, load_suite, require_option
+from sandbox.formats.base import SuiteOption
 from sandbox.isolation import backends
 from sandbox.isolation.pool import SandboxOptions, SandboxPool
 from sandbox.search.typesense import Typesense
@@ -47,7 +47,7 @@ def newest_versions() -> list[Suite]:
 
 
 def search_backend(format: str) -> str | None:
-    if format != Suite.Format.THINKINGBOX:
+    if format not in FORMATS or not FORMATS[format].uses_search:
         return None
     return "typesense" if settings.TYPESENSE_URL else "embedded"
 
@@ -78,8 +78,8 @@ def add(
         raise InputError(f"{name or loaded.name!r} cannot name a suite; choose one with --name")
     if slug == STARTER and loaded.folder != settings.STARTER_SUITE:
         raise InputError(f"{STARTER} is the built-in suite's name; choose another with --name")
-    if clock and loaded.format != Suite.Format.THINKINGBOX:
-        raise InputError("--clock is for foreign suites; in our format each task has its own date")
+    if clock:
+        require_option(FORMATS[loaded.format], SuiteOption.CLOCK)
     model = Suite(
         name=slug,
         python=python and find_interpreter(python),
@@ -142,25 +142,18 @@ def _read(suite: Suite) -> SuiteSpec:
     here = on_this_host.folders.get(suite.name, folder)
     if test_list and test_list.is_relative_to(folder):
         test_list = here / test_list.relative_to(folder)
-    foreign = suite.format == Suite.Format.THINKINGBOX
-    python = (on_this_host.python or suite.python) if foreign else ""
+    takes_python = suite.format in FORMATS and SuiteOption.PYTHON in FORMATS[suite.format].options
+    python = (on_this_host.python or suite.python) if takes_python else ""
     _loaded[suite.name] = loaded = load_suite(here, python, test_list)
     return loaded
 
 
 def _try(loaded: SuiteSpec, clock: str) -> None:
-    """Replay each reference of our format; for a foreign suite, start each domain's servers."""
-    started = set()
     with SandboxPool(
         loaded, backends.choose(settings.ISOLATION), sandbox_options(None, clock=clock)
     ) as pool:
         try:
-            for task in loaded.tasks.values():
-                if task.check is None:
-                    prepare(pool, task)
-                elif task.domain.name not in started:
-                    with pool.open(task):
-                        started.add(task.domain.name)
+            FORMATS[loaded.format].try_out(pool)
         except SandboxError as fault:
             raise InputError(str(fault)) from None
 

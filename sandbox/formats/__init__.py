@@ -1,4 +1,4 @@
-"""Suite formats."""
+"""The table of suite formats, and finding the one for a folder or for stored evidence."""
 
 import os
 import shutil
@@ -6,9 +6,16 @@ import sys
 from pathlib import Path
 
 from sandbox.errors import InputError
-from sandbox.formats.native import loader as native
-from sandbox.formats.thinkingbox import loader as thinkingbox
+from sandbox.formats.base import Regrader, SuiteFormat, SuiteOption
+from sandbox.formats.native.format import NativeFormat
+from sandbox.formats.thinkingbox.format import ThinkingBoxFormat
+from sandbox.grading.evidence import Evidence
 from sandbox.suites.task import SuiteSpec
+
+# A folder is in the first format whose marker it holds.
+FORMATS: dict[str, SuiteFormat] = {
+    each.name: each for each in (NativeFormat(), ThinkingBoxFormat())
+}
 
 
 def find_interpreter(name: str) -> str:
@@ -20,16 +27,40 @@ def find_interpreter(name: str) -> str:
 
 
 def load_suite(folder: Path, python: str = "", test_list: Path | None = None) -> SuiteSpec:
-    """Read a suite of either format. No suite code runs."""
+    """Read a suite of any format. No suite code runs."""
     folder = folder.expanduser().resolve()
     if not folder.is_dir():
         raise InputError(f"{folder}: there is no such folder")
-    if (folder / "suite.yaml").exists():
-        if python or test_list:
-            raise InputError("--python and --test-list apply only to ThinkingBox suites")
-        return native.load(folder)
-    if (folder / "dataset").is_dir():
-        return thinkingbox.load(folder, find_interpreter(python or sys.executable), test_list)
-    raise InputError(
-        f"{folder} is not a suite: it has neither suite.yaml nor ThinkingBox's dataset/ folder"
-    )
+    format = next((each for each in FORMATS.values() if (folder / each.marker).exists()), None)
+    if format is None:
+        markers = " or ".join(f"{each.marker} ({each.title})" for each in FORMATS.values())
+        raise InputError(f"{folder} is not a suite: it has no {markers}")
+    if python:
+        require_option(format, SuiteOption.PYTHON)
+    if test_list:
+        require_option(format, SuiteOption.TEST_LIST)
+    return format.load(folder, find_interpreter(python or sys.executable), test_list)
+
+
+def formats_taking(option: SuiteOption) -> str:
+    """Their titles, for a sentence."""
+    return " and ".join(each.title for each in FORMATS.values() if option in each.options)
+
+
+def require_option(format: SuiteFormat, option: SuiteOption) -> None:
+    if option not in format.options:
+        raise InputError(
+            f"{option} applies only to {formats_taking(option)} suites, "
+            f"and this is a {format.title} suite; leave it out"
+        )
+
+
+def regrader_of(evidence: Evidence) -> Regrader:
+    """Evidence from an installation with a format that this one lacks stands as it was graded."""
+    return FORMATS.get(evidence.suite_format or _unnamed_format(evidence)) or Regrader()
+
+
+def _unnamed_format(evidence: Evidence) -> str:
+    """Release 1 and other programs' results name none. Only our own format declares its rules."""
+    declared = any(not rule.inferred for rule in evidence.rules.values())
+    return NativeFormat.name if declared else ThinkingBoxFormat.name

@@ -43,7 +43,7 @@ class Difference(Record):
 
 def diff(states: States, rules: dict[str, TableRules]) -> list[Difference]:
     """Every difference in the tables that `rules` names."""
-    if states.required == states.actual and not any(rule.foreign for rule in rules.values()):
+    if states.required == states.actual and not any(rule.strict_types for rule in rules.values()):
         return []
     names = pair_new_rows(states, rules)
     if all(id == name for (_, id), name in names.items()):
@@ -51,7 +51,7 @@ def diff(states: States, rules: dict[str, TableRules]) -> list[Difference]:
         rules = {
             table: rule
             for table, rule in rules.items()
-            if rule.foreign
+            if rule.strict_types
             or not rule.key
             or states.required.get(table) != states.actual.get(table)
         }
@@ -96,7 +96,7 @@ def _row(
             kind=kind, table=table, key=key, start=start, required=required, actual=stored
         )
         return
-    if required == actual and not rule.foreign:
+    if required == actual and not rule.strict_types:
         return
     for column in rule.compared(required, actual):
         before, wanted, made = (

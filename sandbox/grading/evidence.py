@@ -37,6 +37,8 @@ class Briefing(Record):
 
 
 class Evidence(Record):
+    # Names its grader. Empty in release 1, and where nothing was graded here.
+    suite_format: str = ""
     briefing: Briefing = Briefing()
     trace: Trace = Trace()
     states: States | None = None
@@ -46,6 +48,11 @@ class Evidence(Record):
     judgements: tuple[Judgement, ...] = ()
     # Those of an earlier judge, kept when another took its place.
     replaced_judgements: tuple[Judgement, ...] = ()
+
+    @property
+    def can_pass(self) -> bool:
+        """Whatever a judge might still say."""
+        return any(branch.outcome == "pass" for branch in self.branches)
 
 
 def rubric_branches(rubrics: tuple[str, ...], text: str) -> tuple[Branch, ...]:

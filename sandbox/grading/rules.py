@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from pydantic import AliasChoices, ConfigDict, Field
+
 from sandbox.text import canonical
 from sandbox.trace import Record
 
@@ -16,6 +18,8 @@ class States(Record):
 
 
 class TableRules(Record):
+    model_config = ConfigDict(serialize_by_alias=True)
+
     # With no key, rows are compared as a multiset.
     key: tuple[str, ...] = ()
     ignored: tuple[str, ...] = ()
@@ -23,8 +27,22 @@ class TableRules(Record):
     generated_id: bool = False
     # Column to the table whose ids it holds.
     references: dict[str, str] = {}
-    # ThinkingBox's equality: 33 is not 33.0, and every list of scalars is unordered.
-    foreign: bool = False
+    # Worked out from a server's own comparison, and not declared. Values are then equal as that
+    # has them: 33 is not 33.0, and every list of scalars is unordered. Stored as `foreign`.
+    inferred: bool = Field(
+        default=False,
+        validation_alias=AliasChoices("foreign", "inferred"),
+        serialization_alias="foreign",
+    )
+
+    @property
+    def strict_types(self) -> bool:
+        """Whether rows that Python calls equal may still differ, as with 33 and 33.0."""
+        return self.inferred
+
+    def without_free_text(self, row: Row) -> Row:
+        # Inferred rules also ignore the fields that we merely cannot tell about, so those stay.
+        return row if self.inferred else {column: row[column] for column in self.compared(row)}
 
     def key_of(self, row: Row) -> str:
         return canonical([row.get(column) for column in self.key])
@@ -35,7 +53,7 @@ class TableRules(Record):
 
     def normal(self, column: str, value: Any) -> str:
         """A spelling that is the same for values that count as equal."""
-        if self.foreign:
+        if self.inferred:
             return canonical(_scalars_sorted(value))
         value = _numbers_alike(value)
         if column in self.unordered and isinstance(value, list):

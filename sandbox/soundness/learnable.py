@@ -5,32 +5,25 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from sandbox.formats.probing import Probing
 from sandbox.soundness.probe_run import ProbeRun
 from sandbox.suites.task import TaskSpec
-from sandbox.trace import named_like_a_look_up
 
 # An agent works these out, so they need stand nowhere.
 _COMPUTED = re.compile(r"-?\d{1,3}(\.\d+)?|-?\d+\.\d+|\d{4}-\d\d-\d\d([T ].*)?|\d\d?:\d\d(:\d\d)?")
 _IDENTIFIER = re.compile(r"\S*[\d@]\S*")
 
 
-def unlearnable_values(task: TaskSpec, reference: ProbeRun) -> Iterator[str]:
+def unlearnable_values(task: TaskSpec, reference: ProbeRun, probing: Probing) -> Iterator[str]:
     known = [task.request, task.facts, task.system_prompt]
     known += [f"{tool.description} {_text(tool.parameters)}" for tool in reference.tools]
-    if task.check:
-        # Foreign references often leave their look-ups out, so any record might be within reach.
-        start = reference.evidence.states and reference.evidence.states.start
-        golden = ("golden_test_case", "rubrics_yesno")
-        known += [
-            _text(start),
-            *(_text(v) for c in task.setup.values() for k, v in c.items() if k not in golden),
-        ]
+    known += map(_text, probing.within_reach(task, reference.evidence))
     free = {column for table in task.domain.tables.values() for column in table.free_text}
     seen = _plain(" ".join(known))
     for call, result in zip(task.reference or (), reference.results, strict=True):
         for name, value in _strings(call.arguments):
             # A search may use any words, and so may a note.
-            wording = named_like_a_look_up(call.tool) or task.check is not None
+            wording = reference.only_reads(call) or not probing.declares_free_text
             chosen = (
                 name in free
                 or len(value.split()) > 3

@@ -27,12 +27,14 @@ class ProbeRun:
 
     @property
     def can_pass(self) -> bool:
-        """Whatever a judge might still say."""
-        return any(branch.outcome == "pass" for branch in self.evidence.branches)
+        return self.evidence.can_pass
 
     @property
     def passes(self) -> bool:
         return all(branch.outcome == "pass" for branch in self.evidence.branches)
+
+    def only_reads(self, call: ReferenceCall) -> bool:
+        return any(tool.name == call.tool and tool.only_reads for tool in self.tools)
 
     def differs_from(self, other: "ProbeRun") -> str:
         """The first way in which two runs of the same calls differ, if they do."""

@@ -3,18 +3,17 @@
 import contextlib
 import dataclasses
 import os
-import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from sandbox.formats import FORMATS
 from sandbox.isolation.backends import Backend
 from sandbox.isolation.pool import SandboxOptions, SandboxPool
-from sandbox.soundness.probes import ProbeFinding, Prober
+from sandbox.soundness.findings import ProbeFinding
+from sandbox.soundness.probes import Prober
 from sandbox.suites.task import SuiteSpec
-
-_MOMENT = re.compile(r"\b(\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01]))T\d\d:\d\d")
 
 
 @dataclass(frozen=True)
@@ -24,14 +23,10 @@ class Survey:
     notes: list[str]
 
 
-def other_day(suite: SuiteSpec) -> date:
-    """The day on which a foreign suite's policy says that it is set, or else a year from now."""
-    for domain in suite.domains if suite.format == "thinkingbox" else ():
-        with contextlib.suppress(ValueError):
-            stated = _MOMENT.search(domain.policy)
-            if stated and abs(day := date.fromisoformat(stated[1]) - date.today()).days > 30:
-                return date.today() + day
-    return date.today() + timedelta(days=366)
+def _other_day(stated: list[date]) -> date:
+    """A day on which the suite says that it is set, if far from today, or else a year from now."""
+    distant = (day for day in stated if abs(day - date.today()).days > 30)
+    return next(distant, date.today() + timedelta(days=366))
 
 
 def survey(
@@ -42,8 +37,9 @@ def survey(
     thorough: bool = False,
     progress: Callable[[], None] = lambda: None,
 ) -> Survey:
-    notes, day = [], other_day(suite).isoformat()
-    sampled = suite.format == "thinkingbox" and not thorough
+    probing = FORMATS[suite.format].probing
+    notes, day = [], _other_day(probing.stated_days(suite)).isoformat()
+    sampled = probing.slow_sandboxes and not thorough
     if not warnings:
         notes.append("Only the probes that can block were run.")
     elif sampled:
@@ -61,7 +57,7 @@ def survey(
                 notes.append(
                     "The clock of a server that is not Python cannot be moved, and was not."
                 )
-        prober = Prober(pool, shifted, f"at {day}", warnings, 1 if sampled else None)
+        prober = Prober(pool, probing, shifted, f"at {day}", warnings, 1 if sampled else None)
         threads = ThreadPoolExecutor((os.cpu_count() or 1) + 1)
         stack.callback(threads.shutdown, cancel_futures=True)
         findings = []

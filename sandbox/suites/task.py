@@ -64,15 +64,6 @@ class ReferenceCall:
 
 
 @dataclass(frozen=True)
-class TaskCheck:
-    """A foreign suite's own test of a trial."""
-
-    program: Program
-    source: str
-    function: str
-
-
-@dataclass(frozen=True)
 class TaskSpec:
     id: str
     domain: Domain
@@ -87,8 +78,8 @@ class TaskSpec:
     reference: tuple[ReferenceCall, ...] | None
     reply: str
     rubrics: tuple[str, ...] = ()
-    # Without a check, the required state comes from replaying the reference.
-    check: TaskCheck | None = None
+    # Whatever else the format's grader needs. Nothing outside that format reads it.
+    check: object = None
     user_turns: int = DEFAULT_USER_TURNS
     agent_turns: int | None = None
 
@@ -101,6 +92,7 @@ class TaskSpec:
 @dataclass(frozen=True)
 class SuiteSpec:
     name: str
+    # A key of `sandbox.formats.FORMATS`.
     format: str
     description: str
     folder: Path

@@ -60,7 +60,7 @@ def read_model(path: Path, model: type[M]) -> tuple[M, SourceLines]:
     return validate({} if value is None else value, model, places), places
 
 
-def read_foreign(text: str, path: Path, first_line: int = 1) -> Any:
+def read_yaml_1_1(text: str, path: Path, first_line: int = 1) -> Any:
     """Read YAML 1.1 just as the suite's own harness does."""
     try:
         return yaml.load(text, Loader)

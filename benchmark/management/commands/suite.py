@@ -13,6 +13,8 @@ from benchmark.models import Suite
 from benchmark.suites import authoring, registry
 from benchmark.suites.checking import check
 from sandbox.errors import InputError
+from sandbox.formats import FORMATS, formats_taking
+from sandbox.formats.base import SuiteOption
 
 
 class Command(Actions):
@@ -20,19 +22,24 @@ class Command(Actions):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         new = self.action(parser, "new", "Write a small working suite into a folder.")
-        add = self.action(parser, "add", "Register a folder in our format or ThinkingBox's.")
+        titles = " or ".join(each.title for each in FORMATS.values())
+        add = self.action(parser, "add", f"Register a folder that holds a {titles} suite.")
         for each in (new, add):
             each.add_argument("path", type=Path, metavar="PATH")
         add.add_argument("--name", default="")
-        add.add_argument("--python", default="", metavar="EXE", help="runs ThinkingBox's servers")
-        add.add_argument("--test-list", type=Path, metavar="FILE", help="which ThinkingBox tasks")
-        add.add_argument(
-            "--clock", default="", metavar="TIME", help="that a foreign suite's servers see"
-        )
+        for option, metavar, kind, purpose in (
+            (SuiteOption.PYTHON, "EXE", str, "runs the suite's servers"),
+            (SuiteOption.TEST_LIST, "FILE", Path, "which tasks to take"),
+            (SuiteOption.CLOCK, "TIME", str, "that the suite's servers see"),
+        ):
+            text = f"{purpose} ({formats_taking(option)})"
+            add.add_argument(option.value, type=kind, metavar=metavar, help=text)
         add.add_argument("--private", action="store_true", help="publish its scores only")
         checking = self.action(parser, "check", "Probe a suite for tasks that would mislead.")
         checking.add_argument("name", metavar="NAME", help="or a folder")
-        checking.add_argument("--thorough", action="store_true", help="spoil every foreign write")
+        checking.add_argument(
+            "--thorough", action="store_true", help="spoil every write, even in slow sandboxes"
+        )
         listing = self.action(parser, "list", "List the newest version of each suite.")
         for each in (add, checking, listing):
             add_json_option(each)
@@ -51,7 +58,12 @@ class Command(Actions):
 
     def do_add(self, options: Options) -> None:
         suite = registry.add(
-            *(options[name] for name in ("path", "name", "python", "test_list", "clock", "private"))
+            options["path"],
+            name=options["name"],
+            python=options["python"] or "",
+            test_list=options["test_list"],
+            clock=options["clock"] or "",
+            private=options["private"],
         )
         if options["json"]:
             print_json(_summary(suite))

@@ -10,7 +10,7 @@ from typing import Any
 
 from sandbox.errors import InputError
 from sandbox.guest.check import CONTEXT_FIELDS, JUDGE_METHODS, MODULES
-from sandbox.suites.yaml_file import read_foreign
+from sandbox.suites.yaml_file import read_yaml_1_1
 from sandbox.textfile import read_text
 
 
@@ -63,7 +63,7 @@ def _settings(node: ast.stmt, path: Path) -> dict[str, Any] | None:
     text = constant.value if isinstance(constant, ast.Constant) else None
     if not (isinstance(text, str) and text.startswith("!")):
         return None
-    settings = read_foreign(textwrap.dedent(text[1:]), path, node.lineno)
+    settings = read_yaml_1_1(textwrap.dedent(text[1:]), path, node.lineno)
     if not isinstance(settings, dict):
         raise InputError(f"{path}:{node.lineno}: this docstring should hold `key: value` lines")
     return settings

@@ -67,7 +67,7 @@ def only_ids_differ(evidence: Evidence) -> bool:
     if not (states := evidence.states) or not evidence.differences:
         return False
     if not all(
-        evidence.rules.get(each.table, TableRules()).foreign for each in evidence.differences
+        evidence.rules.get(each.table, TableRules()).inferred for each in evidence.differences
     ):
         return False
 
@@ -131,7 +131,7 @@ def _infer(states: States, table: str, paths: set[str]) -> TableRules:
     key = _key(columns, versions)
     if not key:
         # Whole rows identify themselves, so a field that never differs by position must count.
-        rule = TableRules(foreign=True)
+        rule = TableRules(inferred=True)
         pairs = list(zip(versions[1], versions[2], strict=False))
         counted |= {
             column
@@ -141,7 +141,7 @@ def _infer(states: States, table: str, paths: set[str]) -> TableRules:
             )
         }
     ignored = tuple(column for column in columns if column not in counted and column not in key)
-    return TableRules(key=key, ignored=ignored, foreign=True)
+    return TableRules(key=key, ignored=ignored, inferred=True)
 
 
 def _key(columns: list[str], versions: list[list[Row]]) -> tuple[str, ...]:

@@ -4,22 +4,28 @@ import json
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from sandbox.errors import InputError
 from sandbox.formats.thinkingbox.cases import CaseSource, read_cases
+from sandbox.formats.thinkingbox.check import TaskCheck
+from sandbox.formats.thinkingbox.schema import (
+    AgentFile,
+    CaseSettings,
+    Expectation,
+    ScenarioFile,
+    ServersFile,
+)
 from sandbox.suites.manifest import Manifest, is_content
 from sandbox.suites.program import Program, describe
 from sandbox.suites.task import (
-    DEFAULT_USER_TURNS,
     Domain,
     ReferenceCall,
     SuiteSpec,
-    TaskCheck,
     TaskSpec,
     ToolChoice,
 )
-from sandbox.suites.yaml_file import SourceLines, read_foreign, validate
+from sandbox.suites.yaml_file import SourceLines, read_yaml_1_1, validate
 from sandbox.textfile import read_text
 from sandbox.trace import Tool
 
@@ -28,67 +34,6 @@ BENCHMARK = "thinkingbox_bench_v1"
 # The format has no reference reply, so the baselines say this.
 REPLY = "Your request has been handled."
 M = TypeVar("M", bound=BaseModel)
-
-
-class BuiltinTool(BaseModel):
-    name: str
-    description: str = ""
-    input_schema: dict[str, Any] = {"type": "object", "properties": {}}
-    is_end_turn: bool = False
-
-
-class AgentFile(BaseModel):
-    system_instructions: str
-    builtin_tools: list[BuiltinTool] = []
-
-
-class ServerEntry(BaseModel):
-    type: str = "mcp-process"
-    command: list[str] = []
-    env: dict[str, str] = {}
-
-
-class ServersFile(BaseModel):
-    servers: dict[str, ServerEntry]
-
-
-class ToolEntry(BaseModel):
-    name: str
-    override_description: str | None = None
-    override_arg_description: dict[str, str] | None = None
-    direct_response: str | None = None
-    is_end_turn: bool = False
-
-
-class ScenarioFile(BaseModel):
-    world_state: dict[str, dict[str, Any] | None]
-    tools: list[ToolEntry]
-    bot_instructions: str | None = None
-
-
-class CaseSettings(BaseModel):
-    scenario: str
-    query: str
-    user_context: str | None = None
-    bot_instructions: str | None = None
-    init: dict[str, dict[str, Any]] = {}
-    max_user_sim_turns: int = Field(default=DEFAULT_USER_TURNS, ge=0)
-    max_agent_sim_turns: int | None = Field(default=None, ge=0)
-    tags: Any = None
-
-
-class Interaction(BaseModel):
-    tool: str
-    parameters: dict[str, Any] = {}
-
-
-class GoldenCase(BaseModel):
-    tool_interactions: list[Interaction] = []
-
-
-class Expectation(BaseModel):
-    golden_test_case: GoldenCase | None = None
-    rubrics_yesno: list[str] | None = None
 
 
 class Unsupported(Exception):
@@ -138,7 +83,7 @@ class _Reader:
 
     def _read(self, name: str, model: type[M]) -> M:
         path = self._note(self.folder / name)
-        return validate(read_foreign(read_text(path), path), model, SourceLines(path))
+        return validate(read_yaml_1_1(read_text(path), path), model, SourceLines(path))
 
     def cases(self, test_list: Path | None) -> list[CaseSource]:
         root = self.folder / "dataset/test_case"
@@ -150,7 +95,7 @@ class _Reader:
                     raise InputError(f"{path}: tasks in YAML are not supported; use --test-list")
         else:
             self.sources["test-list"] = test_list
-            wanted = read_foreign(read_text(test_list), test_list)
+            wanted = read_yaml_1_1(read_text(test_list), test_list)
             if not isinstance(wanted, list) or not all(isinstance(id, str) for id in wanted):
                 raise InputError(f"{test_list}:1: expected lines like `- file.py:function`")
             names = {id.partition(":")[0] for id in wanted}

@@ -1,0 +1,92 @@
+"""What a suite format is: a loader and a grader together."""
+
+from abc import ABC, abstractmethod
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from sandbox.errors import SandboxError
+from sandbox.formats.probing import Probing
+from sandbox.grading.evidence import Evidence, rubric_branches
+from sandbox.isolation.pool import SandboxPool
+from sandbox.suites.task import SuiteSpec, TaskSpec
+from sandbox.text import parse_json, shorten
+from sandbox.trace import Trace
+
+
+class SuiteOption(StrEnum):
+    """The options of `suite add` that only some formats take."""
+
+    PYTHON = "--python"
+    TEST_LIST = "--test-list"
+    CLOCK = "--clock"
+
+
+class Regrader:
+    """The part of a grader that needs only stored evidence: no suite's files and no sandbox."""
+
+    def compare_again(self, evidence: Evidence, rubrics: tuple[str, ...]) -> Evidence:
+        """The evidence under today's rules. A check that a suite brings is not ours to change."""
+        return evidence
+
+    def accept_state(self, evidence: Evidence, rubrics: tuple[str, ...]) -> Evidence:
+        """The evidence as it would be had the state been right, with the rubrics left to answer."""
+        branches = rubric_branches(rubrics, last_message(evidence.trace))
+        return evidence.model_copy(update={"differences": (), "branches": branches})
+
+    def doubts_state(self, evidence: Evidence) -> bool:
+        """Whether a person should look at this failed state although nobody has disputed it."""
+        return False
+
+
+class SuiteFormat(Regrader, ABC):
+    # Stored with suites and evidence, so it never changes. At most 20 characters.
+    name: str
+    # As people write it.
+    title: str
+    # The file or folder by which a suite's folder is recognised.
+    marker: str
+    options: frozenset[SuiteOption] = frozenset()
+    # Whether its servers use Typesense, which makes the search backend a condition of a board.
+    uses_search: bool = False
+    probing: Probing = Probing()
+
+    @abstractmethod
+    def load(self, folder: Path, python: str, test_list: Path | None) -> SuiteSpec:
+        """Read the files and run none of the suite's code. `python` is an absolute path."""
+
+    @abstractmethod
+    def examine(
+        self,
+        pool: SandboxPool,
+        task: TaskSpec,
+        trace: Trace,
+        effects: dict[str, str],
+        init: dict[str, Any],
+    ) -> Evidence:
+        """Grade all but the rubrics. `effects` and `init` are each server's reports, by name."""
+
+    def prepare(self, pool: SandboxPool, task: TaskSpec) -> None:
+        """Runs before each trial, so that a broken task shows before any model is paid."""
+        return
+
+    def try_out(self, pool: SandboxPool) -> None:
+        """Raise unless the suite can be registered. By default, start each domain."""
+        started = set()
+        for task in pool.suite.tasks.values():
+            if task.domain.name not in started:
+                with pool.open(task):
+                    started.add(task.domain.name)
+
+
+def parse_effects(effects: dict[str, str]) -> dict[str, Any]:
+    try:
+        return {name: parse_json(text) for name, text in effects.items()}
+    except ValueError as error:
+        raise SandboxError(f"the server's state is not JSON: {shorten(str(error))}") from None
+
+
+def last_message(trace: Trace) -> str:
+    """The agent's last words as it wrote them, with any end marker."""
+    texts = [step.text for step in trace.steps if step.role == "agent" and step.text]
+    return texts[-1] if texts else ""

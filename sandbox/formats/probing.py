@@ -1,0 +1,46 @@
+"""What `suite check` needs to know of a format."""
+
+from datetime import date
+from typing import Any
+
+from sandbox.grading.evidence import Evidence
+from sandbox.grading.verdict import grade
+from sandbox.suites.task import SuiteSpec, TaskSpec
+from sandbox.text import shorten
+
+
+class Probing:
+    """The defaults suit a format whose tasks bring their own check."""
+
+    # Whether a task that doing nothing passes is blocking, or only a warning.
+    idle_pass_blocks: bool = False
+    # With slow sandboxes, only a sample of the variations of a reference is tried.
+    slow_sandboxes: bool = False
+    # Whether a domain names its free-text columns. If not, any argument may be free text.
+    declares_free_text: bool = False
+    # What an author can do about a task that fails when its generated ids come in another order.
+    generated_id_advice: str = ""
+
+    def reference_failure(self, evidence: Evidence) -> str:
+        """Why this run of a task's reference shows the task to be broken, if it does."""
+        return failed_call(evidence) or ("" if evidence.can_pass else grade(evidence, {}).reason)
+
+    def same_but_for_ids(self, evidence: Evidence) -> bool:
+        """Whether a failed state would pass if its new rows had other ids."""
+        return False
+
+    def within_reach(self, task: TaskSpec, reference: Evidence) -> list[Any]:
+        """Records that an agent could look up, beyond those that the reference does."""
+        return []
+
+    def stated_days(self, suite: SuiteSpec) -> list[date]:
+        """The days on which the suite says that it is set, where its tools are not told so."""
+        return []
+
+
+def failed_call(evidence: Evidence) -> str:
+    """The first call that was answered with an error, as a sentence, if there is one."""
+    for step in evidence.trace.results:
+        if step.failed and step.answers:
+            return f"{step.answers.name} answered {shorten(step.text)}"
+    return ""

@@ -1,0 +1,38 @@
+"""Runs the test that a ThinkingBox task brings, in a process that the agent never touched."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sandbox.formats.base import last_message
+from sandbox.grading.evidence import Branch
+from sandbox.isolation.pool import SandboxPool
+from sandbox.suites.program import Program
+from sandbox.trace import Trace
+
+
+@dataclass(frozen=True)
+class TaskCheck:
+    program: Program
+    source: str
+    function: str
+
+    def run(
+        self,
+        pool: SandboxPool,
+        request: str,
+        trace: Trace,
+        effects: dict[str, str],
+        init: dict[str, Any],
+    ) -> tuple[Branch, ...]:
+        answered = ((step.answers, step.text) for step in trace.results if step.answers)
+        params = {
+            "query": request,
+            "response": last_message(trace),
+            "calls": [(call.name, call.parsed() or {}, text) for call, text in answered],
+            "effects": effects,
+            "init_result": init,
+            "source": self.source,
+            "function": self.function,
+        }
+        answer = pool.ask(self.program, "check", params)
+        return tuple(map(Branch.model_validate, answer["branches"]))

@@ -1,0 +1,49 @@
+"""Lets each task's own check decide, and adds the diff that explains a failure."""
+
+from pathlib import Path
+from typing import Any
+
+from sandbox.formats.base import SuiteFormat, SuiteOption, parse_effects
+from sandbox.formats.thinkingbox import loader
+from sandbox.formats.thinkingbox.check import TaskCheck
+from sandbox.formats.thinkingbox.effects import compare, only_ids_differ
+from sandbox.formats.thinkingbox.probing import ThinkingBoxProbing
+from sandbox.grading.evidence import Evidence
+from sandbox.isolation.pool import SandboxPool
+from sandbox.suites.task import SuiteSpec, TaskSpec
+from sandbox.trace import Trace
+
+
+class ThinkingBoxFormat(SuiteFormat):
+    name = loader.FORMAT
+    title = "ThinkingBox"
+    marker = "dataset/"
+    options = frozenset({SuiteOption.PYTHON, SuiteOption.TEST_LIST, SuiteOption.CLOCK})
+    uses_search = True
+    probing = ThinkingBoxProbing()
+
+    def load(self, folder: Path, python: str, test_list: Path | None) -> SuiteSpec:
+        return loader.load(folder, python, test_list)
+
+    def examine(
+        self,
+        pool: SandboxPool,
+        task: TaskSpec,
+        trace: Trace,
+        effects: dict[str, str],
+        init: dict[str, Any],
+    ) -> Evidence:
+        assert isinstance(task.check, TaskCheck)
+        reports = parse_effects(effects)
+        branches = task.check.run(pool, task.request, trace, effects, init)
+        evidence = Evidence(trace=trace, branches=branches)
+        if (found := compare(reports)) is None:
+            return evidence
+        # A check that can still pass does not count these differences, so neither do we.
+        differences = () if evidence.can_pass else tuple(found.differences)
+        return evidence.model_copy(
+            update={"states": found.states, "rules": found.rules, "differences": differences}
+        )
+
+    def doubts_state(self, evidence: Evidence) -> bool:
+        return only_ids_differ(evidence)

@@ -1,0 +1,24 @@
+"""What a probe can have against a task."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class FindingKind(StrEnum):
+    REFERENCE_FAILS = "reference_fails"
+    PASSES_WHEN_IDLE = "passes_when_idle"
+    NONDETERMINISTIC = "nondeterministic"
+    VARIES_BETWEEN_RUNS = "varies_between_runs"
+    CLOCK_DEPENDENT = "clock_dependent"
+    UNLEARNABLE_VALUE = "unlearnable_value"
+    ORDER_SENSITIVE = "order_sensitive"
+    UNNOTICED_CHANGE = "unnoticed_change"
+    PROBE_SKIPPED = "probe_skipped"
+
+
+@dataclass(frozen=True)
+class ProbeFinding:
+    task: str
+    kind: FindingKind
+    blocking: bool
+    detail: str

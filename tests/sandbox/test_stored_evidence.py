@@ -1,0 +1,40 @@
+"""Stored evidence finds its way back to the grader of its format."""
+
+import pytest
+
+from sandbox.formats import FORMATS, regrader_of
+from sandbox.formats.examination import compare_again
+from sandbox.grading.evidence import Evidence
+
+STATES = {
+    "start": {"orders": []},
+    "required": {"orders": [{"id": 1}]},
+    "actual": {"orders": [{"id": 1}]},
+}
+DECLARED = {"orders": {"key": ["id"]}}
+INFERRED = {"orders": {"key": ["id"], "foreign": True}}
+
+
+@pytest.mark.parametrize(
+    ("stored", "format"),
+    [
+        ({"rules": DECLARED}, "twentyfold"),
+        ({"rules": INFERRED}, "thinkingbox"),
+        ({}, "thinkingbox"),
+        ({"suite_format": "twentyfold"}, "twentyfold"),
+        ({"suite_format": "thinkingbox", "rules": DECLARED}, "thinkingbox"),
+    ],
+)
+def test_evidence_names_its_format_or_shows_it_by_its_rules(stored, format):
+    assert regrader_of(Evidence.model_validate(stored)) is FORMATS[format]
+
+
+def test_evidence_of_release_1_is_written_as_it_was_read():
+    stored = {"states": STATES, "rules": INFERRED}
+    assert Evidence.model_validate(stored).model_dump(mode="json", exclude_defaults=True) == stored
+
+
+def test_evidence_of_an_unknown_format_stands_as_it_was_graded():
+    stored = {"suite_format": "later", "states": STATES, "rules": DECLARED}
+    evidence = Evidence.model_validate(stored | {"branches": [{"outcome": "pass"}]})
+    assert compare_again(evidence, ("Was it polite?",)) == evidence
