@@ -5,6 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 
 LINK_LIFE = timedelta(hours=24)
@@ -45,7 +46,7 @@ class SignInLink(Credential):
 
     @classmethod
     def path_for(cls, user: Any) -> str:
-        return f"/accounts/link/{cls.issue(user)}/"
+        return reverse("sign-in-link", args=[cls.issue(user)])
 
     @classmethod
     def redeem(cls, secret: str) -> Any:

@@ -18,7 +18,7 @@ def follow_link(request: HttpRequest, secret: str) -> HttpResponse:
             "with: twentyfold user link NAME"
         )
     login(request, user, "django.contrib.auth.backends.ModelBackend")
-    return redirect("/review/" if is_reviewer(user) else "/accounts/")
+    return redirect("review-queue" if is_reviewer(user) else "account")
 
 
 @never_cache

@@ -33,6 +33,7 @@ class Report(serializers.Serializer):
     tasks = serializers.IntegerField()
     trials_per_task = serializers.IntegerField()
     trials = serializers.IntegerField()
+    discarded_attempts = serializers.IntegerField(allow_null=True)
     outcomes = serializers.DictField(
         child=serializers.IntegerField(allow_null=True), allow_null=True
     )
@@ -128,8 +129,8 @@ def _finished(viewer: Any) -> QuerySet[Trial]:
 
 
 urlpatterns = [
-    path("campaigns/", CampaignList.as_view()),
-    path("campaigns/<slug:slug>/", CampaignReport.as_view()),
-    path("trials/", TrialList.as_view()),
-    path("trials/<int:id>/", TrialDetail.as_view()),
+    path("campaigns/", CampaignList.as_view(), name="api-campaigns"),
+    path("campaigns/<slug:slug>/", CampaignReport.as_view(), name="api-campaign"),
+    path("trials/", TrialList.as_view(), name="api-trials"),
+    path("trials/<int:id>/", TrialDetail.as_view(), name="api-trial"),
 ]

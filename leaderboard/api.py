@@ -35,6 +35,9 @@ class Standing(serializers.Serializer):
     dependable_tasks = serializers.IntegerField(allow_null=True)
     pending = serializers.IntegerField(allow_null=True)
     cost_usd = serializers.FloatField(allow_null=True)
+    discarded_attempts = serializers.IntegerField(
+        allow_null=True, help_text="Attempts that were thrown away and started afresh."
+    )
 
     def get_fields(self) -> dict[str, Any]:
         ends = [
@@ -116,6 +119,6 @@ class BoardDetail(APIView):
 
 
 urlpatterns = [
-    path("boards/", BoardList.as_view()),
-    path("boards/<slug:slug>/", BoardDetail.as_view()),
+    path("boards/", BoardList.as_view(), name="api-boards"),
+    path("boards/<slug:slug>/", BoardDetail.as_view(), name="api-board"),
 ]

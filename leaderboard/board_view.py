@@ -7,7 +7,8 @@ from typing import Any
 from django import forms
 
 from benchmark.models import Board, Campaign, Source
-from benchmark.scoring.task_scores import ScoreFilter, TaskScores
+from benchmark.scoring.tallies import ScoreFilter
+from benchmark.scoring.task_scores import TaskScores
 from leaderboard import standings
 from leaderboard.standings import COLUMNS, BoardRow
 
@@ -43,13 +44,15 @@ class BoardView:
     ) -> None:
         self.board = board
         self.revisions = list(range(1, board.suite.revision + 1))
-        # The lens decides the members, and the members decide which domains the form offers.
+        # The filter decides the members, and the members decide which domains the form offers.
         wanted = self._read(query, revision=self.revisions)
         self.revision: int = wanted.get("revision") or board.suite.revision
         self.machine_only = wanted.get("scores") == "machine"
         self.outdated = self.revision < board.suite.revision
-        lens = ScoreFilter(self.machine_only, self.revision if self.outdated else None)
-        self.members = standings.entrants([board], lens)[board.pk] if members is None else members
+        score_filter = ScoreFilter(self.machine_only, self.revision if self.outdated else None)
+        self.members = (
+            standings.entrants([board], score_filter)[board.pk] if members is None else members
+        )
         n = board.trials_per_task
         self.ks = sorted({1, n}) if board.source == Source.REPORTED else list(range(1, n + 1))
         self.domains = standings.domains_of(self.members)
@@ -103,6 +106,10 @@ class BoardView:
         column = "cost_per_dependable_task"
         priced = [row for row in self.everyone if row.contends and row.value(column) is not None]
         return standings.sort_rows(priced, column)[0] if len(priced) > 1 else None
+
+    @property
+    def any_restarted(self) -> bool:
+        return any(row.campaign.restarts for row in self.rows)
 
     @property
     def running(self) -> bool:

@@ -59,5 +59,4 @@ def _names(rows: list[BoardRow]) -> dict[int, str]:
 
 
 def _curve(row: BoardRow, ks: list[int], domain: str) -> list[float | None]:
-    scores = (row.sheet.scores(k, row.sheet.chosen(domain)) for k in ks)
-    return [None if each is None else float(each.mean()) for each in scores]
+    return [row.scores.group(domain).scores.pass_hat_k(k) for k in ks]

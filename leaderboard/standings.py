@@ -9,15 +9,12 @@ import numpy as np
 from django.db.models import Q
 
 from benchmark.models import Board, Campaign, Source
-from benchmark.scoring.statistics import Estimate, frontier, rank_ranges
-from benchmark.scoring.task_scores import (
-    LATEST,
-    Figures,
-    ScoreFilter,
-    TaskScores,
-    cost_per,
-    task_scores_of,
-)
+from benchmark.scoring.figures import Figures
+from benchmark.scoring.metrics import task_pass_hat_k
+from benchmark.scoring.report import money
+from benchmark.scoring.statistics import by_passes, frontier, interval, rank_ranges
+from benchmark.scoring.tallies import LATEST, ScoreFilter
+from benchmark.scoring.task_scores import TaskScores, task_scores_of
 
 # Each column that can be sorted, and whether more is better.
 COLUMNS = {
@@ -36,33 +33,28 @@ FRONTIERS = {"cost_per_success": "pass_at_1", "cost_per_dependable_task": "pass_
 @dataclass
 class BoardRow:
     campaign: Campaign
-    sheet: TaskScores
+    scores: TaskScores
     figures: Figures
     rank: int | None = None
     rank_range: tuple[int, int] | None = None
 
     @property
     def complete(self) -> bool:
-        return self.sheet.complete
+        return self.scores.complete
 
     @property
     def contends(self) -> bool:
         return self.complete and not self.campaign.scripted
 
     def value(self, column: str) -> float | None:
-        figure: Any = getattr(self.figures, column)
-        return figure.value if isinstance(figure, Estimate) else figure
+        return self.figures.value(column)
 
     def at(self, k: int, domain: str = "") -> "BoardRow":
-        return row_of(self.campaign, self.sheet, k, domain)
+        return row_of(self.campaign, self.scores, k, domain)
 
 
-def row_of(campaign: Campaign, sheet: TaskScores, k: int, domain: str = "") -> BoardRow:
-    if campaign.reported:
-        return BoardRow(campaign, sheet, _reported(campaign, k, domain))
-    return BoardRow(
-        campaign, sheet, sheet.figures(k, domain, campaign.counted_cost(sheet.retired_costs))
-    )
+def row_of(campaign: Campaign, scores: TaskScores, k: int, domain: str = "") -> BoardRow:
+    return BoardRow(campaign, scores, scores.figures(campaign, k, domain, interval))
 
 
 def own_row(campaign: Campaign) -> BoardRow:
@@ -70,40 +62,14 @@ def own_row(campaign: Campaign) -> BoardRow:
     return row_of(campaign, task_scores_of([campaign])[campaign.pk], campaign.board.trials_per_task)
 
 
-def _reported(campaign: Campaign, k: int, domain: str) -> Figures:
-    totals, tasks, n = campaign.reported, campaign.board.task_count, campaign.board.trials_per_task
-    assert totals is not None
-
-    def share(amount: float | None, of: int = 1) -> Estimate | None:
-        return None if amount is None else Estimate(amount / of)
-
-    usually = share(totals.domains.get(domain) if domain else totals.pass_at_1)
-    always, once = share(totals.tasks_passed_always, tasks), share(totals.tasks_passed_once, tasks)
-    known = {1: (usually, usually)} | ({} if domain else {n: (always, once)})
-    each_time, at_least_once = known.get(k, (None, None))
-    if domain:
-        return Figures(tasks, usually, each_time, at_least_once)
-    cost = campaign.agent_cost
-    return Figures(
-        tasks,
-        usually,
-        each_time,
-        at_least_once,
-        cost=cost,
-        cost_per_success=cost_per(cost, usually.value * tasks * n if usually else None, usually),
-        cost_per_dependable_task=cost_per(cost, totals.tasks_passed_always, always),
-        dependable=totals.tasks_passed_always,
-    )
-
-
 def entrants(
-    boards: Sequence[Board], lens: ScoreFilter = LATEST
+    boards: Sequence[Board], score_filter: ScoreFilter = LATEST
 ) -> dict[int, list[tuple[Campaign, TaskScores]]]:
     """By board id: its public campaigns, and the baselines of its suite."""
     baselines = Q(board__source=Source.BASELINE, board__suite__in={b.suite_id for b in boards})
     campaigns = Campaign.objects.filter(Q(board__in=boards) | baselines, public=True)
     found = list(campaigns.prefetch_related("board").defer("cast", "harness").order_by("id"))
-    sheets = task_scores_of(found, lens)
+    scores = task_scores_of(found, score_filter)
     # Unpublished ones count too, or the best of many tries could pass for the only one.
     begun = Campaign.objects.filter(board__in=boards, owner__isnull=False, revision__gt=0)
     tries = Counter(begun.values_list("board", "owner"))
@@ -111,7 +77,7 @@ def entrants(
         each.owner_tries = tries[each.board_id, each.owner_id] if each.owner_id else None
     return {
         board.pk: [
-            (each, sheets[each.pk])
+            (each, scores[each.pk])
             for each in found
             if each.board_id == board.pk
             or (
@@ -128,15 +94,16 @@ def standings(
     members: list[tuple[Campaign, TaskScores]], k: int, domain: str = ""
 ) -> list[BoardRow]:
     """Ranked by pass^k. Equal scores share a rank; the unranked come last, baselines after all."""
-    rows = [row_of(campaign, sheet, k, domain) for campaign, sheet in members]
+    rows = [row_of(campaign, scores, k, domain) for campaign, scores in members]
     rows = sort_rows(sort_rows(rows, "pass_at_1"), "pass_hat_k")
     ranked = [row for row in rows if row.contends and row.figures.pass_hat_k]
     firsts: dict[float | None, int] = {}
     for place, row in enumerate(ranked, 1):
         row.rank = firsts.setdefault(row.value("pass_hat_k"), place)
     if ranked and not ranked[0].campaign.reported:
-        scores = np.array([row.sheet.scores(k, row.sheet.chosen(domain)) for row in ranked])
-        for row, extent in zip(ranked, rank_ranges(scores), strict=True):
+        passes = np.array([row.scores.group(domain).passes for row in ranked])
+        values = by_passes(task_pass_hat_k, ranked[0].campaign.board.trials_per_task, k)[passes]
+        for row, extent in zip(ranked, rank_ranges(values), strict=True):
             row.rank_range = extent
     return rows
 
@@ -166,7 +133,7 @@ def cost_frontier(rows: list[BoardRow], cost: str) -> list[tuple[BoardRow, float
 
 
 def domains_of(members: list[tuple[Campaign, TaskScores]]) -> list[str]:
-    lists = ((campaign.reported or sheet).domains for campaign, sheet in members)
+    lists = ((campaign.reported or scores).domains for campaign, scores in members)
     return list(dict.fromkeys(domain for domains in lists for domain in domains if domain))
 
 
@@ -187,7 +154,8 @@ def as_record(row: BoardRow) -> dict[str, Any]:
         "dependable_tasks": figures.dependable,
         "pending": None if campaign.reported else figures.pending,
         "overturned": None if campaign.reported else figures.overturned,
-        "cost_usd": None if figures.cost is None else round(figures.cost, 10),
+        "cost_usd": money(figures.cost),
+        "discarded_attempts": None if campaign.reported else campaign.restarts,
     }
     for column in COLUMNS:
         record[column] = row.value(column)

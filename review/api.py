@@ -120,8 +120,8 @@ class Decide(APIView):
 
 
 urlpatterns = [
-    path("trials/<int:id>/disputes/", Disputes.as_view()),
-    path("disputes/<int:id>/", OwnDispute.as_view()),
-    path("reviews/next/", NextReview.as_view()),
-    path("reviews/<int:id>/decision/", Decide.as_view()),
+    path("trials/<int:id>/disputes/", Disputes.as_view(), name="api-trial-disputes"),
+    path("disputes/<int:id>/", OwnDispute.as_view(), name="api-dispute"),
+    path("reviews/next/", NextReview.as_view(), name="api-review-next"),
+    path("reviews/<int:id>/decision/", Decide.as_view(), name="api-review-decision"),
 ]

@@ -1,5 +1,6 @@
 from django.conf import settings
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 
 from benchmark.models import Campaign, Task, Trial
@@ -86,7 +87,7 @@ class Item(models.Model):
         return f"Review {self.pk}"
 
     def get_absolute_url(self) -> str:
-        return f"/audit/{self.pk}/"
+        return reverse("audit-item", args=[self.pk])
 
     @property
     def reasons(self) -> list[str]:

@@ -14,17 +14,13 @@ def _application() -> Any:
     from channels.auth import AuthMiddlewareStack
     from channels.routing import ProtocolTypeRouter, URLRouter
     from channels.security.websocket import AllowedHostsOriginValidator, WebsocketDenier
-    from django.urls import path, re_path
+    from django.urls import re_path
 
     from benchmark.live import SameOrigin
-    from benchmark.submissions.live import SubmissionWatcher
-    from review.live import QueueWatcher
+    from benchmark.submissions.live import urlpatterns as submission_routes
+    from review.live import urlpatterns as review_routes
 
-    routes = [
-        path("live/review/", QueueWatcher.as_asgi()),
-        path("live/submissions/<int:id>/", SubmissionWatcher.as_asgi()),
-        re_path("", WebsocketDenier.as_asgi()),
-    ]
+    routes = [*review_routes, *submission_routes, re_path("", WebsocketDenier.as_asgi())]
     sockets = AllowedHostsOriginValidator(SameOrigin(AuthMiddlewareStack(URLRouter(routes))))
     # Every view is synchronous. A fixed pool of threads bounds the database connections, and lets
     # downloads stream, where Django's ASGI handler would first gather them in memory.

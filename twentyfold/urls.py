@@ -10,12 +10,12 @@ admin.site.site_header = admin.site.site_title = "Twentyfold"
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
 
 urlpatterns = [
-    path("healthz", operations.health),
-    path("readyz", operations.readiness),
-    path("metrics", operations.metrics),
-    path("operations/", operations.overview),
+    path("healthz", operations.health, name="health"),
+    path("readyz", operations.readiness, name="readiness"),
+    path("metrics", operations.metrics, name="metrics"),
+    path("operations/", operations.overview, name="operations"),
     path("admin/", admin.site.urls),
-    path("api/v1/schema/", SpectacularAPIView.as_view()),
+    path("api/v1/schema/", SpectacularAPIView.as_view(), name="api-schema"),
     path("api/v1/", include("benchmark.api")),
     path("api/v1/", include("benchmark.submissions.api")),
     path("api/v1/", include("review.api")),

@@ -11,7 +11,7 @@ from rich.table import Table
 from benchmark.console.command import INCOMPLETE, note, print_json
 from benchmark.models import Campaign, Source, Verdict
 from benchmark.scoring.report import build_report
-from benchmark.scoring.wording import dollars, percent, unit_cost
+from benchmark.scoring.wording import dollars, percent, restart_warning, unit_cost
 from sandbox.text import printable
 
 
@@ -88,6 +88,8 @@ def _rows(report: dict[str, Any]) -> Iterable[tuple[str, str, str]]:
     outcomes = ", ".join(f"{n:,} {name}" for name, n in (report["outcomes"] or {}).items())
     yield "Trials", f"{report['trials']:,}", outcomes
     yield "Error rate", percent(report["error_rate"]), "our faults or the provider's"
+    if restarts := report["discarded_attempts"]:
+        yield "Restarted attempts", f"{restarts:,}", "thrown away and started afresh"
     if any(failures := report["failures"].values()):
         named = zip(
             ("wrong value", "extra effect", "missing effect", "silent"), failures, strict=True
@@ -115,6 +117,8 @@ def _advice(campaign: Campaign, report: dict[str, Any]) -> Iterable[str]:
         yield f"Not measured here. From {totals.publisher}, {totals.published}: {totals.url}"
     if campaign.provenance.get("baseline"):
         yield "These are the results of a scripted baseline, not of a model."
+    if restarts := report["discarded_attempts"]:
+        yield restart_warning(restarts)
     if campaign.pause_reason:
         yield f"Paused: {campaign.pause_reason}"
     if missing := report["missing_trials"]:
@@ -135,6 +139,6 @@ def _advice(campaign: Campaign, report: dict[str, Any]) -> Iterable[str]:
         yield f"{pending:,} trials wait for an answer to a rubric, and count as not passed so far."
         if ran_here:
             yield (
-                "Answer them at /review/ on the site, or with: "
+                "Answer them under Review on the site, or with: "
                 f"twentyfold regrade {campaign.slug} --judge-model SPEC"
             )

@@ -10,6 +10,7 @@ from sandbox.grading.diff import DifferenceKind
 from sandbox.grading.failures import Signature
 
 MAX_LISTED = 8
+FAILURE_KINDS = (*map(str, DifferenceKind), "silent")
 MEANINGS = {
     DifferenceKind.WRONG_VALUE: "A required change was made, to another value.",
     DifferenceKind.EXTRA_EFFECT: "A change was made that was not required.",
@@ -46,7 +47,8 @@ def break_down(campaign: Campaign) -> Breakdown | None:
     tools: Counter[str] = Counter()
     fields: Counter[str] = Counter()
     described = 0
-    for failure, count in failed.values_list("failure").annotate(count=Count("*")):
+    alike = failed.values_list("failure").annotate(count=Count("*"))
+    for failure, count in alike.iterator(chunk_size=500):
         described += count
         labels = [*failure["kinds"], failure["signature"], *["silent"] * failure["silent"]]
         for counter, names in (
@@ -64,7 +66,7 @@ def break_down(campaign: Campaign) -> Breakdown | None:
 
     return Breakdown(
         described,
-        kinds=shares([(name, named[name]) for name in (*DifferenceKind, "silent")]),
+        kinds=shares([(name, named[name]) for name in FAILURE_KINDS]),
         signatures=shares([(name, named[name]) for name in Signature]),
         tools=shares(tools.most_common(MAX_LISTED)),
         fields=shares(fields.most_common(MAX_LISTED)),

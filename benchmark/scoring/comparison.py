@@ -4,20 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from benchmark.models import Campaign, Task
-from benchmark.scoring.metrics import task_pass_at_k, task_pass_hat_k
-from benchmark.scoring.report import counts_of
-from benchmark.scoring.statistics import Estimate, cost_difference, difference
+from benchmark.models import Campaign
+from benchmark.scoring.bounds import chance_of_drop
+from benchmark.scoring.figures import Estimate
+from benchmark.scoring.metrics import Formula, Scores, mean, task_pass_at_k, task_pass_hat_k
+from benchmark.scoring.statistics import Values, cost_difference, difference, lower_end
+from benchmark.scoring.tallies import TaskResult, results_of
 
 
 @dataclass(frozen=True)
 class PairedTask:
-    task: Task
-    # Trials and passes of each campaign.
-    first: tuple[int, int]
-    second: tuple[int, int]
-    # What each spent on the task.
-    costs: tuple[float | None, float | None]
+    first: TaskResult
+    second: TaskResult
 
 
 @dataclass(frozen=True)
@@ -51,46 +49,67 @@ class Comparison:
     def lost(self) -> list[PairedTask]:
         return [each for each in self.tasks if _always(each.first) and not _always(each.second)]
 
+    @property
+    def pass_at_1(self) -> Gap:
+        return _gap("pass@1", self.tasks, 1)
 
-def _always(counts: tuple[int, int]) -> bool:
-    return counts[0] == counts[1]
+    def shows_drop(self, confidence: float, across_tasks: bool) -> bool:
+        """In pass@1, from the first to the second. That none is shown does not rule one out."""
+        if across_tasks:
+            before, after = (_values(side, task_pass_hat_k, 1) for side in _sides(self.tasks))
+            return lower_end((1 - (after - before)) / 2, 1 - confidence) > 0.5
+        pairs = [(each.first.outcomes.counts, each.second.outcomes.counts) for each in self.tasks]
+        return chance_of_drop(pairs) < 1 - confidence
+
+
+def _always(task: TaskResult) -> bool:
+    return task.outcomes.passed == task.outcomes.trials
 
 
 def compare(first: Campaign, second: Campaign) -> Comparison | None:
-    """On the tasks, by name, where both have a result. None if there are none."""
-    rows = second.tallies.values_list("task__name", "marks", "cost")
-    theirs = {name: (marks, cost) for name, marks, cost in rows}
-    tallies = first.tallies.select_related("task").filter(task__retired_in=None).order_by("task_id")
-    paired = (
-        PairedTask(own.task, counts_of(own.marks), counts_of(other[0]), (own.cost, other[1]))
-        for own in tallies.only("campaign", "marks", "cost", "task__name", "task__domain")
-        if (other := theirs.get(own.task.name))
+    """On the tasks, by name, that count and have a result in both. None if there are none."""
+    ours, theirs = (
+        {task.name: task for task in results_of(campaign).tasks if task.outcomes.trials}
+        for campaign in (first, second)
     )
-    if not (tasks := [each for each in paired if each.first[0] and each.second[0]]):
+    if not (tasks := [PairedTask(ours[name], theirs[name]) for name in ours if name in theirs]):
         return None
-    k = min(min(each.first[0], each.second[0]) for each in tasks)
-
-    def gap(label: str, among: list[PairedTask], k: int, ever: bool = False) -> Gap:
-        formula = task_pass_at_k if ever else task_pass_hat_k
-        before = np.array([formula(*each.first, k) for each in among])
-        after = np.array([formula(*each.second, k) for each in among])
-        return Gap(label, float(before.mean()), float(after.mean()), difference(after, before))
-
-    gaps = [gap(f"pass^{k}", tasks, k), gap("pass@1", tasks, 1), gap(f"pass@{k}", tasks, k, True)]
-    domains = sorted({each.task.domain for each in tasks} - {""})
-    groups = {d: [each for each in tasks if each.task.domain == d] for d in domains if domains[1:]}
-    priced = not any(None in each.costs for each in tasks)
+    both = [task for side in _sides(tasks) for task in side]
+    k = min(task.outcomes.trials for task in both)
+    gaps = [_gap(f"pass^{k}", tasks, k)]
+    if k > 1:
+        gaps += [_gap("pass@1", tasks, 1), _gap(f"pass@{k}", tasks, k, task_pass_at_k)]
+    domains = sorted({each.first.domain for each in tasks} - {""})
+    groups = {d: [each for each in tasks if each.first.domain == d] for d in domains if domains[1:]}
+    priced = all(task.cost is not None for task in both)
     return Comparison(
         tasks,
         k,
-        gaps[: 3 if k > 1 else 1],
-        by_domain=[gap(domain, among, k) for domain, among in groups.items()],
-        usually_by_domain=[gap(domain, among, 1) for domain, among in groups.items() if k > 1],
+        gaps,
+        by_domain=[_gap(domain, among, k) for domain, among in groups.items()],
+        usually_by_domain=[_gap(domain, among, 1) for domain, among in groups.items() if k > 1],
         costs=[_cost_gap(*group) for group in ({"All": tasks} | groups).items() if priced],
     )
 
 
+def _sides(tasks: list[PairedTask]) -> tuple[list[TaskResult], list[TaskResult]]:
+    return [each.first for each in tasks], [each.second for each in tasks]
+
+
+def _values(tasks: list[TaskResult], formula: Formula, k: int) -> Values:
+    return np.array([formula(*task.outcomes.counts, k) for task in tasks])
+
+
+def _gap(label: str, tasks: list[PairedTask], k: int, formula: Formula = task_pass_hat_k) -> Gap:
+    sides = _sides(tasks)
+    first, second = (mean(Scores(t.outcomes for t in side).values(formula, k)) for side in sides)
+    before, after = (_values(side, formula, k) for side in sides)
+    return Gap(label, first or 0.0, second or 0.0, difference(after, before))
+
+
 def _cost_gap(label: str, tasks: list[PairedTask]) -> Gap:
-    before = np.array([(each.costs[0] or 0) / each.first[0] for each in tasks])
-    after = np.array([(each.costs[1] or 0) / each.second[0] for each in tasks])
+    before, after = (
+        np.array([(task.cost or 0) / task.outcomes.trials for task in side])
+        for side in _sides(tasks)
+    )
     return Gap(label, float(before.mean()), float(after.mean()), cost_difference(after, before))

@@ -1,11 +1,56 @@
 """The published figures, as pure functions of each task's counts. See docs/metrics.md."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from math import comb, fsum
+from typing import NamedTuple
 
 # A task's trials, and how many of them passed.
 Counts = tuple[int, int]
+# Each value that tasks have, and how many tasks have it.
+TaskValues = list[tuple[float, int]]
+# A task's value, from its trials, its passes and k.
+Formula = Callable[[int, int, int], float]
+
+
+class OutcomeCounts(NamedTuple):
+    """How trials ended. A tuple, because a board hashes one for every task of every campaign."""
+
+    passed: int = 0
+    failed: int = 0
+    errors: int = 0
+    pending: int = 0
+    missing: int = 0
+
+    @property
+    def trials(self) -> int:
+        """Those with a result."""
+        return self.passed + self.failed + self.errors + self.pending
+
+    @property
+    def planned(self) -> int:
+        return self.trials + self.missing
+
+    @property
+    def counts(self) -> Counts:
+        return self.trials, self.passed
+
+    @property
+    def consistency(self) -> str:
+        """Whether a task passes always, sometimes or never. Empty while that is still open."""
+        if self.passed == self.planned:
+            return "always"
+        if self.passed == self.trials:
+            return ""
+        return "sometimes" if self.passed else "never"
+
+    def by_name(self) -> dict[str, int]:
+        return {
+            "pass": self.passed,
+            "fail": self.failed,
+            "error": self.errors,
+            "pending": self.pending,
+        }
 
 
 def task_pass_hat_k(trials: int, passes: int, k: int) -> float:
@@ -19,32 +64,45 @@ def task_pass_at_k(trials: int, passes: int, k: int) -> float:
 
 
 class Scores:
-    """Means over the tasks that have a result. With none, or past `largest_k`, a figure is None."""
+    """Of a set of tasks. Means are over those with a result, and None past `largest_k`."""
 
-    def __init__(self, counts: Iterable[Counts]) -> None:
-        self.histogram = Counter((trials, passes) for trials, passes in counts if trials)
-        self.tasks = self.histogram.total()
-        self.largest_k = min((trials for trials, _ in self.histogram), default=0)
-        self.passes = sum(passes * tasks for (_, passes), tasks in self.histogram.items())
+    def __init__(self, tasks: Iterable[OutcomeCounts]) -> None:
+        kinds = Counter(tasks).items()
+        self.outcomes = OutcomeCounts(
+            *map(sum, zip(*([each * count for each in kind] for kind, count in kinds), strict=True))
+        )
+        self.dependable = sum(count for kind, count in kinds if kind.passed == kind.planned)
+        self._passes: Counter[Counts] = Counter()
+        self._errors: Counter[float] = Counter()
+        for kind, count in kinds:
+            if trials := kind.trials:
+                self._passes[trials, kind.passed] += count
+                self._errors[kind.errors / trials] += count
+        self.tasks = self._passes.total()
+        self.largest_k = min((trials for trials, _ in self._passes), default=0)
 
-    def _mean(self, values: Iterable[float], k: int) -> float | None:
+    def values(self, formula: Formula, k: int) -> TaskValues:
         if k > self.largest_k:
-            return None
-        weighted = zip(values, self.histogram.values(), strict=True)
-        return round(fsum(value * tasks for value, tasks in weighted) / self.tasks, 12)
+            return []
+        return [(formula(n, c, k), count) for (n, c), count in self._passes.items()]
+
+    @property
+    def error_shares(self) -> TaskValues:
+        return list(self._errors.items())
 
     def pass_hat_k(self, k: int) -> float | None:
-        return self._mean((task_pass_hat_k(n, c, k) for n, c in self.histogram), k)
+        return mean(self.values(task_pass_hat_k, k))
 
     def pass_at_k(self, k: int) -> float | None:
-        return self._mean((task_pass_at_k(n, c, k) for n, c in self.histogram), k)
+        return mean(self.values(task_pass_at_k, k))
 
     def mean_power(self, k: int) -> float | None:
         """The mean of (c/n)^k, which ThinkingBox's `tb agg` prints under the name pass^k."""
-        return self._mean(((c / n) ** k for n, c in self.histogram), k)
+        return mean(self.values(lambda n, c, k: (c / n) ** k, k))
 
-    def dependable(self, trials_per_task: int) -> int:
-        return self.histogram[trials_per_task, trials_per_task]
+
+def mean(values: TaskValues) -> float | None:
+    return ratio(fsum([value * count for value, count in values]), sum([c for _, c in values]))
 
 
 def ratio(amount: float | None, count: float | None) -> float | None:

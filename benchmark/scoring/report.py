@@ -1,25 +1,19 @@
 """The report that commands print and the API serves."""
 
-from collections import Counter
 from itertools import islice
 from typing import Any
 
-from benchmark.models import Attempt, Campaign, OutcomeChoice, Source, Tally
-from benchmark.models.totals import Totals
-from benchmark.scoring.metrics import Counts, Scores, ratio
+from benchmark.models import Campaign, Source
+from benchmark.scoring.breakdown import FAILURE_KINDS, break_down
 from benchmark.scoring.resilience import clean_twin, fault_counts
-from sandbox.grading.diff import DifferenceKind
+from benchmark.scoring.tallies import count_outcomes, results_of
+from benchmark.scoring.task_scores import TaskScores
 
 MAX_MISSING_LISTED = 100
-_FAILURES = (*map(str, DifferenceKind), "silent")
-
-
-def counts_of(marks: str) -> Counts:
-    return len(marks) - marks.count(Tally.MARKS[""]), marks.count(Tally.MARKS["pass"])
 
 
 def outcomes_of(marks: str) -> dict[str, int]:
-    return {outcome: marks.count(Tally.MARKS[outcome]) for outcome in OutcomeChoice.values}
+    return count_outcomes(marks).by_name()
 
 
 def money(amount: float | None) -> float | None:
@@ -41,7 +35,7 @@ def build_report(campaign: Campaign) -> dict[str, Any]:
         "pause_reason": campaign.pause_reason or None,
         "isolation": campaign.isolation or None,
         "trials_per_task": board.trials_per_task,
-        **(_reported(campaign, campaign.reported) if campaign.reported else _counted(campaign)),
+        **_results(campaign),
         "cost_usd": {
             role: money(getattr(campaign, f"{role}_cost")) for role in ("agent", "user", "judge")
         },
@@ -62,91 +56,51 @@ def fault_figures(campaign: Campaign) -> dict[str, Any] | None:
     return {**fault_counts(campaign), "clean_campaign": twin and twin.slug, "drop": drops}
 
 
-def _reported(campaign: Campaign, totals: Totals) -> dict[str, Any]:
-    tasks, n = campaign.board.task_count, campaign.board.trials_per_task
-    usually, dependable = totals.pass_at_1, totals.tasks_passed_always
-    unknown = dict.fromkeys(map(str, range(1, n + 1)))
-    return {
-        "complete": True,
-        "tasks": tasks,
-        "trials": tasks * n,
-        "missing_trials": 0,
-        "missing": [],
-        "discarded_attempts": None,
-        "outcomes": None,
-        "pass_at_1": usually,
-        "pass_at_k": unknown | {str(n): ratio(totals.tasks_passed_once, tasks), "1": usually},
-        "pass_hat_k": unknown | {str(n): ratio(dependable, tasks), "1": usually},
-        "dependable_tasks": dependable,
-        "retention": ratio(ratio(dependable, tasks), usually),
-        "error_rate": None,
-        "cost_per_success": ratio(campaign.agent_cost, usually and usually * tasks * n),
-        "cost_per_dependable_task": ratio(campaign.agent_cost, dependable),
-        "failures": dict.fromkeys(_FAILURES),
-    }
-
-
-def _tallies(campaign: Campaign) -> tuple[list[tuple[str, str]], float | None]:
-    """The name and marks of each task that is not retired, and what the agent spent on those."""
-    columns = ("task__name", "marks", "cost", "task__retired_in")
-    rows = list(campaign.tallies.order_by("task_id").values_list(*columns))
-    cost = campaign.counted_cost(cost for _, _, cost, retired in rows if retired)
-    return [(name, marks) for name, marks, _, retired in rows if not retired], cost
-
-
 def headline(campaign: Campaign) -> dict[str, float | None]:
     """The figures whose moves the audit log records."""
-    (tallies, cost), n = _tallies(campaign), campaign.board.trials_per_task
-    scores = Scores(counts_of(marks) for _, marks in tallies)
+    figures = TaskScores(results_of(campaign)).figures(campaign, campaign.board.trials_per_task)
     return {
-        "pass_at_1": scores.pass_at_k(1),
-        "pass_hat_n": scores.pass_hat_k(n),
-        "cost_per_dependable_task": ratio(cost, scores.dependable(n)),
+        "pass_at_1": figures.value("pass_at_1"),
+        "pass_hat_n": figures.value("pass_hat_k"),
+        "cost_per_dependable_task": figures.value("cost_per_dependable_task"),
     }
 
 
-def _counted(campaign: Campaign) -> dict[str, Any]:
-    board = campaign.board
-    tallies, cost = _tallies(campaign)
-    scores = Scores(counts_of(marks) for _, marks in tallies)
-    outcomes = outcomes_of("".join(marks for _, marks in tallies))
-    trials, dependable = sum(outcomes.values()), scores.dependable(board.trials_per_task)
-    missing_trials = sum(marks.count(Tally.MARKS[""]) for _, marks in tallies)
+def _results(campaign: Campaign) -> dict[str, Any]:
+    board, n, reported = campaign.board, campaign.board.trials_per_task, campaign.reported
+    results = results_of(campaign)
+    scores = TaskScores(results)
+    figures, outcomes = scores.figures(campaign, n), scores.outcomes
+    largest_k = n if reported else scores.overall.largest_k
+    by_k = {str(k): scores.figures(campaign, k) for k in range(1, largest_k + 1)}
     missing = (
-        {"task": task, "trial": at + campaign.first_trial}
-        for task, marks in tallies
-        for at, mark in enumerate(marks)
-        if mark == Tally.MARKS[""]
+        {"task": task.name, "trial": number}
+        for task in results.tasks
+        if task.outcomes.missing
+        for number in task.missing(campaign.first_trial)
     )
-    ks = range(1, scores.largest_k + 1)
-    discarded = Attempt.objects.filter(trial__campaign=campaign).exclude(discarded_because="")
     return {
-        "complete": not missing_trials,
-        "tasks": len(tallies),
-        "trials": trials,
-        "missing_trials": missing_trials,
+        "complete": scores.complete,
+        "tasks": board.task_count if reported else len(results.tasks),
+        "trials": board.task_count * n if reported else outcomes.trials,
+        "missing_trials": outcomes.missing,
         "missing": list(islice(missing, MAX_MISSING_LISTED)),
-        "discarded_attempts": discarded.count(),
-        "outcomes": outcomes,
-        "pass_at_1": scores.pass_at_k(1),
-        "pass_at_k": {str(k): scores.pass_at_k(k) for k in ks},
-        "pass_hat_k": {str(k): scores.pass_hat_k(k) for k in ks},
-        "dependable_tasks": dependable,
-        "retention": ratio(scores.pass_hat_k(board.trials_per_task), scores.pass_at_k(1)),
-        "error_rate": ratio(outcomes["error"], trials),
-        "cost_per_success": ratio(cost, scores.passes),
-        "cost_per_dependable_task": ratio(cost, dependable),
-        "failures": _failures(campaign),
+        "discarded_attempts": None if reported else campaign.restarts,
+        "outcomes": None if reported else outcomes.by_name(),
+        "pass_at_1": figures.value("pass_at_1"),
+        "pass_at_k": {k: each.value("pass_at_k") for k, each in by_k.items()},
+        "pass_hat_k": {k: each.value("pass_hat_k") for k, each in by_k.items()},
+        "dependable_tasks": figures.dependable if reported else scores.overall.dependable,
+        "retention": figures.retention,
+        "error_rate": figures.value("error_rate"),
+        "cost_per_success": figures.value("cost_per_success"),
+        "cost_per_dependable_task": figures.value("cost_per_dependable_task"),
+        "failures": _failures(campaign, outcomes.failed),
     }
 
 
-def _failures(campaign: Campaign) -> dict[str, int | None]:
+def _failures(campaign: Campaign, failed: int) -> dict[str, int | None]:
     """Unknown where trials failed and none of them came with its states."""
-    failed = campaign.trials.filter(outcome="fail", task__retired_in=None)
-    counts: Counter[str] = Counter()
-    for failure in failed.values_list("failure", flat=True).iterator(chunk_size=500):
-        counts["failed"] += 1
-        if failure:
-            counts.update(failure["kinds"], described=1, silent=failure["silent"])
-    known = counts["described"] or not counts["failed"]
-    return {name: counts[name] if known else None for name in _FAILURES}
+    if failed and (breakdown := break_down(campaign)):
+        return {kind.name: kind.count for kind in breakdown.kinds}
+    return dict.fromkeys(FAILURE_KINDS, None if failed or campaign.reported else 0)

@@ -6,25 +6,20 @@ resampling distribution is taken in closed form, as the beta with its mean and v
 is no seed and no noise. Where every task scores 0 or 1 this is exactly Clopper–Pearson.
 """
 
+import functools
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import scipy  # It loads `scipy.special`, which is slow, on first use.
 from numpy.typing import NDArray
-from scipy.special import betainc, betaincinv, stdtrit
+
+from benchmark.scoring.figures import Estimate
+from benchmark.scoring.metrics import Formula, TaskValues
 
 Values = NDArray[np.float64]
 TAIL = 0.025
 _EDGE = 1e-12
-
-
-@dataclass(frozen=True)
-class Estimate:
-    value: float
-    # None for a reported figure, whose tasks we have not seen.
-    low: float | None = None
-    high: float | None = None
 
 
 def _beta(count: int, total: Any, squares: Any) -> tuple[Any, Any]:
@@ -36,17 +31,37 @@ def _beta(count: int, total: Any, squares: Any) -> tuple[Any, Any]:
     return mean * strength, (1 - mean) * strength
 
 
+def _lower_end(count: int, total: float, squares: float, tail: float) -> float:
+    return (
+        0.0
+        if total < _EDGE
+        else float(scipy.special.betaincinv(*_beta(count, total, squares), tail))
+    )
+
+
 def lower_end(values: Values, tail: float = TAIL, more: int = 0) -> float:
     """`more` imagines that many further tasks that score 1."""
-    if (total := values.sum() + more) < _EDGE:
-        return 0.0
-    return float(betaincinv(*_beta(len(values) + more, total, values @ values + more), tail))
+    total, squares = float(values.sum()), float(values @ values)
+    return _lower_end(len(values) + more, total + more, squares + more, tail)
 
 
-def estimate(values: Values) -> Estimate:
-    """The mean of per-task values in [0, 1], with its 95% interval."""
-    mean = round(float(values.sum()) / len(values), 12)
-    return Estimate(mean, lower_end(values), 1 - lower_end(1 - values))
+def interval(values: TaskValues) -> tuple[float, float]:
+    """The 95% interval for the mean of per-task values in [0, 1]."""
+    tasks, total, squares, missed, missed_squares = 0, 0.0, 0.0, 0.0, 0.0
+    for value, count in values:
+        tasks += count
+        total += value * count
+        squares += value * value * count
+        missed += (1 - value) * count
+        missed_squares += (1 - value) * (1 - value) * count
+    low = _lower_end(tasks, total, squares, TAIL)
+    return low, 1 - _lower_end(tasks, missed, missed_squares, TAIL)
+
+
+@functools.lru_cache(maxsize=512)
+def by_passes(formula: Formula, trials: int, k: int) -> Values:
+    """A task's value at each number of passes, to look up many tasks at once."""
+    return np.array([formula(trials, passes, k) for passes in range(trials + 1)])
 
 
 def difference(first: Values, second: Values) -> Estimate:
@@ -61,7 +76,7 @@ def cost_difference(first: Values, second: Values) -> Estimate:
     gaps = first - second
     if len(gaps) < 2:
         return Estimate(float(gaps.mean()))
-    margin = stdtrit(len(gaps) - 1, 1 - TAIL) * gaps.std(ddof=1) / np.sqrt(len(gaps))
+    margin = scipy.special.stdtrit(len(gaps) - 1, 1 - TAIL) * gaps.std(ddof=1) / np.sqrt(len(gaps))
     return Estimate(*(float(gaps.mean() + side * margin) for side in (0, -1, 1)))
 
 
@@ -74,7 +89,7 @@ def rank_ranges(scores: Values) -> list[tuple[int, int]]:
     ahead = gaps > _EDGE
     halved = (gaps[ahead] + tasks) / 2, (gap_squares[ahead] + 2 * gaps[ahead] + tasks) / 4
     beats = np.zeros_like(ahead)
-    beats[ahead] = betainc(*_beta(tasks, *halved), 0.5) < TAIL
+    beats[ahead] = scipy.special.betainc(*_beta(tasks, *halved), 0.5) < TAIL
     return [
         (1 + int(lost), agents - int(won))
         for lost, won in zip(beats.sum(axis=0), beats.sum(axis=1), strict=True)
@@ -83,7 +98,11 @@ def rank_ranges(scores: Values) -> list[tuple[int, int]]:
 
 def lower_bound(passes: int, trials: int, confidence: float = 0.95) -> float:
     """The exact one-sided Clopper–Pearson bound, for the trials of a single task."""
-    return float(betaincinv(passes, trials - passes + 1, 1 - confidence)) if passes else 0.0
+    return (
+        float(scipy.special.betaincinv(passes, trials - passes + 1, 1 - confidence))
+        if passes
+        else 0.0
+    )
 
 
 def frontier(points: Sequence[tuple[float, float]]) -> list[bool]:

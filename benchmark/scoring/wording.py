@@ -28,6 +28,14 @@ def unit_cost(amount: float | None, total: float | None) -> str:
     return NONE if amount is None and total is not None else dollars(amount)
 
 
+def restart_warning(restarts: int) -> str:
+    attempts = "1 attempt was" if restarts == 1 else f"{restarts:,} attempts were"
+    return (
+        f"{attempts} thrown away and started afresh. "
+        "A second chance can make a score look better than it is."
+    )
+
+
 def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{max(seconds, 1):.0f} s"

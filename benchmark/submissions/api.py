@@ -169,8 +169,8 @@ class SubmissionStep(APIView):
 
 
 urlpatterns = [
-    path("submissions/", Submissions.as_view()),
-    path("submissions/test/", ConnectionTest.as_view()),
-    path("submissions/<int:id>/", SubmissionDetail.as_view()),
-    path("submissions/<int:id>/<slug:step>/", SubmissionStep.as_view()),
+    path("submissions/", Submissions.as_view(), name="api-submissions"),
+    path("submissions/test/", ConnectionTest.as_view(), name="api-connection-test"),
+    path("submissions/<int:id>/", SubmissionDetail.as_view(), name="api-submission"),
+    path("submissions/<int:id>/<slug:step>/", SubmissionStep.as_view(), name="api-submission-step"),
 ]

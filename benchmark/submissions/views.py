@@ -8,6 +8,7 @@ from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
@@ -16,6 +17,7 @@ from benchmark import access
 from benchmark.campaigns import forecast
 from benchmark.errors import Refused
 from benchmark.models import Campaign, Submission
+from benchmark.scoring.tallies import results_of
 from benchmark.submissions import entry, forms, keys, transitions, uploads
 from benchmark.submissions.connection import try_endpoint
 from benchmark.submissions.notices import pause_reason
@@ -119,6 +121,7 @@ def detail(request: HttpRequest, id: int) -> HttpResponse:
     }
     if campaign := submission.campaign:
         context |= _progress(request, submission, campaign)
+    context["live_path"] = reverse("submission-live", "benchmark.submissions.live", args=[id])
     return render(request, "submissions/detail.html", context)
 
 
@@ -142,8 +145,8 @@ def _progress(request: HttpRequest, submission: Submission, campaign: Campaign) 
     elif submission.live and submission.status != "paused" and not running:
         context["forecast"] = forecast.forecast(campaign)
     if access.may_inspect(request.user, campaign.board.suite):
-        tallies = campaign.tallies.order_by("task_id").values_list("task", "task__name", "marks")
-        context["grid"] = grid(campaign, tallies[: MAX_LIVE_CELLS // report["trials_per_task"]])
+        tasks = results_of(campaign).tasks[: MAX_LIVE_CELLS // report["trials_per_task"]]
+        context["grid"] = grid(campaign, ((task.task_id, task.name, task.marks) for task in tasks))
     return context
 
 

@@ -22,6 +22,7 @@ def dollars(amount: Any) -> str:
 
 
 register.filter("duration", wording.duration)
+register.filter("restart_warning", wording.restart_warning)
 register.filter("unit_cost", wording.unit_cost)
 
 

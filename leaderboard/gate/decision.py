@@ -5,14 +5,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from benchmark.models import Attempt, Campaign, Tally
+from benchmark.models import Attempt, Campaign
+from benchmark.scoring.bounds import GateAnswer, hold
 from benchmark.scoring.comparison import compare
-from benchmark.scoring.metrics import Counts, ratio
-from benchmark.scoring.statistics import lower_end
+from benchmark.scoring.metrics import Scores, ratio
+from benchmark.scoring.tallies import TaskResult, pooled_results
+from benchmark.scoring.wording import restart_warning
 from benchmark.trials import archive
-from leaderboard.gate.bounds import GateAnswer, chance_of_drop, hold
 from sandbox.errors import InputError
 
 _SAMPLED_TASKS, _SAMPLED_TRIALS = 20, 4
@@ -54,6 +53,8 @@ class GateDecision:
     confidence: float
     scope: str
     trials: int
+    # Thrown away and started afresh, in the campaign and its extensions.
+    discarded_attempts: int
     checks: list[GateCheck]
     warnings: list[str]
 
@@ -70,20 +71,18 @@ def decide(campaign: Campaign, thresholds: Thresholds) -> GateDecision:
     # A regrade may have left an extension under another judge, where it counts no more.
     extensions = campaign.extensions.order_by("id")
     family = [campaign, *(each for each in extensions if _judge(each) == _judge(campaign))]
-    tallies = Tally.objects.filter(campaign__in=family, task__retired_in=None).order_by("campaign")
-    marks: dict[tuple[str, int], str] = defaultdict(str)
-    for domain, task, letters in tallies.values_list("task__domain", "task", "marks"):
-        marks[domain, task] += letters
-    complete = not any("." in letters for letters in marks.values())
-    trials = sum(len(letters) - letters.count(".") for letters in marks.values())
+    tasks = pooled_results(family)
+    outcomes = Scores(task.outcomes for task in tasks).outcomes
+    complete, trials = not outcomes.missing, outcomes.trials
+    restarts = sum(each.restarts for each in family)
     costs = [each.spent if each.cast.keys() - {"agent"} else each.agent_cost for each in family]
     price = ratio(None if None in costs else sum(cost or 0 for cost in costs), trials)
-    domains = sorted({domain for domain, _ in marks})
+    domains = sorted({task.domain for task in tasks})
     checks = [
         check
         for domain in [None, *(domains if len(domains) > 1 else ())]
         for check in _checks(
-            [m.replace(".", "") for (d, _), m in marks.items() if domain in (None, d)],
+            [task for task in tasks if domain in (None, task.domain)],
             domain,
             thresholds,
             n,
@@ -91,7 +90,7 @@ def decide(campaign: Campaign, thresholds: Thresholds) -> GateDecision:
             price,
         )
     ]
-    warnings = _warnings(campaign, complete, len(family) > 1)
+    warnings = _warnings(campaign, complete, len(family) > 1, restarts)
     if thresholds.baseline:
         checks.append(_regression(campaign, thresholds, warnings))
     if not checks:
@@ -109,6 +108,7 @@ def decide(campaign: Campaign, thresholds: Thresholds) -> GateDecision:
         thresholds.confidence,
         thresholds.scope,
         trials,
+        restarts,
         checks,
         warnings,
     )
@@ -119,23 +119,22 @@ def _judge(campaign: Campaign) -> dict[str, Any] | None:
 
 
 def _checks(
-    tasks: list[str],
+    tasks: list[TaskResult],
     domain: str | None,
     thresholds: Thresholds,
     n: int,
     count: int,
     price: float | None,
 ) -> list[GateCheck]:
-    def rounds(marks: str) -> Counts:
-        """Each further n trials of a task are one more test of its consistency."""
-        starts = range(0, len(marks) - n + 1, n)
-        return len(starts), sum(marks.count("P", at, at + n) >= count for at in starts)
-
     similar, most = thresholds.scope == "similar", thresholds.max_error_rate
+    successes = [task.outcomes.counts for task in tasks]
+    # Each further n trials of a task are one more test of its consistency.
+    rounds = [task.rounds(n, count) for task in tasks]
+    error_free = [(t.outcomes.trials, t.outcomes.trials - t.outcomes.errors) for t in tasks]
     wanted = (
-        ("attempt success", thresholds.min_success, 1, [(len(m), m.count("P")) for m in tasks]),
-        ("repeat consistency", thresholds.min_dependable, n, [rounds(m) for m in tasks]),
-        ("operational error rate", most, 1, [(len(m), len(m) - m.count("E")) for m in tasks]),
+        ("attempt success", thresholds.min_success, 1, successes),
+        ("repeat consistency", thresholds.min_dependable, n, rounds),
+        ("operational error rate", most, 1, error_free),
     )
     checks = []
     for name, threshold, unit, counts in wanted:
@@ -161,21 +160,16 @@ def _regression(campaign: Campaign, thresholds: Thresholds, warnings: list[str])
         raise InputError(f"{campaign.slug} and {baseline.slug} have no task in common")
     if baseline.board_id != campaign.board_id:
         warnings.append(f"{baseline.slug} ran under other conditions, which may explain a change.")
-    changes = np.array([t.second[1] / t.second[0] - t.first[1] / t.first[0] for t in paired.tasks])
-    if thresholds.scope == "similar":
-        dropped = lower_end((1 - changes) / 2, 1 - thresholds.confidence) > 0.5
-    else:
-        dropped = (
-            chance_of_drop([(t.first, t.second) for t in paired.tasks]) < 1 - thresholds.confidence
-        )
+    dropped = paired.shows_drop(thresholds.confidence, thresholds.scope == "similar")
     answer = GateAnswer.NOT_MET if dropped else GateAnswer.MET
-    return GateCheck(
-        f"no regression from {baseline.slug}", None, float(changes.mean()), 0, None, answer
-    )
+    change = paired.pass_at_1.change.value
+    return GateCheck(f"no regression from {baseline.slug}", None, change, 0, None, answer)
 
 
-def _warnings(campaign: Campaign, complete: bool, extended: bool) -> list[str]:
+def _warnings(campaign: Campaign, complete: bool, extended: bool, restarts: int) -> list[str]:
     found = [] if complete else ["Some trials have no result, so the gate cannot be met."]
+    if restarts:
+        found.append(restart_warning(restarts))
     if extended:
         found.append("Trials were added. Adding more until the gate is met weakens its confidence.")
     if campaign.scripted:

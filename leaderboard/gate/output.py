@@ -3,8 +3,8 @@
 import re
 from xml.etree import ElementTree
 
+from benchmark.scoring.bounds import GateAnswer
 from benchmark.scoring.wording import NONE, dollars, percent
-from leaderboard.gate.bounds import GateAnswer
 from leaderboard.gate.decision import GateCheck, GateDecision
 from sandbox.text import printable
 
@@ -70,6 +70,9 @@ def markdown(decision: GateDecision) -> str:
 def junit(decision: GateDecision) -> str:
     """Fails exactly when the gate is not met. A domain that is only unsure is skipped."""
     suite = ElementTree.Element("testsuite", name=f"twentyfold gate {decision.campaign}")
+    properties = ElementTree.SubElement(suite, "properties")
+    restarts = str(decision.discarded_attempts)
+    ElementTree.SubElement(properties, "property", name="discarded_attempts", value=restarts)
     cases = [("gate", decision.answer, True, summary(decision))]
     for check, cells in zip(decision.checks, rows(decision), strict=True):
         binding = check.domain is None or check.answer is GateAnswer.NOT_MET

@@ -7,7 +7,7 @@ from django import template
 from django.utils.safestring import SafeString
 
 from benchmark.models import Board
-from benchmark.scoring.statistics import Estimate
+from benchmark.scoring.figures import Estimate
 from benchmark.scoring.wording import NONE, dollars, percent, unit_cost
 from leaderboard.standings import BoardRow
 
@@ -81,7 +81,7 @@ def figure_cells(row: BoardRow) -> SafeString:
 @register.filter
 def tags(row: BoardRow, board: Board) -> list[tuple[str, bool]]:
     """What qualifies a row on a board, and whether each is a warning."""
-    campaign, own, sheet = row.campaign, row.campaign.board, row.sheet
+    campaign, own, outcomes = row.campaign, row.campaign.board, row.scores.outcomes
     found = [("scripted baseline" if campaign.scripted else own.source, False)]
     if own.conditions.faults:
         found.append(("injected faults", True))
@@ -104,7 +104,9 @@ def tags(row: BoardRow, board: Board) -> list[tuple[str, bool]]:
     ):
         found.append((f"ran {own.task_count:,} tasks × {own.trials_per_task}", True))
     if not row.complete:
-        found.append((f"incomplete: {sheet.done:,} of {sheet.total:,}", True))
+        found.append((f"incomplete: {outcomes.trials:,} of {outcomes.planned:,}", True))
+    if campaign.restarts:
+        found.append((f"{campaign.restarts:,} restarted", True))
     if row.figures.pending:
         found.append((f"{row.figures.pending:,} pending", False))
     if row.figures.overturned:

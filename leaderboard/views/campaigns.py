@@ -1,32 +1,28 @@
 from collections import Counter
-from collections.abc import Callable
 from typing import Any
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from benchmark import access
 from benchmark.campaigns.forecast import holdup
-from benchmark.models import Attempt, Campaign, Source, Verdict
+from benchmark.models import Campaign, Source, Verdict
 from benchmark.scoring.breakdown import break_down
 from benchmark.scoring.comparison import compare
-from benchmark.scoring.metrics import Scores
-from benchmark.scoring.report import counts_of, fault_figures, outcomes_of
+from benchmark.scoring.report import fault_figures
+from benchmark.scoring.tallies import results_of
 from benchmark.trials.grid import grid
 from leaderboard import sharing
 from leaderboard.conditions import describe_conditions, describe_model
-from leaderboard.standings import domains_of, own_row
+from leaderboard.standings import BoardRow, domains_of, own_row
 from leaderboard.views.gate import GateForm
 
 CELLS_PER_PAGE = 12_000
 MAX_ERRORS_LISTED = 5
-GROUPS: dict[str, Callable[[str], bool]] = {
-    "always": lambda marks: set(marks) == {"P"},
-    "sometimes": lambda marks: "P" in marks and bool(set(marks) - {"P", "."}),
-    "never": lambda marks: "P" not in marks and set(marks) != {"."},
-}
+GROUPS = ("always", "sometimes", "never")
 
 
 @require_safe
@@ -34,13 +30,14 @@ def campaign(request: HttpRequest, slug: str) -> HttpResponse:
     campaign = get_object_or_404(access.campaigns(request.user), slug=slug)
     board, row = campaign.board, own_row(campaign)
     n, url = board.trials_per_task, request.build_absolute_uri(campaign.get_absolute_url())
-    domains = domains_of([(campaign, row.sheet)])
+    domains = domains_of([(campaign, row.scores)])
     context: dict[str, Any] = {
         "campaign": campaign,
         "board": board,
         "row": row,
         "n": n,
         "url": url,
+        "badge_url": request.build_absolute_uri(reverse("badge", args=[slug])),
         "conditions": describe_conditions(board),
         "domains": [(domain, row.at(n, domain).figures) for domain in domains],
         "holdup": holdup(campaign) if campaign.status == Campaign.Status.RUNNING else "",
@@ -50,35 +47,32 @@ def campaign(request: HttpRequest, slug: str) -> HttpResponse:
         "inspectable": access.may_inspect(request.user, board.suite),
     }
     if not campaign.reported:
-        context |= _trials(request, campaign, domains) | _provenance(campaign)
+        context |= _trials(request, row, domains) | _provenance(campaign)
     return render(request, "leaderboard/campaign.html", context)
 
 
-def _trials(request: HttpRequest, campaign: Campaign, domains: list[str]) -> dict[str, Any]:
-    n = campaign.board.trials_per_task
-    columns = ("task", "task__name", "marks", "task__domain")
-    tallies = list(
-        campaign.tallies.filter(task__retired_in=None).order_by("task_id").values_list(*columns)
-    )
-    outcomes = outcomes_of("".join(tally[2] for tally in tallies))
+def _trials(request: HttpRequest, row: BoardRow, domains: list[str]) -> dict[str, Any]:
+    campaign, outcomes = row.campaign, row.scores.outcomes
+    n, tasks = campaign.board.trials_per_task, results_of(campaign).tasks
+    groups = Counter(task.outcomes.consistency for task in tasks)
     show, domain = request.GET.get("show", ""), request.GET.get("domain", "")
     shown = [
-        tally[:3]
-        for tally in tallies
-        if (show not in GROUPS or GROUPS[show](tally[2]))
-        and (domain not in domains or tally[3] == domain)
+        task
+        for task in tasks
+        if (show not in GROUPS or task.outcomes.consistency == show)
+        and (domain not in domains or task.domain == domain)
     ]
     page = Paginator(shown, max(CELLS_PER_PAGE // n, 1)).get_page(request.GET.get("page"))
     return {
         "outcomes": outcomes,
-        "groups": {name: sum(test(tally[2]) for tally in tallies) for name, test in GROUPS.items()},
-        "mean_power": Scores(counts_of(tally[2]) for tally in tallies).mean_power(n),
+        "groups": {name: groups[name] for name in GROUPS},
+        "mean_power": row.scores.overall.mean_power(n),
         "show": show,
         "domain": domain,
         "page": page,
-        "grid": grid(campaign, page),
-        "breakdown": break_down(campaign) if outcomes["fail"] else None,
-        "errors": _commonest_errors(campaign) if outcomes["error"] else [],
+        "grid": grid(campaign, ((task.task_id, task.name, task.marks) for task in page)),
+        "breakdown": break_down(campaign) if outcomes.failed else None,
+        "errors": _commonest_errors(campaign) if outcomes.errors else [],
     }
 
 
@@ -92,11 +86,9 @@ def _commonest_errors(campaign: Campaign) -> list[tuple[str, int, int]]:
 
 
 def _provenance(campaign: Campaign) -> dict[str, Any]:
-    discarded = Attempt.objects.exclude(discarded_because="").filter(trial__campaign=campaign)
     roles = campaign.roles if campaign.board.source != Source.IMPORTED else {}
     return {
         "agent": describe_model(roles["agent"]) if roles else None,
-        "discarded": discarded.count(),
         "spend": [
             {
                 "label": label,

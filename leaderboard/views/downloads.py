@@ -38,7 +38,9 @@ def standings(request: HttpRequest, slug: str, kind: str) -> HttpResponseBase:
     if kind == "json":
         return JsonResponse({**scope, "standings": records})
     columns = [*(records[0] if records else ()), *scope]
-    lines = sharing.csv_lines(columns, ((record | scope).values() for record in records))
+    # Last, so that the columns of release 1 keep their places.
+    columns.sort(key=lambda column: column == "discarded_attempts")
+    lines = sharing.csv_lines(columns, (map((each | scope).get, columns) for each in records))
     return _attachment(lines, f"{slug}.csv", _CSV)
 
 

@@ -7,8 +7,8 @@ from django.views.decorators.http import require_safe
 
 from benchmark import access
 from benchmark.models import Source, Tally, Trial
-from benchmark.scoring.report import counts_of
 from benchmark.scoring.statistics import lower_bound
+from benchmark.scoring.tallies import count_outcomes
 from benchmark.trials import archive, presentation
 from benchmark.trials.grid import cells
 from leaderboard.alignment import line_up
@@ -84,7 +84,7 @@ def task(request: HttpRequest, id: int) -> HttpResponse:
     tallies = Tally.objects.filter(task=task, campaign__in=access.campaigns(request.user))
     entries: list[dict[str, Any]] = []
     for tally in tallies.select_related("campaign__board").defer("campaign__cast"):
-        trials, passes = counts_of(tally.marks)
+        trials, passes = count_outcomes(tally.marks).counts
         entries.append(
             {
                 "campaign": tally.campaign,

@@ -2,6 +2,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
@@ -27,6 +28,7 @@ def queue(request: HttpRequest) -> HttpResponse:
     context = {
         "page": Paginator(items.defer("task__suite__files"), 25).get_page(request.GET.get("page")),
         "counts": totals,
+        "live_path": reverse("review-queue-live", urlconf="review.live"),
         "filters": [
             ("kind", "Kind", [(name, label, totals[name]) for name, label in ItemKind.choices]),
             ("why", "Why", [(name, label, totals[name]) for name, label in Item.REASONS.items()]),
@@ -49,20 +51,20 @@ def take(request: HttpRequest) -> HttpResponse:
     if "item" not in request.POST:
         return _next(request)
     if item := seats.claim_next(request.user, QueueFilter(request.POST).items(), past_skips=True):
-        return redirect(f"/review/{item.pk}/{_query(request)}")
+        return _keeping_filters(request, "review-desk", item.pk)
     messages.info(request, "That item is taken or closed, or you have a part in it already.")
-    return redirect(f"/review/{_query(request)}")
+    return _keeping_filters(request, "review-queue")
 
 
-def _query(request: HttpRequest) -> str:
-    return f"?{request.GET.urlencode()}" if request.GET else ""
+def _keeping_filters(request: HttpRequest, route: str, *args: int) -> HttpResponse:
+    return redirect(reverse(route, args=args, query=request.GET))
 
 
 def _next(request: HttpRequest) -> HttpResponse:
     if item := seats.claim_next(request.user, QueueFilter(request.GET).items()):
-        return redirect(f"/review/{item.pk}/{_query(request)}")
+        return _keeping_filters(request, "review-desk", item.pk)
     messages.info(request, "Nothing more is waiting for you.")
-    return redirect(f"/review/{_query(request)}")
+    return _keeping_filters(request, "review-queue")
 
 
 @never_cache

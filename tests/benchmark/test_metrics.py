@@ -6,8 +6,8 @@ from datetime import date
 import pytest
 
 from benchmark.models import Campaign
-from benchmark.scoring.metrics import Scores
-from benchmark.scoring.report import build_report, counts_of
+from benchmark.scoring.report import build_report
+from benchmark.scoring.task_scores import task_scores_of
 from benchmark.transfer.importing import ImportOptions, import_results
 from benchmark.transfer.published import ensure_published
 from sandbox.errors import InputError
@@ -49,7 +49,7 @@ def test_tb_infer_comes_out_as_its_planted_mistakes_require():
     found += report["pass_hat_k"]["5"], report["pass_hat_k"]["20"]
     assert found == pytest.approx((0.725, 0.8333, 0.4917, 0.1667), abs=5e-5)
     assert report["outcomes"]["error"] == 1
-    scores = Scores(counts_of(tally.marks) for tally in campaign.tallies.all())
+    scores = task_scores_of([campaign])[campaign.pk].overall
     assert round(scores.mean_power(20), 2) == 0.29
 
 

@@ -3,7 +3,15 @@ import pytest
 from scipy import stats
 from scipy.special import comb
 
-from benchmark.scoring.statistics import difference, estimate, frontier, lower_bound, rank_ranges
+from benchmark.scoring.figures import Estimate
+from benchmark.scoring.statistics import difference, frontier, interval, lower_bound, rank_ranges
+
+
+def estimate(values):
+    kinds, counts = np.unique(values, return_counts=True)
+    ends = interval(list(zip(kinds.tolist(), counts.tolist(), strict=True)))
+    return Estimate(float(values.mean()), *ends)
+
 
 N, RUNS = 20, 1000
 # Each task has its own chance of passing, drawn from a beta, which correlates its trials.

@@ -4,8 +4,8 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
+from benchmark.scoring.bounds import chance_of_drop, hold
 from leaderboard.gate import output
-from leaderboard.gate.bounds import chance_of_drop, hold
 from leaderboard.gate.decision import Thresholds, decide
 from tests.installation import model_options
 from tests.records import record
@@ -27,7 +27,7 @@ def test_an_agent_just_under_the_threshold_passes_at_most_5_percent(
     tasks, across_tasks, monkeypatch
 ):
     # The search for the trials still needed is the slow part, and is not under test.
-    monkeypatch.setattr("leaderboard.gate.bounds.MAX_NEEDED", 1)
+    monkeypatch.setattr("benchmark.scoring.bounds.MAX_NEEDED", 1)
     chance, rate, runs = np.random.default_rng(20), 0.799, 4000
     if across_tasks:
         rates = chance.beta(rate * 2, (1 - rate) * 2, (runs, tasks))

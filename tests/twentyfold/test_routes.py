@@ -11,6 +11,7 @@ from benchmark.models import Campaign
 from review import seats
 from review.disputes import open_dispute
 from review.models import Item
+from tests.installation import ROOT
 from tests.records import record
 from tests.review.people import Person
 
@@ -180,3 +181,15 @@ def our_routes(patterns, prefix=""):
 def test_the_table_holds_every_route_of_ours():
     listed = {resolve(re.sub(r"{\w+}", "1", route.split()[1])).route for route, _, _ in ROUTES}
     assert set(our_routes(get_resolver().url_patterns)) - listed == set()
+
+
+def test_every_route_of_ours_has_a_name_of_its_own():
+    names = [resolve(re.sub(r"{\w+}", "1", route.split()[1])) for route, _, _ in ROUTES]
+    by_route = {each.route: each.url_name and each.view_name for each in names}
+    assert all(by_route.values()) and len(set(by_route.values())) == len(by_route)
+
+
+def test_no_template_writes_out_a_path():
+    written = re.compile(r'(?:href|src|action|hx-get|hx-post|data-live)="(?![{#?]|https:)[^"]+')
+    templates = (ROOT / "templates").rglob("*.html")
+    assert [found for each in templates for found in written.findall(each.read_text())] == []

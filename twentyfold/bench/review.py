@@ -13,6 +13,7 @@ from django.contrib.auth.models import User
 from django.core.management import CommandError
 from django.db import transaction
 from django.test import Client
+from django.urls import reverse
 
 from accounts.models import ApiToken
 from accounts.roles import give_role
@@ -85,17 +86,17 @@ def time_decisions(decisions: int) -> dict[str, Any]:
     answers = [{"outcome": ("pass", "fail")[number % 2]} for number in range(decisions)]
     desk, api_next, api_decision = Stopwatch(), Stopwatch(), Stopwatch()
 
-    address = browser.post("/review/next/")["Location"]
+    address = browser.post(reverse("review-next"))["Location"]
     for answer in answers:
         with desk.lap():
             address = browser.post(address, answer)["Location"]
             _require_ok(browser.get(address))
     for answer in answers:
         with api_next.lap():
-            _require_ok(script.post("/api/v1/reviews/next/"))
+            _require_ok(script.post(reverse("api-review-next")))
         item = reviewer.seats.get(lease_until__isnull=False).item_id
         with api_decision.lap():
-            _require_ok(script.post(f"/api/v1/reviews/{item}/decision/", answer))
+            _require_ok(script.post(reverse("api-review-decision", args=[item]), answer))
     if Ruling.objects.count() != 2 * decisions:
         raise CommandError("a decision did not end in a ruling")
     steps = {"desk": desk, "api_next": api_next, "api_decision": api_decision}

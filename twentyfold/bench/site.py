@@ -3,12 +3,14 @@
 Requests pass through all the middleware, compression included, with no socket in between.
 """
 
+import importlib
 import random
 from argparse import ArgumentParser
 from typing import Any
 
 from django.core.management import CommandError
 from django.test import Client
+from django.urls import reverse
 
 from benchmark.console.command import bounded, note
 from benchmark.console.tables import print_table
@@ -41,7 +43,11 @@ def time_pages(requests: int) -> dict[str, Any]:
     traced = Trial.objects.filter(
         campaign__in=campaigns, task__in=Task.objects.all()[:TRACED_TASKS]
     )
-    boards = [f"/?k={k}&domain={d}" for k in range(1, TRIALS + 1) for d in ("", *DOMAINS)]
+    boards = [
+        reverse("front", query={"k": k, "domain": domain})
+        for k in range(1, TRIALS + 1)
+        for domain in ("", *DOMAINS)
+    ]
     addresses = {
         "leaderboard": boards,
         "campaign": [campaign.get_absolute_url() for campaign in campaigns],
@@ -49,7 +55,8 @@ def time_pages(requests: int) -> dict[str, Any]:
     }
     client = Client(headers={"host": "localhost", "accept-encoding": "gzip"})
     # Loads the code, so that a first request shows what an empty cache costs.
-    client.get("/healthz")
+    client.get(reverse("health"))
+    importlib.import_module("scipy.special")
     pages = {}
     for page, choices in addresses.items():
         chance.shuffle(choices)

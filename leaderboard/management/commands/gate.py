@@ -14,8 +14,8 @@ from benchmark.console.command import (
 )
 from benchmark.console.command import Command as Base
 from benchmark.console.tables import print_table
+from benchmark.scoring.bounds import GateAnswer
 from leaderboard.gate import output
-from leaderboard.gate.bounds import GateAnswer
 from leaderboard.gate.decision import Thresholds, decide
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
-from scipy.special import ndtr
+import scipy
 
 from benchmark.scoring.metrics import Counts
 from benchmark.scoring.statistics import lower_bound, lower_end
@@ -68,4 +68,4 @@ def chance_of_drop(pairs: Sequence[tuple[Counts, Counts]]) -> float:
         total, hits = first_size + size, first_good + good
         shortfall += size * hits / total - good
         variance += size * first_size * hits * (total - hits) / (total**2 * (total - 1))
-    return float(ndtr(-(shortfall - 0.5) / math.sqrt(variance))) if variance else 1.0
+    return float(scipy.special.ndtr(-(shortfall - 0.5) / math.sqrt(variance))) if variance else 1.0

@@ -1,0 +1,123 @@
+"""An agent's figures, from its tasks' scores or from totals that someone reported. Pure."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from benchmark.models.totals import Totals
+from benchmark.scoring.metrics import (
+    Scores,
+    TaskValues,
+    mean,
+    ratio,
+    task_pass_at_k,
+    task_pass_hat_k,
+)
+
+# Gives the two ends for a mean. Callers that show none pass none, and so never load SciPy.
+IntervalMethod = Callable[[TaskValues], tuple[float, float]]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    # None where no interval was asked for, or the tasks behind a reported figure are unseen.
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True)
+class Figures:
+    """None is unknown."""
+
+    tasks: int
+    pass_at_1: Estimate | None = None
+    pass_hat_k: Estimate | None = None
+    pass_at_k: Estimate | None = None
+    error_rate: Estimate | None = None
+    cost: float | None = None
+    cost_per_success: Estimate | None = None
+    cost_per_dependable_task: Estimate | None = None
+    dependable: int | None = None
+    pending: int = 0
+    overturned: int = 0
+
+    @property
+    def retention(self) -> float | None:
+        return ratio(self.value("pass_hat_k"), self.value("pass_at_1"))
+
+    def value(self, name: str) -> float | None:
+        """A figure without its interval."""
+        figure: Estimate | float | None = getattr(self, name)
+        return figure.value if isinstance(figure, Estimate) else figure
+
+
+def counted_figures(
+    scores: Scores, cost: float | None, overturned: int, interval: IntervalMethod | None
+) -> Figures:
+    """All that does not depend on k. `with_k` adds the rest."""
+    if not scores.tasks:
+        return Figures(tasks=0)
+    outcomes, dependable = scores.outcomes, scores.dependable
+    usually = _estimate(scores.values(task_pass_hat_k, 1), interval)
+    always = _estimate([(1, dependable), (0, scores.tasks - dependable)], interval)
+    error_ends = interval(scores.error_shares) if interval else ()
+    return Figures(
+        tasks=scores.tasks,
+        pass_at_1=usually,
+        error_rate=Estimate(ratio(outcomes.errors, outcomes.trials) or 0.0, *error_ends),
+        cost=cost,
+        cost_per_success=_cost_per(cost, outcomes.passed, usually),
+        cost_per_dependable_task=_cost_per(cost, dependable, always),
+        dependable=dependable,
+        pending=outcomes.pending,
+        overturned=overturned,
+    )
+
+
+def with_k(figures: Figures, scores: Scores, k: int, interval: IntervalMethod | None) -> Figures:
+    return replace(
+        figures,
+        pass_hat_k=_estimate(scores.values(task_pass_hat_k, k), interval),
+        pass_at_k=_estimate(scores.values(task_pass_at_k, k), interval),
+    )
+
+
+def reported_figures(
+    totals: Totals, tasks: int, n: int, cost: float | None, k: int, domain: str
+) -> Figures:
+    """Totals tell of k = 1 and k = n alone, and of a domain only its pass@1."""
+
+    def known(value: float | None) -> Estimate | None:
+        return None if value is None else Estimate(value)
+
+    usually = known(totals.domains.get(domain) if domain else totals.pass_at_1)
+    always = known(ratio(totals.tasks_passed_always, tasks))
+    once = known(ratio(totals.tasks_passed_once, tasks))
+    by_k = ({} if domain else {n: (always, once)}) | {1: (usually, usually)}
+    rates = Figures(tasks, usually, *by_k.get(k, (None, None)))
+    if domain:
+        return rates
+    return replace(
+        rates,
+        cost=cost,
+        cost_per_success=_cost_per(cost, usually.value * tasks * n if usually else None, usually),
+        cost_per_dependable_task=_cost_per(cost, totals.tasks_passed_always, always),
+        dependable=totals.tasks_passed_always,
+    )
+
+
+def _estimate(values: TaskValues, interval: IntervalMethod | None) -> Estimate | None:
+    if (value := mean(values)) is None:
+        return None
+    return Estimate(value, *(interval(values) if interval else ()))
+
+
+def _cost_per(cost: float | None, count: float | None, share: Estimate | None) -> Estimate | None:
+    """The cost of each of `count` things, with the spend held fixed as their `share` varies."""
+    if (value := ratio(cost, count)) is None or share is None:
+        return None
+    if not value:
+        return Estimate(value)
+    return Estimate(
+        value, ratio(value * share.value, share.high), ratio(value * share.value, share.low)
+    )
