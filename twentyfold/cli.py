@@ -7,6 +7,7 @@ import gc
 import os
 import resource
 import sys
+from importlib.machinery import ModuleSpec, PathFinder
 from typing import NoReturn
 
 from twentyfold import __version__
@@ -15,7 +16,17 @@ _APPS = ("twentyfold", "benchmark", "review", "leaderboard")
 _WITHOUT_DATABASE = ("bench", "check", "help", "makemigrations", "migrate", "showmigrations")
 
 
+class _OurPackages:
+    """Finds our packages beside this one, whatever the working folder or PYTHONPATH holds."""
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        if name not in (*_APPS, "accounts", "sandbox"):
+            return None
+        return PathFinder.find_spec(name, [os.path.dirname(os.path.dirname(__file__))])
+
+
 def main() -> None:
+    sys.meta_path.insert(0, _OurPackages())
     os.environ["DJANGO_SETTINGS_MODULE"] = "twentyfold.settings"
     name = sys.argv[1] if len(sys.argv) > 1 else "--help"
     if name == "--version":

@@ -17,7 +17,7 @@ import types
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from sandbox.guest import clock, confine, repeatable, search_socket, streams, warming
+from sandbox.guest import clock, confine, imports, repeatable, search_socket, streams, warming
 
 ORDER = struct.Struct("!cQ")
 FORK, KILL, READY = b"F", b"K", b"R"
@@ -27,6 +27,7 @@ def main() -> None:
     spec = json.loads(sys.argv[1])
     control = socket.socket(fileno=spec["control"])
     sys.path[:] = spec["path"]
+    imports.prefer(spec["import_from"])
     os.chdir(spec["scratch"])
     # Nothing watches the worker while we import, so an import that hangs must end itself.
     signal.alarm(spec["start_seconds"])

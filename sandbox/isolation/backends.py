@@ -4,21 +4,22 @@ import functools
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Protocol
 
 from sandbox.errors import InputError
 from sandbox.isolation.launch import Launch, plan_mounts
 
-CHOICES = ("auto", "process", "bubblewrap", "docker", "docker-per-trial")
-
 
 class Backend(Protocol):
+    """To add one, write a class like this and give it a line in BACKENDS."""
+
     name: str
     # Whether each trial gets a template of its own, in place of a fork of a warm one.
     per_trial: bool
 
-    def launch(self, readable: Iterable[str], hidden: Iterable[str]) -> Launch: ...
+    def launch(self, readable: Iterable[str], hidden: Iterable[str]) -> Launch:
+        """How to start a template that may read these paths, but for the hidden folders."""
 
 
 class Process:
@@ -59,15 +60,34 @@ def bubblewrap_obstacle() -> str:
     return (probe.stderr.strip() or "bwrap failed") if probe.returncode else ""
 
 
-def choose(name: str) -> Backend:
-    if name not in CHOICES:
-        raise InputError(f"{name} isolation is not available; choose from {', '.join(CHOICES)}")
-    if name.startswith("docker"):
-        from sandbox.isolation.containers import Docker
+def _best_available() -> Backend:
+    return Process() if bubblewrap_obstacle() else Bubblewrap()
 
-        return Docker(per_trial=name == "docker-per-trial")
-    if name == "process" or (name == "auto" and bubblewrap_obstacle()):
-        return Process()
+
+def _bubblewrap() -> Backend:
     if obstacle := bubblewrap_obstacle():
         raise InputError(f"bubblewrap does not work here ({obstacle}); use --isolation process")
     return Bubblewrap()
+
+
+def _docker(per_trial: bool) -> Backend:
+    from sandbox.isolation.containers import Docker
+
+    return Docker(per_trial)
+
+
+# Each makes a backend that is ready to use, or raises InputError to say what this machine lacks.
+BACKENDS: dict[str, Callable[[], Backend]] = {
+    "auto": _best_available,
+    "process": Process,
+    "bubblewrap": _bubblewrap,
+    "docker": lambda: _docker(per_trial=False),
+    "docker-per-trial": lambda: _docker(per_trial=True),
+}
+CHOICES = BACKENDS.keys()
+
+
+def choose(name: str) -> Backend:
+    if name not in BACKENDS:
+        raise InputError(f"{name} isolation is not available; choose from {', '.join(CHOICES)}")
+    return BACKENDS[name]()

@@ -1,7 +1,9 @@
 """JSON-RPC with one forked process, where every exchange has a deadline and a size limit."""
 
 import contextlib
+import itertools
 import json
+import re
 import selectors
 import socket
 import threading
@@ -14,6 +16,9 @@ from sandbox.search.typesense import Search
 from sandbox.text import parse_json, shorten
 
 _MAX_SEARCH_CONNECTIONS = 16
+_MESSAGE_START = re.compile(r'\{\s*"(?:jsonrpc|id|result|error|method|params)"\s*:')
+# Each try may read the whole line, so a line full of false starts must not get one for each.
+_MAX_FALSE_STARTS = 32
 
 
 class Rejected(SandboxError):
@@ -56,11 +61,8 @@ class Connection:
         while True:
             line = self._read_line(subject, deadline, allowance, max_bytes)
             allowance -= len(line)
-            try:
-                message = parse_json(line.decode(errors="replace"))
-            except ValueError:
-                continue  # A server that prints to stdout.
-            if not isinstance(message, dict) or "id" not in message:
+            message = _message_in(line.decode(errors="replace"))
+            if "id" not in message:
                 continue
             if "method" in message:
                 refusal = {"code": -32601, "message": "Method not found"}
@@ -135,3 +137,13 @@ class Connection:
         self._selector.close()
         for each in self._sockets:
             each.close()
+
+
+def _message_in(line: str) -> dict[str, Any]:
+    """The message that ends a line, if any. A server may have printed other text before it."""
+    later = (found.start() for found in _MESSAGE_START.finditer(line, 1))
+    for start in itertools.chain([0], itertools.islice(later, _MAX_FALSE_STARTS)):
+        with contextlib.suppress(ValueError):
+            message = parse_json(line[start:])
+            return message if isinstance(message, dict) else {}
+    return {}

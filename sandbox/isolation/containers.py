@@ -20,7 +20,7 @@ from docker.types import LogConfig, Mount
 from sandbox.errors import InputError, SandboxError
 from sandbox.isolation.engine import NAME_PREFIX, OWNER_LABEL, Engine, explain, identity
 from sandbox.isolation.launch import STOP_SECONDS, Launch, Running, plan_mounts
-from sandbox.suites.program import ROOT, links
+from sandbox.suites.program import OUR_PYTHON, ROOT, describe, links
 
 _ENTRYPOINT = f"{ROOT}/sandbox/isolation/entrypoint.py"
 _SOCKET = "/run/twentyfold.sock"
@@ -47,11 +47,11 @@ class Docker:
 @functools.cache
 def _try_out(engine: Engine) -> None:
     """An engine that cannot run our containers is refused now, not by failing every trial."""
-    readable = [sys.prefix, sys.base_prefix, f"{ROOT}/sandbox", *links(sys.executable)]
+    readable = [*describe(OUR_PYTHON).prefixes, f"{ROOT}/sandbox", *links(OUR_PYTHON)]
     launch = _ContainerLaunch([], "/scratch", True, engine, plan_mounts(readable, ()))
     with open(os.devnull, "wb") as nowhere:
         try:
-            launch.start([sys.executable, "-V"], {}, nowhere.fileno(), nowhere.fileno()).stop()
+            launch.start([OUR_PYTHON, "-V"], {}, nowhere.fileno(), nowhere.fileno()).stop()
         except SandboxError as fault:
             raise InputError(
                 f"{fault}; the engine must run on this machine and see the worker's files, "

@@ -4,6 +4,7 @@ import functools
 import json
 import os
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,9 +12,13 @@ from sandbox.errors import InputError
 
 # Where our own packages are: a checkout, or site-packages.
 ROOT = str(Path(__file__).resolve().parents[2])
+# Started as `../env/bin/python`, Python keeps the `..`, which a sandbox cannot mount. The last part
+# is left alone, since that link is what selects a virtual environment.
+OUR_PYTHON = str(Path(sys.executable).parent.resolve() / Path(sys.executable).name)
 _DESCRIBE = """
-import importlib.util, json, sys
+import sys
 del sys.path[0]
+import importlib.util, json
 spec = sys.argv[1] and importlib.util.find_spec(sys.argv[1])
 print(json.dumps({
     "version": sys.version_info[:2],

@@ -119,7 +119,7 @@ def test_a_server_that_breaks_costs_one_trial_an_error(pool, code, cause):
 
 def test_a_server_that_hangs_costs_one_trial_an_error(pool, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(pool, "_surroundings", SandboxOptions(call_seconds=1))
+        patch.setattr(pool, "_options", SandboxOptions(call_seconds=1))
         stuck = play(pool, "shop/refund", [call("run", code="time.sleep(60)"), FINISH])
     assert (stuck.outcome, stuck.reason) == ("error", "run did not answer within 1 s")
     assert play(pool, "shop/refund", [REFUND, FINISH]).outcome == "pass"

@@ -1,16 +1,17 @@
 """The program that serves a domain's `tools.py`."""
 
-import sys
 from pathlib import Path
 
-from sandbox.suites.program import ROOT, Program
+from sandbox.suites.program import OUR_PYTHON, ROOT, Program
 
 
 def tools_server(folder: Path) -> Program:
     return Program(
         name=folder.name,
-        python=sys.executable,
-        module="sandbox.guest.domain_server",
+        python=OUR_PYTHON,
+        module="twentyfold.hosts.domain_server",
         arguments=(str(folder),),
-        import_from=(str(folder), str(folder.parent), ROOT),
+        # The server puts the suite on its path once it has imported all of ours.
+        import_from=(ROOT,),
+        readable=(str(folder), str(folder.parent)),
     )

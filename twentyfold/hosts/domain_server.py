@@ -17,11 +17,13 @@ from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import to_jsonable_python
 
 from sandbox.errors import InputError
-from sandbox.guest import clock, database
-from sandbox.guest.database import Mistake
+from sandbox.guest import clock, imports
 from sandbox.guest.stdio_server import serve
-from sandbox.guest.store import Store, ToolError
+from sandbox.search.index import TextIndex
 from sandbox.textfile import read_text
+from twentyfold.hosts import domain_database as database
+from twentyfold.hosts.domain_database import Mistake
+from twentyfold.tools import Row, Store, ToolError
 
 
 class _Untitled(GenerateJsonSchema):
@@ -56,13 +58,15 @@ class TypedTool:
         self.arguments = create_model(function.__name__, __config__=config, **fields)
         schema = self.arguments.model_json_schema(schema_generator=_Untitled)
         del schema["title"]
-        self.listing = {
+        self.listing: dict[str, Any] = {
             "name": function.__name__,
             "description": inspect.getdoc(function),
             "inputSchema": schema,
             # MCP's own outputSchema allows only objects, and many tools return lists.
             "_meta": {"twentyfold/result": _result_schema(hints.get("return", Any))},
         }
+        if (read_only := getattr(function, "read_only", None)) is not None:
+            self.listing["annotations"] = {"readOnlyHint": read_only}
 
     def __call__(self, store: Store, arguments: dict[str, Any]) -> Any:
         try:
@@ -102,11 +106,15 @@ class DomainServer:
         except Exception as error:
             return json.dumps({"error": f"{type(error).__name__}: {error}"}), True
 
+    def _search(self, words: str) -> list[Row]:
+        sections = (self.handbook[at] for at, _ in TextIndex(self.handbook).search(words))
+        return [{"title": title, "text": text} for title, text in sections]
+
     def _call(self, name: str, arguments: dict[str, Any]) -> Any:
         if name == "__reserved__init":
             config = arguments["config"]
             now = clock.pin(config["date"])
-            self.store = Store(database.build(self.script, now), now, self.handbook)
+            self.store = Store(database.build(self.script, now), now, self._search)
             database.add_rows(self.store, config["rows"])
             self.start = database.state(self.store)
             return {}
@@ -124,6 +132,10 @@ class DomainServer:
 
 
 def _load_tools(path: Path) -> dict[str, TypedTool]:
+    imports.prefer([str(path.parent), str(path.parent.parent)])
+    if "sandbox" in sys.modules:
+        # Suites written for version 0.1 could import the same names from here.
+        sys.modules["sandbox.guest.store"] = sys.modules[Store.__module__]
     module = sys.modules["tools"] = types.ModuleType("tools")
     module.__file__ = str(path)
     try:

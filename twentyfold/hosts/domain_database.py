@@ -5,11 +5,11 @@ import json
 import os
 import re
 import sqlite3
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from sandbox.guest.store import Row, Store, quoted
+from twentyfold.tools import Row, Store, quoted
 
 _TRUTH = {"yes": True, "no": False, "on": True, "off": False}
 _NUMERIC = ("INT", "REAL", "FLOA", "DOUB", "NUM", "DEC", "BOOL")
@@ -55,7 +55,7 @@ def connect(now: datetime) -> sqlite3.Connection:
 def _pin_sql_clock(connection: sqlite3.Connection, now: datetime) -> None:
     """SQLite reads the system clock itself, so its date functions are wrapped."""
     plain = sqlite3.connect(":memory:")
-    moment = now.astimezone(timezone.utc).strftime("%Y-%m-%d %H:%M:%S")
+    moment = now.astimezone(UTC).strftime("%Y-%m-%d %H:%M:%S")
 
     def wrap(name: str) -> Any:
         def call(*given: Any) -> Any:
