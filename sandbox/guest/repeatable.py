@@ -37,7 +37,7 @@ def install() -> None:
     _entropy = random.Random(0)
     # `secrets` and numpy draw through `SystemRandom`, which keeps its own name for the function.
     os.urandom = vars(random)["_urandom"] = Builtin(_bytes)
-    random.Random.seed = _seed  # type: ignore[method-assign, assignment]
+    random.Random.seed = _seed  # type: ignore[method-assign]
     random.seed = random.seed.__self__.seed  # type: ignore[attr-defined]
     random.seed()
 

@@ -17,8 +17,14 @@ class _Input(io.FileIO):
         # A library that found descriptor 0 here would read it directly.
         super().__init__(os.dup(0))
         self._on_read = on_read
+        self._used = False
 
     def readinto(self, buffer: Any) -> Any:
+        if not self._used:
+            # The server reads from here, so a child that reads its input must find none.
+            self._used = True
+            with open(os.devnull) as nothing:
+                os.dup2(nothing.fileno(), 0)
         count = super().readinto(buffer)
         self._on_read()
         return count

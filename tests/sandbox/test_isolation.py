@@ -107,7 +107,7 @@ def test_the_workers_environment_stays_outside(files, isolation, monkeypatch):
     [
         ("os._exit(1)", "exited during run"),
         ("'x' * 5_000_000", "more than the limit"),
-        ("[os.write(1, b'noise\\n' * 10**5 + b'x' * 10**7)]", "more than the limit"),
+        ("[os.write(sys.stdin.fileno(), b'a\\n' * 10**5 + b'x' * 10**7)]", "more than the limit"),
     ],
     ids=["crash", "huge result", "flood"],
 )

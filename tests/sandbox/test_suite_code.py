@@ -78,6 +78,7 @@ def test_a_suite_imports_its_own_packages_where_ours_have_the_same_names(ours):
 
 def test_what_a_tool_or_its_child_prints_stays_out_of_the_protocol(ours):
     assert run(ours, "subprocess.call(['printf', 'done'])") == 0
+    assert run(ours, "subprocess.call(['cat'])") == 0
     assert run(ours, f"{LOUD_CHILD}, {LOUD_PRINT}") == [0, None]
 
 
