@@ -12,22 +12,21 @@ from benchmark.campaigns.endpoints import address_policy
 from benchmark.campaigns.naming import MAX_NAME
 from benchmark.models import Board, Campaign, Source
 from sandbox.errors import EndpointRefused, InputError
-from sandbox.providers.config import EFFORTS, PROVIDERS, ModelConfig, clean_url
+from sandbox.providers.config import EFFORTS, ModelConfig, clean_url
 from sandbox.providers.pricing import MAX_PRICE, Rates
+from sandbox.providers.table import PROVIDERS
 from sandbox.text import printable
 
-PROVIDER_LABELS = {
-    "openai-chat": "OpenAI-compatible (vLLM, Ollama, Azure, …)",
-    "openai": "OpenAI (Responses API)",
-    "anthropic": "Anthropic",
-    "openrouter": "OpenRouter",
-}
 BUCKETS = ("input", "output", "cache_read", "cache_write")
 
 
 def open_boards() -> Any:
     boards = Board.objects.filter(is_open=True, source=Source.MEASURED)
     return boards.select_related("suite").order_by("-id")
+
+
+def provider_choices() -> list[tuple[str, str]]:
+    return [(name, provider.label) for name, provider in PROVIDERS.items()]
 
 
 class LineField(forms.CharField):
@@ -89,7 +88,7 @@ class AboutForm(forms.Form):
 
 
 class PricesForm(forms.Form):
-    provider = forms.ChoiceField(choices=list(PROVIDER_LABELS.items()), required=False)
+    provider = forms.ChoiceField(choices=provider_choices, required=False)
     model = LineField(
         label="Model", max_length=200, help_text="As the API names it, such as gpt-5.4."
     )

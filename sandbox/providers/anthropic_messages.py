@@ -18,8 +18,6 @@ _CACHE = {"cache_control": {"type": "ephemeral"}}
 
 
 class MessagesWire:
-    sdk: Any = anthropic
-
     def __init__(self, config: ModelConfig, key: str, http_client: Any, seconds: float) -> None:
         self._config = config
         self._client = anthropic.Anthropic(
@@ -59,8 +57,8 @@ class MessagesWire:
             # The lowest effort that this API has is "low".
             body["output_config"] = {"effort": config.reasoning_effort.replace("minimal", "low")}
         if required["max_tokens"] <= STREAM_ABOVE:
-            return post(self._client, "/v1/messages", required | body)
-        events = post(self._client, "/v1/messages", required | body | {"stream": True})
+            return post(anthropic, self._client, "/v1/messages", required | body)
+        events = post(anthropic, self._client, "/v1/messages", required | body | {"stream": True})
         # A gateway may ignore the request to stream.
         return events if events.lstrip().startswith("{") else json.dumps(_assemble(events))
 

@@ -2,27 +2,14 @@
 
 import os
 import re
-from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
 from sandbox.errors import InputError
-from sandbox.providers.pricing import Rates, list_rates
+from sandbox.providers.pricing import Rates
+from sandbox.providers.table import PROVIDERS
 from sandbox.trace import Record
 
-
-@dataclass(frozen=True)
-class Provider:
-    url: str
-    key_variable: str
-
-
-PROVIDERS = {
-    "openai": Provider("https://api.openai.com/v1", "OPENAI_API_KEY"),
-    "openai-chat": Provider("https://api.openai.com/v1", "OPENAI_API_KEY"),
-    "openrouter": Provider("https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
-    "anthropic": Provider("https://api.anthropic.com", "ANTHROPIC_API_KEY"),
-}
 BASELINES = ("reference", "idle", "sloppy")
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 
@@ -63,10 +50,8 @@ class ModelConfig(Record):
         """With the list price filled in, unless a price was given."""
         if self.rates or self.scripted:
             return self
-        # A compatible server charges its own prices, whatever it calls its model.
-        by_url = self.provider == "openai-chat" or ".azure.com" in self.url
-        provider, url = (None, self.url) if by_url else (self.provider, None)
-        return self.model_copy(update={"rates": list_rates(self.name, provider, url)})
+        rates = PROVIDERS[self.provider].prices(self.name, self.url)
+        return self.model_copy(update={"rates": rates})
 
     def key_from_environment(self) -> str:
         if self.submitted:
@@ -114,5 +99,4 @@ def clean_url(url: str, provider: str) -> str:
         )
     if parts.username or parts.password or parts.query or parts.fragment:
         raise InputError("the base URL may hold no password and no query; give the key separately")
-    # Anthropic's SDK adds the version itself.
-    return url.removesuffix("/v1") if provider == "anthropic" else url
+    return url.removesuffix(PROVIDERS[provider].added_path) if provider in PROVIDERS else url

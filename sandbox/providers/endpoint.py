@@ -1,17 +1,21 @@
 """Calls a model, retrying what is the provider's fault and nothing else."""
 
-import email.utils
+import pkgutil
 import random
-import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from sandbox.errors import Cause, ProviderError
 from sandbox.providers.addresses import AddressPolicy
 from sandbox.providers.config import ModelConfig
-from sandbox.providers.failures import is_transient, network_failure, reported_failure
+from sandbox.providers.failures import (
+    is_transient,
+    network_failure,
+    reported_failure,
+    status_failure,
+)
+from sandbox.providers.table import PROVIDERS
 from sandbox.providers.throttle import Throttle
 from sandbox.providers.wire import BadReply, Wire
 from sandbox.text import parse_json
@@ -44,16 +48,17 @@ class Endpoint:
         self._key = key
         self._retries = retries
         self._throttle = Throttle()
-        transport = None
+        provider = PROVIDERS[config.provider]
+        headers, transport = provider.headers(key), None
         if config.submitted:
-            headers = _headers_for(config.provider, key)
             transport = GuardedTransport(
                 addresses or AddressPolicy(), headers, retries.reply_seconds
             )
-        self._http = http_client(retries.reply_seconds, transport)
+        self._http = http_client(retries.reply_seconds, headers, transport)
         # Why the latest call had to be tried again; None once one succeeds.
         self.trouble: ProviderError | None = None
-        self._wire = _wire_for(config.provider)(config, key, self._http, retries.reply_seconds)
+        wire: type[Wire] = pkgutil.resolve_name(provider.wire)
+        self._wire = wire(config, key, self._http, retries.reply_seconds)
 
     def close(self) -> None:
         self._http.close()
@@ -107,15 +112,15 @@ class Endpoint:
             reply = parse_json(self._redact(self._wire.send(system, steps, tools)))
             usage = self._wire.usage(reply)
             step, billed = self._wire.read(reply), True
-        except self._wire.sdk.APIStatusError as error:
-            report = error.body or error.message
-            step = self._classify(error.status_code, report, _retry_after(error.response.headers))
+        except httpx2.HTTPStatusError as error:
+            step = _failed_step(status_failure(error.response, self._redact))
         except BadReply as error:
             # Gateways such as OpenRouter report an upstream error within a 200.
             report = error.args[0]
             code = report.get("code") if isinstance(report, dict) else None
-            step = self._classify(code if isinstance(code, int) else 200, report, None)
-        except (self._wire.sdk.APIError, httpx2.HTTPError) as error:
+            status = code if isinstance(code, int) else 200
+            step = _failed_step(reported_failure(status, report, self._redact))
+        except httpx2.HTTPError as error:
             raise network_failure(error, self._redact) from None
         except (ValueError, LookupError, TypeError, AttributeError):
             raise ProviderError(
@@ -126,12 +131,6 @@ class Endpoint:
                 spend(usage)
         seconds = round(time.monotonic() - started, 3)
         return step.model_copy(update={"usage": usage, "seconds": seconds})
-
-    def _classify(self, status: int, report: Any, wait: float | None) -> Step:
-        """Raise the error that a report stands for, or return the agent's failed step."""
-        if error := reported_failure(status, report, self._redact, wait):
-            raise error from None
-        return Step(role="agent", failed=True)
 
     def _redact(self, text: str) -> str:
         # A short key is a placeholder such as "ollama", and may well be a word of the reply.
@@ -145,33 +144,11 @@ class Endpoint:
         return text
 
 
-def _headers_for(provider: str, key: str) -> dict[str, str]:
-    if provider == "anthropic":
-        return {"anthropic-version": "2023-06-01"} | ({"x-api-key": key} if key else {})
-    return {"Authorization": f"Bearer {key}"} if key else {}
-
-
-def _wire_for(provider: str) -> type[Wire]:
-    # Each SDK takes a second to import, so only the one in use is.
-    if provider == "anthropic":
-        from sandbox.providers.anthropic_messages import MessagesWire
-
-        return MessagesWire
-    if provider == "openai":
-        from sandbox.providers.openai_responses import ResponsesWire
-
-        return ResponsesWire
-    from sandbox.providers.openai_chat import ChatWire
-
-    return ChatWire
-
-
-def _retry_after(headers: Any) -> float | None:
-    value = headers.get("retry-after", "")
-    if re.fullmatch(r"\d+(\.\d+)?", value):
-        return float(value)
-    moment = email.utils.parsedate_tz(value)
-    return email.utils.mktime_tz(moment) - time.time() if moment else None
+def _failed_step(error: ProviderError | None) -> Step:
+    """A failure that is not the provider's is the agent's."""
+    if error:
+        raise error from None
+    return Step(role="agent", failed=True)
 
 
 @dataclass(frozen=True)

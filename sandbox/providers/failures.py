@@ -1,11 +1,14 @@
 """Sorts what a provider or the network reports into causes."""
 
+import email.utils
 import re
 import ssl
+import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from sandbox.errors import Cause, ContextOverflow, EndpointRefused, ProviderError
+from sandbox.text import parse_json
 
 _REFUSING_STATUSES = {
     401: Cause.KEY,
@@ -27,6 +30,23 @@ _GARBLED = (
     r"tool_use_failed|failed to parse (tool call|input at pos)|error parsing tool call"
     r"|does not match the expected [\w-]+ format"
 )
+
+
+def status_failure(response: Any, redact: Callable[[str], str]) -> ProviderError | None:
+    try:
+        report = parse_json(response.text)
+    except ValueError:
+        report = response.text.strip()
+    report = report or response.reason_phrase
+    return reported_failure(response.status_code, report, redact, _retry_after(response.headers))
+
+
+def _retry_after(headers: Any) -> float | None:
+    value = headers.get("retry-after", "")
+    if re.fullmatch(r"\d+(\.\d+)?", value):
+        return float(value)
+    moment = email.utils.parsedate_tz(value)
+    return email.utils.mktime_tz(moment) - time.time() if moment else None
 
 
 def reported_failure(
@@ -71,10 +91,10 @@ def network_failure(error: BaseException, redact: Callable[[str], str]) -> Provi
     """Each layer wraps the exception of the one below, so the cause is somewhere in the chain."""
     import httpx2
 
+    if isinstance(error.__cause__, ProviderError):
+        return error.__cause__
     cause = Cause.CONNECTION
     for link in _chain(error):
-        if isinstance(link, ProviderError):
-            return link
         if isinstance(link, ssl.SSLCertVerificationError):
             cause = Cause.CERTIFICATE
         elif isinstance(link, httpx2.ReadTimeout | httpx2.WriteTimeout):

@@ -1,6 +1,8 @@
 """The HTTP transport for an endpoint that a stranger named."""
 
+import contextlib
 import time
+from collections.abc import Iterator
 from contextvars import ContextVar
 from typing import Any
 
@@ -66,9 +68,34 @@ class _Network(httpcore2.SyncBackend):
         return _Stream(super().connect_tcp(last, port, _left(_CONNECT_SECONDS)))
 
 
-class GuardedTransport(httpx2.HTTPTransport):
+@contextlib.contextmanager
+def _as_httpx_errors() -> Iterator[None]:
+    try:
+        yield
+    except httpcore2.ConnectTimeout as error:
+        raise httpx2.ConnectTimeout(str(error)) from error
+    except httpcore2.TimeoutException as error:
+        raise httpx2.ReadTimeout(str(error)) from error
+    except (httpcore2.NetworkError, httpcore2.ProtocolError) as error:
+        raise httpx2.TransportError(str(error)) from error
+
+
+class _Body(httpx2.SyncByteStream):
+    def __init__(self, response: httpcore2.Response) -> None:
+        self._response = response
+
+    def __iter__(self) -> Iterator[bytes]:
+        with _as_httpx_errors():
+            yield from self._response.iter_stream()
+
+    def close(self) -> None:
+        self._response.close()
+
+
+class GuardedTransport(httpx2.BaseTransport):
+    """httpx's own transport takes no network backend, and only a backend sees each address."""
+
     def __init__(self, addresses: AddressPolicy, headers: dict[str, str], seconds: float) -> None:
-        # httpx has no argument for a network backend, so its pool is replaced.
         self._pool = httpcore2.ConnectionPool(
             ssl_context=httpx2.create_ssl_context(),
             max_connections=None,
@@ -83,8 +110,19 @@ class GuardedTransport(httpx2.HTTPTransport):
         _deadline.set(time.monotonic() + self._seconds)
         # None of the SDK's is kept: it takes any of them from the operator's environment.
         framing = {"Host": request.url.netloc.decode(), "Content-Length": str(len(request.read()))}
-        request.headers = httpx2.Headers(framing | self._own)
-        response = super().handle_request(request)
+        url = request.url
+        outgoing = httpcore2.Request(
+            request.method,
+            httpcore2.URL(
+                scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path
+            ),
+            headers=httpx2.Headers(framing | self._own).raw,
+            content=request.content,
+            extensions=request.extensions,
+        )
+        with _as_httpx_errors():
+            reply = self._pool.handle_request(outgoing)
+        response = httpx2.Response(reply.status, headers=reply.headers, stream=_Body(reply))
         if response.headers.get("content-encoding", "identity") != "identity":
             response.close()
             # Its unpacked size would escape the limit on replies.
@@ -92,3 +130,6 @@ class GuardedTransport(httpx2.HTTPTransport):
                 "the endpoint compressed its reply although asked not to", Cause.BAD_REPLY
             )
         return response
+
+    def close(self) -> None:
+        self._pool.close()

@@ -36,8 +36,6 @@ def read_usage(usage: Any, prompt: str, output: str) -> Usage | None:
 
 
 class ChatWire:
-    sdk: Any = openai
-
     def __init__(self, config: ModelConfig, key: str, http_client: Any, seconds: float) -> None:
         self._config = config
         self._client = connect(config, key, http_client, seconds)
@@ -53,13 +51,11 @@ class ChatWire:
             "temperature": config.temperature,
             "max_completion_tokens" if official else "max_tokens": config.max_output_tokens,
         }
-        if config.provider != "openrouter":
-            body["reasoning_effort"] = config.reasoning_effort
-        else:
-            body["reasoning"] = config.reasoning_effort and {"effort": config.reasoning_effort}
-            if config.name.startswith("anthropic/"):
-                body["cache_control"] = {"type": "ephemeral"}
-        return post(self._client, "/chat/completions", body)
+        return post(openai, self._client, "/chat/completions", body | self.dialect())
+
+    def dialect(self) -> dict[str, Any]:
+        """The fields of a request that providers spell in their own ways."""
+        return {"reasoning_effort": self._config.reasoning_effort}
 
     def usage(self, reply: dict[str, Any]) -> Usage | None:
         return read_usage(reply.get("usage"), "prompt_tokens", "completion_tokens")

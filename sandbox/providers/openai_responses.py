@@ -15,8 +15,6 @@ _WITHOUT_REASONING = ("gpt-3", "gpt-4", "chatgpt-4", "ft:gpt-3", "ft:gpt-4")
 
 
 class ResponsesWire:
-    sdk: Any = openai
-
     def __init__(self, config: ModelConfig, key: str, http_client: Any, seconds: float) -> None:
         self._config = config
         self._client = connect(config, key, http_client, seconds)
@@ -36,7 +34,7 @@ class ResponsesWire:
             "reasoning": config.reasoning_effort and {"effort": config.reasoning_effort},
             "max_output_tokens": config.max_output_tokens,
         }
-        return post(self._client, "/responses", body)
+        return post(openai, self._client, "/responses", body)
 
     def usage(self, reply: dict[str, Any]) -> Usage | None:
         return read_usage(reply.get("usage"), "input_tokens", "output_tokens")

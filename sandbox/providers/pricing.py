@@ -1,5 +1,6 @@
 """Prices, in US dollars per million tokens."""
 
+from collections.abc import Callable
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
@@ -46,11 +47,29 @@ def parse_rates(text: str) -> Rates:
     return Rates(input=fresh, output=output, cache_read=read, cache_write=write, declared=True)
 
 
-def list_rates(model: str, provider: str | None, url: str | None) -> Rates | None:
-    """Today's list price at a provider, named by its id or its URL. None if it is unknown."""
+# Today's list price of a model, from its name and its base URL. None if it is unknown.
+PriceLookup = Callable[[str, str], Rates | None]
+
+
+def listed_at_url(model: str, url: str) -> Rates | None:
+    return _list_rates(model, provider_api_url=url)
+
+
+def listed_under(seller: str) -> PriceLookup:
+    """By the seller's id in genai-prices, which also holds behind a proxy."""
+
+    def look_up(model: str, url: str) -> Rates | None:
+        # Azure serves these APIs too, at prices of its own.
+        if ".azure.com" in url:
+            return listed_at_url(model, url)
+        return _list_rates(model, provider_id=seller)
+
+    return look_up
+
+
+def _list_rates(model: str, **seller: Any) -> Rates | None:
     import genai_prices
 
-    seller: dict[str, Any] = {"provider_id": provider} if provider else {"provider_api_url": url}
     usage = genai_prices.Usage(input_tokens=1)
     try:
         price = genai_prices.calc_price(usage, model, **seller).model_price

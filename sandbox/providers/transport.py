@@ -38,7 +38,9 @@ class _Bounded(httpx2.SyncByteStream):
         self._stream.close()
 
 
-def http_client(seconds: float, transport: httpx2.BaseTransport | None = None) -> httpx2.Client:
+def http_client(
+    seconds: float, headers: dict[str, str], transport: httpx2.BaseTransport | None = None
+) -> httpx2.Client:
     """With a transport of its own, the client takes no proxy from the environment."""
 
     def before(request: httpx2.Request) -> None:
@@ -51,6 +53,7 @@ def http_client(seconds: float, transport: httpx2.BaseTransport | None = None) -
         response.stream = _Bounded(response.stream, deadline, seconds)
 
     return httpx2.Client(
+        headers=headers,
         event_hooks={"request": [before], "response": [after]},
         limits=httpx2.Limits(max_connections=None, max_keepalive_connections=64),
         follow_redirects=False,

@@ -1,4 +1,4 @@
-"""What the three wire formats share."""
+"""The interface of a wire format, and what its implementations share."""
 
 import json
 from collections.abc import Sequence
@@ -18,20 +18,24 @@ class BadReply(Exception):
 
 
 class Wire(Protocol):
-    # The SDK's module, for its exception classes.
-    sdk: Any
+    """One API's requests and replies. `Endpoint` adds the retries, limits and metering."""
 
-    def __init__(self, config: ModelConfig, key: str, http_client: Any, seconds: float) -> None: ...
+    def __init__(self, config: ModelConfig, key: str, http_client: Any, seconds: float) -> None:
+        """Every request must go through `http_client`, an `httpx2.Client` that holds the guards."""
 
     def send(self, system: str, steps: Sequence[Step], tools: Sequence[Tool]) -> str:
-        """Make one request, and return the body of the reply."""
+        """Make one request and return the reply's JSON, or raise an `httpx2.HTTPError`."""
 
     def usage(self, reply: dict[str, Any]) -> Usage | None: ...
 
-    def read(self, reply: dict[str, Any]) -> Step: ...
+    def read(self, reply: dict[str, Any]) -> Step:
+        """The agent's step, or raise BadReply.
+
+        Its `wire` holds what must be sent back, as plain JSON: another process may do the sending.
+        """
 
 
-def post(client: Any, path: str, body: dict[str, Any]) -> str:
+def post(sdk: Any, client: Any, path: str, body: dict[str, Any]) -> str:
     """Post through an SDK's client, without its typed layer.
 
     That layer walks every tool schema on every call, and drops or rejects what compatible servers
@@ -45,7 +49,12 @@ def post(client: Any, path: str, body: dict[str, Any]) -> str:
         content = to_json(present)
     except PydanticSerializationError:
         content = json.dumps(present, ensure_ascii=False).encode(errors="replace")
-    response = client.post(path, cast_to=httpx2.Response, content=content)
+    try:
+        response = client.post(path, cast_to=httpx2.Response, content=content)
+    except sdk.APIStatusError as error:
+        response = error.response.raise_for_status()
+    except sdk.APIError as error:
+        raise httpx2.TransportError(str(error)) from error.__cause__
     return str(response.content.decode(errors="replace"))
 
 

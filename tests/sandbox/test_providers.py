@@ -1,4 +1,5 @@
 import contextlib
+import json
 import threading
 import traceback
 from concurrent.futures import ThreadPoolExecutor
@@ -196,6 +197,19 @@ def test_a_compatible_servers_reasoning_goes_back_unchanged(shop):
     }
     trial = play(shop, "shop/refund", [{"choices": [{"message": reply}]}, FINISH])
     assert trial.agent.requests[1].body["messages"][2] == reply
+
+
+@pytest.mark.parametrize("provider", PROVIDERS)
+def test_a_step_that_was_stored_as_json_is_sent_again_alike(provider):
+    with model([Say("Looking.", [("get_order", {"order_id": "é"})])], provider) as first:
+        step = ask(first)
+        stored = step.model_copy(update={"wire": json.loads(json.dumps(step.wire))})
+        result = Step(role="tool", text="Found.", answers=step.calls[0])
+        first.metered.complete("", [*HELLO, step, result], TOOLS)
+    with model([Say("Hi")], provider) as second:
+        second.metered.complete("", [*HELLO, stored, result], TOOLS)
+    assert step.wire and stored.wire == step.wire
+    assert second.requests[0].body == first.requests[1].body
 
 
 def test_anthropics_cache_marks_follow_the_policy_and_the_newest_message(shop):
