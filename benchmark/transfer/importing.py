@@ -184,8 +184,8 @@ def _cost_notes(spool: Spool, grid: Grid, options: ImportOptions, rates: Rates |
     return []
 
 
-def _import_totals(sheet: Table, options: ImportOptions, origin: dict[str, Any]) -> Imported:
-    entries = totals_table.read(sheet, options.tasks or MAX_TASKS)
+def _import_totals(table: Table, options: ImportOptions, origin: dict[str, Any]) -> Imported:
+    entries = totals_table.read(table, options.tasks or MAX_TASKS)
     described = any(getattr(options, name) for name in (*_TOTALS_ONLY, "suite", "trials"))
     if not described and entries == published.entries():
         publication = published.PUBLICATION

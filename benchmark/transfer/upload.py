@@ -1,6 +1,5 @@
 """A results file as a stream of bytes or text, whether or not it is gzipped."""
 
-import codecs
 import contextlib
 import gzip
 import hashlib
@@ -13,18 +12,12 @@ from typing import IO, Any
 
 from sandbox.errors import InputError
 from sandbox.text import printable, shorten
+from sandbox.textfile import unicode_encoding
 
 MB = 2**20
 MAX_BYTES = 4096 * MB
 # Real results shrink about twentyfold. A file made to exhaust its reader shrinks a thousandfold.
 MAX_EXPANSION, EXPANSION_FROM = 500, 32 * MB
-# UTF-32's mark starts with UTF-16's, so it comes first.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 
 
 class FileError(Exception):
@@ -66,19 +59,12 @@ class Upload:
         return digest.hexdigest()
 
     @property
-    def encoding(self) -> str:
-        for mark, encoding in _MARKS.items():
-            if self.head.startswith(mark):
-                return encoding
-        # Without a mark, UTF-16 shows in the zero half of each Latin letter.
-        for half, encoding in ((self.head[1::2], "utf-16-le"), (self.head[::2], "utf-16-be")):
-            if len(half) / 2 < half.count(0) > 0.9 * self.head.count(0):
-                return encoding
-        return "utf-8-sig"
+    def json_encoding(self) -> str:
+        return unicode_encoding(self.head)
 
     @property
     def is_json(self) -> bool:
-        start = self.head.decode(self.encoding, "replace").lstrip()
+        start = self.head.decode(self.json_encoding, "replace").lstrip()
         # A title above a table may start with a bracket too.
         return start.startswith("{") or (start[:1] == "[" and start[1:].lstrip()[:1] in '{[]"')
 
@@ -89,7 +75,7 @@ def _too_large() -> FileError:
 
 @contextlib.contextmanager
 def opened(path: Path, shown_as: str) -> Iterator[Upload]:
-    """Within this, a Fault or damage to the file becomes an InputError that names the file."""
+    """Within this, a FileError or damage to the file becomes an InputError that names the file."""
     with contextlib.ExitStack() as stack:
         try:
             file: IO[bytes] = stack.enter_context(path.open("rb"))

@@ -51,7 +51,7 @@ def _readings(cell: str) -> dict[str, float]:
 
 
 class Numbers:
-    """Reads 1,234 as the sheet's other numbers suggest, and refuses to guess without them."""
+    """Reads 1,234 as the table's other numbers suggest, and refuses to guess without them."""
 
     def __init__(self, cells: Iterable[str], separator: str) -> None:
         readings = map(_readings, set(cells))

@@ -14,19 +14,19 @@ _READERS = (
 
 
 def recognise(upload: Upload) -> Reading | Table:
-    """Trials that are yet to be read, or a sheet of published totals."""
+    """Trials that are yet to be read, or a table of published totals."""
     if not upload.head.strip():
         raise FileError(None, "the file is empty")
     if upload.is_json:
         return _json(upload)
-    sheet = Table(upload, lambda row: trial_table.is_header(row) or totals_table.is_header(row))
-    if not sheet.columns:
+    table = Table(upload, lambda row: trial_table.is_header(row) or totals_table.is_header(row))
+    if not table.columns:
         raise FileError(
             None,
             "it is not JSON, and no row at its top names the columns task, trial and passed "
             "(or, for published totals, model and pass_at_1_pct)",
         )
-    return trial_table.read(sheet) if trial_table.is_header(set(sheet.columns)) else sheet
+    return trial_table.read(table) if trial_table.is_header(set(table.columns)) else table
 
 
 def _json(upload: Upload) -> Reading:

@@ -29,7 +29,7 @@ _DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite)
 class JsonStream:
     def __init__(self, upload: Upload) -> None:
         self._chunks = upload.chunks()
-        self._decoder = codecs.getincrementaldecoder(upload.encoding)()
+        self._decoder = codecs.getincrementaldecoder(upload.json_encoding)()
         self._text, self._at, self._ended = "", 0, False
         self.line = 1
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from benchmark.transfer.upload import MB, FileError, Upload
+from sandbox.textfile import decode_spreadsheet
 
 MAX_CSV_BYTES = 16 * MB
 MAX_TITLE_ROWS = 50
@@ -114,10 +115,6 @@ def _decode(upload: Upload) -> str:
             raise FileError(
                 None, f"it is not JSON, and a CSV is limited to {MAX_CSV_BYTES // MB} MB"
             )
-    for encoding in (upload.encoding, "cp1252"):
-        try:
-            text = data.decode(encoding)
-        except UnicodeError:
-            continue
-        return unicodedata.normalize("NFC", text).translate(_INVISIBLE).replace("\xa0", " ")
-    raise FileError(None, "this is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+    if (text := decode_spreadsheet(bytes(data))) is None:
+        raise FileError(None, "this is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+    return unicodedata.normalize("NFC", text).translate(_INVISIBLE).replace("\xa0", " ")

@@ -23,11 +23,11 @@ def is_header(columns: set[str]) -> bool:
     return {"model", _OVERALL} <= columns
 
 
-def read(sheet: Table, tasks: int) -> list[Entry]:
-    figures = [column for column in sheet.columns if column.endswith("_pct")]
+def read(table: Table, tasks: int) -> list[Entry]:
+    figures = [column for column in table.columns if column.endswith("_pct")]
     figures += [_ONCE, _ALWAYS, _COST]
     rows: dict[str, TableRow] = {}
-    for row in sheet.rows({"model", "weights", *figures}.__contains__):
+    for row in table.rows({"model", "weights", *figures}.__contains__):
         # A footnote has no figures, and a sum is not a model.
         if row.is_sum or not any(row[name] for name in figures):
             continue
@@ -38,7 +38,7 @@ def read(sheet: Table, tasks: int) -> list[Entry]:
     if not rows:
         raise FileError(None, "there are no models in it")
     numbers = Numbers(
-        (row.word(name) for row in rows.values() for name in figures), sheet.separator
+        (row.word(name) for row in rows.values() for name in figures), table.separator
     )
     return [_entry(row, numbers, tasks) for row in rows.values()]
 

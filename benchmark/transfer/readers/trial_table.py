@@ -17,38 +17,38 @@ def is_header(columns: set[str]) -> bool:
     return {"task", "trial"} <= columns and bool({"passed", "outcome"} & columns)
 
 
-def read(sheet: Table) -> Reading:
-    return Reading("CSV", RunDescription(), _results(sheet))
+def read(table: Table) -> Reading:
+    return Reading("CSV", RunDescription(), _results(table))
 
 
-def _rows(sheet: Table) -> Iterator[TableRow]:
-    for row in sheet.rows(_COLUMNS.__contains__):
+def _rows(table: Table) -> Iterator[TableRow]:
+    for row in table.rows(_COLUMNS.__contains__):
         # A task may be called "total", but then it has a trial number and a result.
         result = row.word("outcome") or row.word("passed")
         if any(row.cells.values()) and not (row.is_sum and not (row["trial"] and result)):
             yield row
 
 
-def _results(sheet: Table) -> Iterator[ImportedTrial]:
-    costs = (row.word(column) for row in _rows(sheet) for column in _COSTS.values())
-    numbers, names = Numbers(costs, sheet.separator), _spellings(sheet)
+def _results(table: Table) -> Iterator[ImportedTrial]:
+    costs = (row.word(column) for row in _rows(table) for column in _COSTS.values())
+    numbers, names = Numbers(costs, table.separator), _spellings(table)
     domains: dict[str, str] = {}
-    for row in _rows(sheet):
+    for row in _rows(table):
         number = numbers.count(row, "trial", MAX_TRIALS)
         if number is None:
             raise FileError(row.line, "this row has no trial number")
         name = names.get(row["task"].casefold(), row["task"])
         task = TaskNote(name, domains.setdefault(row["domain"].casefold(), row["domain"]))
         spent = {role: numbers.dollars(row, column) for role, column in _COSTS.items()}
-        yield ImportedTrial(row.line, task, number, _outcome(row, sheet), costs=spent)
+        yield ImportedTrial(row.line, task, number, _outcome(row, table), costs=spent)
 
 
-def _spellings(sheet: Table) -> dict[str, str]:
+def _spellings(table: Table) -> dict[str, str]:
     """One name for tasks that differ only in case, unless each has its own trial of a number."""
     names: dict[str, str] = {}
     seen: dict[tuple[str, str], str] = {}
     distinct = set()
-    for row in _rows(sheet):
+    for row in _rows(table):
         name, folded = row["task"], row["task"].casefold()
         names.setdefault(folded, name)
         if seen.setdefault((folded, row["trial"]), name) != name:
@@ -56,9 +56,9 @@ def _spellings(sheet: Table) -> dict[str, str]:
     return {folded: name for folded, name in names.items() if folded not in distinct}
 
 
-def _outcome(row: TableRow, sheet: Table) -> str | None:
+def _outcome(row: TableRow, table: Table) -> str | None:
     if is_blank(row["outcome"]):
-        if "outcome" in sheet.columns and is_blank(row["passed"]):
+        if "outcome" in table.columns and is_blank(row["passed"]):
             return None
         if row["passed"].casefold() in (OutcomeChoice.ERROR, OutcomeChoice.PENDING):
             return row["passed"].casefold()
