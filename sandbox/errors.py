@@ -2,8 +2,6 @@
 
 import enum
 
-from sandbox.text import shorten
-
 
 class InputError(Exception):
     """A file or option that a person can correct. The message says where and how."""
@@ -62,7 +60,7 @@ class ProviderError(Exception):
         super().__init__(message)
         self.cause = cause
         self.status = status
-        # The provider's words for people, and the whole error object that they came in.
+        # The provider's words for people, and the start of the error object that they came in.
         self.message = message
         self.body = body
         self.retry_after = retry_after
@@ -73,9 +71,9 @@ class ProviderError(Exception):
     def __str__(self) -> str:
         detail = self.message
         if self.status:
-            detail = f"HTTP {self.status}: {shorten(self.body or self.message)}"
+            detail = f"HTTP {self.status}: {self.body or self.message}"
         elif self.cause in _IN_TRANSIT:
-            detail = f"the connection failed ({shorten(self.message)})"
+            detail = f"the connection failed ({self.message})"
         if self.attempts:
             return f"{self.spec} failed {self.attempts} times in a row: {detail}"
         if self.spec and self.status and isinstance(self, EndpointRefused):

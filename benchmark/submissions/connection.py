@@ -44,7 +44,7 @@ _EXPLANATIONS = {
 
 def _explained(error: ProviderError) -> Refused:
     field, words = _EXPLANATIONS.get(error.cause, _UNREACHABLE)
-    details = ": ".join(filter(None, (error.status and f"HTTP {error.status}", error.message)))
+    details = f"HTTP {error.status}: {error.message}" if error.status else error.message
     return Refused(f"{words} Details: {printable(shorten(details))}", field)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from sandbox.errors import Cause, ContextOverflow, EndpointRefused, ProviderError
-from sandbox.text import parse_json
+from sandbox.text import parse_json, shorten
 
 _REFUSING_STATUSES = {
     401: Cause.KEY,
@@ -63,8 +63,8 @@ def reported_failure(
         return bool(re.search(pattern, body, re.IGNORECASE))
 
     def error(kind: type[ProviderError], cause: Cause) -> ProviderError:
-        message = redact(_message(report))
-        return kind(message, cause, status=status, body=body, retry_after=retry_after)
+        message = shorten(redact(_message(report)))
+        return kind(message, cause, status=status, body=shorten(body), retry_after=retry_after)
 
     worded = next((cause for cause, words in _REFUSING_WORDS.items() if says(words)), None)
     if refusal := _REFUSING_STATUSES.get(status, worded):
@@ -99,7 +99,7 @@ def network_failure(error: BaseException, redact: Callable[[str], str]) -> Provi
             cause = Cause.CERTIFICATE
         elif isinstance(link, httpx2.ReadTimeout | httpx2.WriteTimeout):
             cause = Cause.TOO_SLOW
-    return ProviderError(redact(str(error.__cause__ or error)), cause)
+    return ProviderError(shorten(redact(str(error.__cause__ or error))), cause)
 
 
 def _chain(error: BaseException | None) -> Iterator[BaseException]:
