@@ -1,4 +1,4 @@
-# See docs/production.md. Put POSTGRES_PASSWORD, TWENTYFOLD_SECRET_KEY and model keys in .env.
+# See docs/operator/production.md. Put POSTGRES_PASSWORD, TWENTYFOLD_SECRET_KEY and model keys in .env.
 x-twentyfold: &twentyfold
   build: .
   init: true

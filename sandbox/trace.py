@@ -95,7 +95,7 @@ class Step(Record):
     reasoning: str = ""
     seconds: float | None = None
     usage: Usage | None = None
-    # The provider's own form of an agent step, sent back unchanged and never stored.
+    # The provider's own form of an agent step, sent back unchanged. Only the journal stores it.
     wire: Any = Field(default=None, exclude=True)
 
     @property

@@ -1,111 +1,131 @@
-"""One trial, from a fresh sandbox to its evidence."""
+"""One trial, from its journal to its evidence."""
 
-import contextlib
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from sandbox.agents.agent_class import OwnAgent, OwnConversation
+from sandbox.agents.base import AgentDriver, AgentError
 from sandbox.agents.harness import Harness
-from sandbox.agents.model_loop import Conversation, Limits
 from sandbox.agents.user import SimulatedUser
-from sandbox.episode.faults import FaultInjector
-from sandbox.episode.tools import AgentTools
+from sandbox.episode.episode import CannotContinue, Episode, EpisodeRules
+from sandbox.episode.faults import Faults
+from sandbox.episode.journal import Journal, Judged, Role
+from sandbox.episode.limits import Limits
 from sandbox.errors import EndpointRefused, InputError, Interrupted, ProviderError, SandboxError
-from sandbox.formats.examination import examine, prepare
 from sandbox.grading import judge
-from sandbox.grading.evidence import Briefing, Evidence, Judgement
+from sandbox.grading.evidence import Evidence, Judgement
 from sandbox.grading.verdict import judge_answers, open_questions
 from sandbox.isolation.pool import SandboxPool
-from sandbox.isolation.sandbox import Sandbox
 from sandbox.providers.base import Model
+from sandbox.providers.endpoint import Endpoint, MeteredModel
 from sandbox.suites.task import TaskSpec
 from sandbox.trace import Ending, Trace
 
-_START_ATTEMPTS = 3
+_STOPS = (AgentError, CannotContinue, InputError, Interrupted, ProviderError, SandboxError)
 
 
 @dataclass(frozen=True)
 class TrialSetup:
-    agent: Model | OwnAgent
-    user: Model | None = None
-    judge: Model | None = None
+    """What all the trials of a campaign share."""
+
+    agent: AgentDriver
+    user: Endpoint | None = None
+    judge: Endpoint | None = None
     user_prompt: str | None = None
     judge_passes: int = 1
     limits: Limits = field(default_factory=Limits)
-    # Raises Interrupted to abandon the trial.
-    checkpoint: Callable[[], None] = lambda: None
     harness: Harness = field(default_factory=Harness)
-    faults: FaultInjector | None = None
+    faults: Faults | None = None
 
 
 @dataclass(frozen=True)
 class TrialResult:
     evidence: Evidence
-    # Set when no further trial can succeed until a person acts.
-    obstacle: str = ""
+    # What cut the trial short, and whose turn it was then.
+    error: Exception | None = None
+    role: Role = "agent"
+    # Whether a later run can go on from its journal.
+    continuable: bool = False
+
+    @property
+    def needs_a_person(self) -> bool:
+        """Such as a refused key or changed files, which would stop every other trial too."""
+        return isinstance(self.error, EndpointRefused | InputError)
+
+    @property
+    def suspended(self) -> bool:
+        """It has no verdict, and goes on later."""
+        return self.evidence.trace.ending is Ending.INTERRUPTED
 
 
-def run_trial(pool: SandboxPool, task: TaskSpec, setup: TrialSetup) -> TrialResult:
-    """Play and grade one trial. Faults are part of the result, with the trace up to them."""
-    user = SimulatedUser(setup.user, task, setup.user_prompt) if setup.user else None
-    briefed, rest = setup.harness.brief(task), (user, setup.limits, setup.checkpoint)
-    if isinstance(setup.agent, OwnAgent):
-        conversation: Conversation = OwnConversation(setup.agent, briefed, None, *rest)
-    else:
-        conversation = Conversation(briefed, setup.agent, *rest)
-    briefing, ending, detail = Briefing(), Ending.FAULT, ""
-    try:
-        with contextlib.ExitStack() as stack:
-            sandbox = _start(stack, pool, task)
-            tools = AgentTools(sandbox, task, setup.harness, setup.faults)
-            briefing = Briefing(system=briefed.system_prompt, tools=tools.tools)
-            ending, detail = conversation.run(tools)
-            effects = sandbox.effects()
-        trace = Trace(steps=tuple(conversation.steps), ending=ending, detail=detail)
-        evidence = examine(pool, task, trace, effects, sandbox.init_results)
-    except (Interrupted, InputError, ProviderError, SandboxError) as fault:
-        # Changed files and refused keys say nothing of this trial, so it is run again later.
-        blocked = isinstance(fault, EndpointRefused | InputError)
-        if not ending.breakdown:
-            ending = Ending.INTERRUPTED if blocked or type(fault) is Interrupted else Ending.FAULT
-            detail = str(fault)
-        trace = Trace(steps=tuple(conversation.steps), ending=ending, detail=detail)
-        return TrialResult(Evidence(briefing=briefing, trace=trace), str(fault) if blocked else "")
-    return consult(
-        setup.judge, evidence.model_copy(update={"briefing": briefing}), setup.judge_passes
-    )
+def run_trial(
+    pool: SandboxPool,
+    task: TaskSpec,
+    setup: TrialSetup,
+    number: int = 1,
+    journal: Journal | None = None,
+    checkpoint: Callable[[], None] = lambda: None,
+) -> TrialResult:
+    """Play a trial from where its journal ends, and grade it.
 
-
-def _start(stack: contextlib.ExitStack, pool: SandboxPool, task: TaskSpec) -> Sandbox:
-    """Until the agent has acted, a fault can be retried without giving it a second chance."""
-
-    def attempt() -> Sandbox:
-        prepare(pool, task)
-        return stack.enter_context(pool.open(task))
-
-    for _ in range(_START_ATTEMPTS - 1):
-        with contextlib.suppress(SandboxError):
-            return attempt()
-    return attempt()
-
-
-def consult(model: Model | None, evidence: Evidence, passes: int = 1) -> TrialResult:
-    """Put the open rubrics to the judge. If it fails, the trial is kept and stays pending.
-
-    After an interruption or a refused key the rubric is still unasked, so calling again continues.
+    `checkpoint` is called between steps, and raises Interrupted to suspend the trial. That and
+    every other error is part of the result, with the trace up to it.
     """
-    while model is not None:
-        answers = judge_answers(evidence)
-        unasked = [each for each in open_questions(evidence, answers) if each not in answers]
-        if not unasked:
-            break
-        try:
-            new = [judge.ask(model, unasked[0]) for _ in range(passes)]
-        except Interrupted:
-            break
-        except EndpointRefused as refusal:
-            return TrialResult(evidence, str(refusal))
-        except ProviderError as fault:
-            new = [Judgement(question=unasked[0], reason=f"The judge failed: {fault}")]
-        evidence = evidence.model_copy(update={"judgements": (*evidence.judgements, *new)})
+    journal, harness = journal or Journal(), setup.harness
+    resumed = bool(journal.entries)
+
+    def model(role: Role, endpoint: Endpoint) -> Model:
+        return MeteredModel(endpoint, functools.partial(journal.bill, role), checkpoint)
+
+    user = SimulatedUser(model("user", setup.user), task, setup.user_prompt) if setup.user else None
+    rules = EpisodeRules(setup.limits, setup.faults, harness.tools, harness.monitors)
+    episode = Episode(harness.brief(task), rules, user, journal, number, checkpoint)
+    try:
+        with episode.open(pool):
+            if not episode.over:
+                if resumed and not setup.agent.resumable:
+                    raise CannotContinue(
+                        "The trial was cut off, and the agent's own memory cannot be restored."
+                    )
+                setup.agent.play(episode)
+            evidence = episode.examine()
+        if setup.judge:
+            evidence = _judged(evidence, model("judge", setup.judge), setup.judge_passes, journal)
+    except _STOPS as error:
+        return _cut_short(episode, error, setup.agent)
     return TrialResult(evidence)
+
+
+def _cut_short(episode: Episode, error: Exception, agent: AgentDriver) -> TrialResult:
+    role: Role = "judge" if episode.over else "user" if episode.awaits_user else "agent"
+    restorable = agent.resumable or episode.over or not episode.journal.entries
+    continuable = restorable and not isinstance(error, CannotContinue)
+    if episode.ending and episode.ending.breakdown:
+        # The agent has failed, whatever went wrong afterwards.
+        ending, detail = episode.ending, episode.detail
+    elif continuable and isinstance(error, Interrupted | EndpointRefused | InputError):
+        ending, detail = Ending.INTERRUPTED, str(error)
+    else:
+        ending, detail = Ending.FAULT, str(error)
+    trace = Trace(steps=tuple(episode.steps), ending=ending, detail=detail)
+    return TrialResult(Evidence(briefing=episode.briefing, trace=trace), error, role, continuable)
+
+
+def _judged(evidence: Evidence, model: Model, passes: int, journal: Journal) -> Evidence:
+    """Put each open rubric to the judge. If it keeps failing, the rubric stays open."""
+    while True:
+        answers = judge_answers(evidence)
+        unasked = (each for each in open_questions(evidence, answers) if each not in answers)
+        if (question := next(unasked, None)) is None:
+            return evidence
+        earlier = (each.judgement for each in journal.entries if isinstance(each, Judged))
+        new = [each for each in earlier if each.question == question]
+        try:
+            while len(new) < passes:
+                new.append(judge.ask(model, question))
+                journal.append(Judged(judgement=new[-1]))
+        except EndpointRefused:
+            raise
+        except ProviderError as error:
+            new = [Judgement(question=question, reason=f"The judge failed: {error}")]
+        evidence = evidence.model_copy(update={"judgements": (*evidence.judgements, *new)})

@@ -1,5 +1,51 @@
-"""What a team's own agent class imports. See docs/harnesses.md."""
+"""What a team's own agent class imports. It needs nothing but the standard library."""
 
-from sandbox.agents.agent_class import Agent, ModelAccess, Session
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any, Protocol
 
 __all__ = ["Agent", "ModelAccess", "Session"]
+
+
+@dataclass(frozen=True)
+class ModelAccess:
+    """What `--model` and its options named, for the agent to use or to ignore."""
+
+    provider: str
+    name: str
+    base_url: str
+    api_key: str = field(repr=False)
+
+
+@dataclass(frozen=True)
+class OfferedTool:
+    name: str
+    description: str
+    # A JSON Schema.
+    parameters: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Session:
+    """One trial, as an agent class sees it."""
+
+    system_prompt: str
+    tools: tuple[OfferedTool, ...]
+    model: ModelAccess
+    # (name, arguments) to the tool's answer, which may be an error in words.
+    call_tool: Callable[[str, dict[str, Any]], str]
+    # (input tokens with the cached ones, output tokens, cached tokens=0)
+    record_usage: Callable[..., None]
+
+
+class Agent(Protocol):
+    """Made anew for each trial. Several trials run at once, each in its own thread.
+
+    If it has a method `close()`, that is called when the trial is over. Both that and `reply`
+    may be `async`, and all such calls share one event loop.
+    """
+
+    def __init__(self, session: Session) -> None: ...
+
+    def reply(self, message: str) -> str | Awaitable[str]:
+        """Use tools as needed, and answer the user. End with <DONE> when the task is settled."""

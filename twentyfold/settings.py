@@ -205,7 +205,7 @@ if env.str("DATABASE_URL", ""):
         "reconnect_timeout": 8,
     }
     # A process that freezes in a transaction must not hold its locks past its lease.
-    _idle = f"-c idle_in_transaction_session_timeout={max(LEASE_SECONDS, 5) * 1000:.0f}"
+    _idle = f"-c idle_in_transaction_session_timeout={max(LEASE_SECONDS / 2, 2) * 1000:.0f}"
     _options["options"] = f"{_idle} {_options.get('options', '')}".strip()
 else:
     DATABASES = {

@@ -1,5 +1,6 @@
 """Opening a board for submissions, from the command line or the admin."""
 
+from benchmark.campaigns.launch import require_size
 from benchmark.models import Board, Finding, Source, Suite
 from benchmark.models.conditions import Conditions
 from benchmark.suites import registry
@@ -20,6 +21,7 @@ def require_sound(suite: Suite) -> None:
 
 
 def open_board(suite: Suite, conditions: Conditions) -> Board:
+    require_size(suite, conditions)
     require_sound(suite)
     board = Board.objects.for_conditions(suite, Source.MEASURED, conditions)
     # The same conditions may come with a new price, or another variable for the key.

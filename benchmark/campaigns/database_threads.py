@@ -13,23 +13,22 @@ from typing import ParamSpec, TypeVar
 from django.db import DatabaseError, InterfaceError, OperationalError, connection
 
 logger = logging.getLogger(__name__)
-PATIENCE_SECONDS = 600
+RECONNECT_SECONDS = 600
 P = ParamSpec("P")
 T = TypeVar("T")
 
 
 @functools.cache
-def _lane() -> ThreadPoolExecutor:
-    # SQLite takes one writer at a time, and queueing here is cheaper than its busy wait.
-    return ThreadPoolExecutor(1 if connection.vendor == "sqlite" else 4, "database")
+def _threads(count: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(count, "database")
 
 
-def _lost_connection(error: Exception) -> bool:
+def _worth_repeating(error: Exception) -> bool:
     if connection.vendor != "postgresql":
         return False
-    # No state at all, a connection fault, a shutdown, or a transaction that was left idle.
+    # No state at all, a lost connection, a shutdown, a transaction left idle, or a deadlock.
     state = getattr(error.__cause__, "sqlstate", None)
-    return state is None or state.startswith(("08", "57P", "25P03"))
+    return state is None or state.startswith(("08", "57P", "25P03", "40P01"))
 
 
 def log_failure(message: str, error: Exception) -> None:
@@ -38,19 +37,30 @@ def log_failure(message: str, error: Exception) -> None:
 
 
 def in_database(function: Callable[P, T], *args: P.args, **options: P.kwargs) -> T:
-    """Waits out a restart of PostgreSQL. The function must be harmless to repeat."""
+    """Waits out a restart of PostgreSQL. The function must be harmless to repeat.
 
-    def work() -> T:
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while True:
-            try:
-                return function(*args, **options)
-            except (DatabaseError, InterfaceError) as error:
-                if not _lost_connection(error) or time.monotonic() > deadline:
-                    raise
-                logger.warning("The database is away, and will be tried again: %s", error)
-            finally:
-                connection.close_if_unusable_or_obsolete()
-            time.sleep(0.5)
+    One thread does all of these. A worker that freezes then has one transaction open, which the
+    server ends. With several, each would take the lock in turn and hold up the others anew.
+    """
+    return _threads(1).submit(_patiently, lambda: function(*args, **options)).result()
 
-    return _lane().submit(work).result()
+
+def outside_transactions(function: Callable[P, T], *args: P.args, **options: P.kwargs) -> T:
+    """As `in_database`, for single statements, which need not queue behind a wait for a lock."""
+    # SQLite takes one writer at a time, and queueing here is cheaper than its busy wait.
+    threads = _threads(1 if connection.vendor == "sqlite" else 3)
+    return threads.submit(_patiently, lambda: function(*args, **options)).result()
+
+
+def _patiently(work: Callable[[], T]) -> T:
+    deadline = time.monotonic() + RECONNECT_SECONDS
+    while True:
+        try:
+            return work()
+        except (DatabaseError, InterfaceError) as error:
+            if not _worth_repeating(error) or time.monotonic() > deadline:
+                raise
+            logger.warning("The database is away, and will be tried again: %s", error)
+        finally:
+            connection.close_if_unusable_or_obsolete()
+        time.sleep(0.5)

@@ -7,19 +7,22 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 
-from benchmark.campaigns import ledger
+from benchmark.campaigns import pauses, results, spending
 from benchmark.campaigns.endpoints import Charge, probe
 from benchmark.campaigns.naming import claim_name
 from benchmark.models import Board, Campaign, Source, Spend, Suite, Tally, Task, Trial
 from benchmark.models.conditions import Conditions
 from benchmark.suites import registry
 from benchmark.trials import verdicts
-from sandbox.agents.harness import Harness, agent_class
+from sandbox.agents.base import AgentSpec
+from sandbox.agents.harness import Harness
+from sandbox.agents.kinds import kind_of
 from sandbox.errors import InputError
 from sandbox.isolation import backends
 from sandbox.providers.config import ModelConfig
 
 MAX_CONCURRENCY = 256
+MAX_CAMPAIGN_TRIALS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -78,8 +81,7 @@ def probe_roles(roles: dict[str, ModelConfig]) -> list[Charge]:
     distinct: dict[ModelConfig, str] = {}
     # The agent first, so that a model it shares with another role is tried with tools.
     for role, config in sorted(roles.items()):
-        if not config.scripted:
-            distinct.setdefault(config, role)
+        distinct.setdefault(config, role)
     keys = {config: config.key_from_environment() for config in distinct}
     charges = []
     for config, role in distinct.items():
@@ -90,16 +92,23 @@ def probe_roles(roles: dict[str, ModelConfig]) -> list[Charge]:
     return charges
 
 
-def _probe(roles: dict[str, ModelConfig], harness: Harness | None) -> list[Charge]:
-    if harness and harness.agent_class:
-        if settings.PRODUCTION or roles["agent"].scripted:
-            raise InputError(
-                "an agent class runs only in an embedded installation, with a real --model"
-            )
-        agent_class(harness)
-        # The class calls its model in its own way, or not at all.
-        roles = {role: config for role, config in roles.items() if role != "agent"}
-    return probe_roles(roles)
+def _try_out(
+    roles: dict[str, ModelConfig], harness: Harness | None, suite: Suite, conditions: Conditions
+) -> list[Charge]:
+    """Check the agent against the tasks, and make one call to each model that we call."""
+    spec, tasks = AgentSpec(roles["agent"], harness or Harness()), registry.files_of(suite).tasks
+    kind = kind_of(spec)
+    kind.check(spec, (tasks[name] for name in conditions.tasks or tasks), settings.PRODUCTION)
+    return probe_roles({r: c for r, c in roles.items() if r != "agent" or kind.calls_model})
+
+
+def require_size(suite: Suite, conditions: Conditions) -> None:
+    tasks = len(conditions.tasks) if conditions.tasks else suite.task_count
+    if tasks * conditions.trials > MAX_CAMPAIGN_TRIALS:
+        raise InputError(
+            f"{tasks:,} tasks × {conditions.trials:,} trials is more than the limit of "
+            f"{MAX_CAMPAIGN_TRIALS:,} trials in a campaign; lower --trials, or choose --tasks"
+        )
 
 
 def harness_of(campaign: Campaign) -> Harness | None:
@@ -114,17 +123,13 @@ def require_prices(roles: dict[str, ModelConfig]) -> None:
 
 
 def start(plan: Plan) -> Campaign:
+    require_size(plan.suite, plan.conditions)
     claim_name(plan.name, plan.default_name)
-    registry.files_of(plan.suite)
     registry.sandbox_options(plan.conditions.search)
     _isolation(plan.isolation)
     if plan.budget is not None:
         require_prices(plan.roles)
-    if plan.agent.scripted and plan.agent.name != "idle":
-        for task in tasks_of(plan.suite, plan.conditions):
-            if task.reference is None:
-                raise InputError(f"{task.name} has no reference for {plan.agent.spec} to follow")
-    charges = _probe(plan.roles, plan.harness)
+    charges = _try_out(plan.roles, plan.harness, plan.suite, plan.conditions)
     with transaction.atomic():
         campaign = create(plan)
         _record_probes(campaign, charges)
@@ -220,16 +225,17 @@ def prepare_resume(campaign: Campaign, retry_errors: bool) -> None:
     _isolation(campaign.isolation)
     if campaign.budget_usd is not None:
         require_prices(campaign.roles)
-    charges = [] if campaign.budget_obstacle() else _probe(campaign.roles, harness_of(campaign))
+    board, charges = campaign.board, []
+    if not campaign.budget_obstacle():
+        charges = _try_out(campaign.roles, harness_of(campaign), board.suite, board.conditions)
     with transaction.atomic():
         verdicts.lock(campaign.pk)
-        for trial in errors:
-            verdicts.reopen(campaign, trial, "The operator had the error run again.")
+        results.restart(campaign, errors.all())
         campaign.save(update_fields=["budget_usd", "concurrency"])
-        ledger.unpause(campaign.pk)
+        pauses.unpause(campaign.pk)
         _record_probes(campaign, charges)
 
 
 def _record_probes(campaign: Campaign, charges: list[Charge]) -> None:
-    for usage, cost in charges:
-        ledger.record_spend(ledger.Claim(campaign.pk), Spend.Role.PROBE, usage, cost)
+    if charges:
+        spending.record(campaign.pk, [spending.Bill(Spend.Role.PROBE, *each) for each in charges])

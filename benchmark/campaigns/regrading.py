@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from django.db import transaction
 
-from benchmark.campaigns import ledger
+from benchmark.campaigns import spending
 from benchmark.campaigns.database_threads import in_database
 from benchmark.campaigns.endpoints import cost_of, retry_policy
 from benchmark.models import Board, Campaign, Source, Spend, Trial
@@ -69,8 +69,8 @@ def _unasked(evidence: Evidence) -> list[Question]:
 
 def _ask(campaign: Campaign, judge: ModelConfig, questions: list[Question]) -> Answers:
     def spend(usage: Usage | None) -> None:
-        claim = ledger.Claim(campaign.pk)
-        in_database(ledger.record_spend, claim, Spend.Role.JUDGE, usage, cost_of(judge, usage))
+        bill = spending.Bill(Spend.Role.JUDGE, usage, cost_of(judge, usage))
+        in_database(spending.record, campaign.pk, [bill])
 
     def ask(model: MeteredModel, question: Question) -> tuple[Judgement, ...]:
         passes = campaign.board.conditions.judge_passes or 1

@@ -1,14 +1,18 @@
-"""Writes one billed reply.
+"""Records billed replies, and holds a campaign to its budget.
 
 This is plain SQL because it runs for every reply of every trial, and building the same four
 queries through the ORM takes a sixth of a worker's CPU.
 """
 
-from dataclasses import dataclass
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
-from django.db import connection
+from django.db import connection, transaction
 
-from benchmark.models import Spend
+from benchmark.campaigns.pauses import pause
+from benchmark.models import Campaign, Spend, Trial
+from benchmark.trials import verdicts
 from sandbox.trace import Usage
 
 _INSERT = """
@@ -23,32 +27,43 @@ class Bill:
     role: str
     usage: Usage | None
     cost: float | None
-    # A bill that comes again with the same receipt is not counted again.
-    receipt: int | None
+    # A trial's bill that comes again with the same receipt is not counted again.
+    receipt: int = field(default_factory=lambda: secrets.randbits(62) + 1)
 
 
-def write(
-    campaign_id: int, trial_id: int | None, attempt: int, bill: Bill
-) -> tuple[str, float | None]:
-    """Call this in a transaction. It locks the campaign, and returns its status and budget."""
-    role, used = Spend.Role(bill.role).value, bill.usage
-    tokens = [used.input, used.cache_read, used.cache_write, used.output] if used else [None] * 4
+@transaction.atomic(savepoint=False)
+def record(
+    campaign_id: int, bills: Sequence[Bill], trial_id: int | None = None, serial: int = 0
+) -> bool:
+    """Says whether the campaign may go on. It holds the campaign's lock from here on."""
     lock = "FOR UPDATE" if connection.features.has_select_for_update else ""
     with connection.cursor() as cursor:
         cursor.execute(
             f"SELECT status, budget_usd FROM benchmark_campaign WHERE id = %s {lock}", [campaign_id]
         )
         status, budget = cursor.fetchone()
-        cursor.execute(
-            "SELECT 1 FROM benchmark_spend WHERE trial_id = %s AND receipt = %s",
-            [trial_id, bill.receipt],
-        )
-        if not cursor.fetchone():
-            row = [campaign_id, trial_id, attempt, bill.receipt, role, bill.cost, *tokens]
-            cursor.execute(_INSERT, row)
+        for bill in bills:
+            cursor.execute(
+                "SELECT 1 FROM benchmark_spend WHERE trial_id = %s AND receipt = %s",
+                [trial_id, bill.receipt],
+            )
+            if cursor.fetchone():
+                continue
+            role, used = Spend.Role(bill.role).value, bill.usage
+            tokens = used and [used.input, used.cache_read, used.cache_write, used.output]
+            row = [campaign_id, trial_id, serial, bill.receipt, role, bill.cost]
+            cursor.execute(_INSERT, [*row, *(tokens or [None] * 4)])
             # An unknown cost is null, and so is every sum that it enters.
             cursor.execute(
                 f"UPDATE benchmark_campaign SET {role}_cost = {role}_cost + %s WHERE id = %s",
                 [bill.cost, campaign_id],
             )
-    return status, budget
+    if budget is not None and (obstacle := verdicts.lock(campaign_id).budget_obstacle()):
+        pause(campaign_id, obstacle)
+        return False
+    return bool(status == Campaign.Status.RUNNING)
+
+
+def agent_cost(trial: Trial) -> float | None:
+    costs = list(trial.spends.filter(role=Spend.Role.AGENT).values_list("cost", flat=True))
+    return None if None in costs else sum(cost or 0 for cost in costs)

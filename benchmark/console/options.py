@@ -9,8 +9,9 @@ from benchmark.console.command import bounded
 from benchmark.models import Suite
 from benchmark.models.conditions import MAX_TRIALS, Conditions
 from benchmark.suites import registry
-from sandbox.agents.model_loop import Limits
+from sandbox.agents.harness import Harness, load_harness
 from sandbox.episode.faults import KINDS, Faults
+from sandbox.episode.limits import Limits
 from sandbox.errors import InputError
 from sandbox.providers.config import ModelConfig, check_key_variable, check_spec, clean_url
 from sandbox.providers.pricing import parse_rates
@@ -45,6 +46,17 @@ def add_endpoint_options(group: Any, prefix: str = "") -> None:
     group.add_argument(
         f"--{prefix}price", metavar="IN,OUT[,READ[,WRITE]]", help="dollars per million tokens"
     )
+
+
+def add_harness_options(group: Any) -> None:
+    group.add_argument(
+        "--harness",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="FILE.yaml, FILE.py:Class or module:Class; give run several to compare them",
+    )
+    group.add_argument("--agent-python", metavar="EXE", help="runs the class, in its environment")
 
 
 def add_role_options(group: Any, required: bool) -> None:
@@ -100,6 +112,13 @@ def model_from(spec: str, url: str | None, key: str | None, price: str | None) -
         api_key_env=key and check_key_variable(key),
         rates=parse_rates(price) if price else None,
     ).priced()
+
+
+def harnesses_from(options: Options) -> list[Harness]:
+    harnesses = [load_harness(each, options["agent_python"]) for each in options["harness"]]
+    if options["agent_python"] and not any(each.agent_class for each in harnesses):
+        raise InputError("--agent-python runs a class; name one with --harness FILE.py:Class")
+    return harnesses
 
 
 def supporting(role: str, options: Options, agent: ModelConfig | None) -> ModelConfig | None:

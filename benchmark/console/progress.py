@@ -63,7 +63,7 @@ def run_in_foreground(campaign: Campaign) -> None:
             if not console.is_terminal:
                 note(f"{done:,}/{total:,} trials, {summary}")
 
-    # The lane's connections are checked before use, and this one would go stale while we wait.
+    # The database threads' connections are checked before use. This one would go stale.
     connection.close()
     with bar:
         embedded.drive(campaign, stop, watch)

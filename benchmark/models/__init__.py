@@ -1,5 +1,6 @@
-from benchmark.models.campaign import Board, Campaign, PauseCause, Source, Tally
+from benchmark.models.campaign import Board, Campaign, Source, Tally
 from benchmark.models.heartbeat import WorkerHeartbeat
+from benchmark.models.pause import Pause, PauseCause
 from benchmark.models.submission import Submission
 from benchmark.models.suite import Finding, Suite, Task
 from benchmark.models.trial import Attempt, Blob, JournalRow, OutcomeChoice, Spend, Trial, Verdict
@@ -12,6 +13,7 @@ __all__ = [
     "Finding",
     "JournalRow",
     "OutcomeChoice",
+    "Pause",
     "PauseCause",
     "Source",
     "Spend",

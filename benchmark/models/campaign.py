@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from benchmark.models.conditions import Conditions
+from benchmark.models.pause import Pause, PauseCause
 from benchmark.models.suite import Suite, Task
 from benchmark.models.totals import Totals
 from sandbox.providers.config import ModelConfig
@@ -17,23 +18,6 @@ class Source(models.TextChoices):
     IMPORTED = "imported"
     REPORTED = "reported"
     BASELINE = "baseline"
-
-
-class PauseCause(models.TextChoices):
-    REQUESTED = "requested"
-    # Its submission was cancelled, declined or withdrawn.
-    ENDED = "ended"
-    BUDGET = "budget"
-    # A reply had no token counts, so the budget cannot be kept.
-    UNMETERED = "unmetered"
-    STORED_KEY = "stored_key"
-    AGENT_REFUSED = "agent_refused"
-    AGENT_OUTAGE = "agent_outage"
-    # The rest are the operator's to mend, and their details are the operator's to see.
-    REFUSED = "refused"
-    OUTAGE = "outage"
-    SETUP = "setup"
-    STORAGE = "storage"
 
 
 class BoardManager(models.Manager["Board"]):
@@ -188,12 +172,15 @@ class Campaign(models.Model):
         costs = [getattr(self, f"{role}_cost") for role in roles]
         return None if None in costs else round(sum(costs), 10)
 
-    def budget_obstacle(self) -> str:
+    def budget_obstacle(self) -> Pause | None:
         if self.budget_usd is None:
-            return ""
+            return None
         if (spent := self.priced_spend) is None:
-            return "A reply came without token counts, so the budget cannot be kept."
-        return f"The budget of ${self.budget_usd:g} is spent." if spent >= self.budget_usd else ""
+            reason = "A reply came without token counts, so the budget cannot be kept."
+            return Pause(PauseCause.UNMETERED, reason)
+        if spent >= self.budget_usd:
+            return Pause(PauseCause.BUDGET, f"The budget of ${self.budget_usd:g} is spent.")
+        return None
 
 
 class Tally(models.Model):

@@ -2,8 +2,8 @@
 
 import hashlib
 
-from sandbox.agents.model_loop import Limits
 from sandbox.episode.faults import Faults
+from sandbox.episode.limits import Limits
 from sandbox.providers.config import ModelConfig
 from sandbox.text import canonical
 from sandbox.trace import Record

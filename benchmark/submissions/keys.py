@@ -11,6 +11,10 @@ from benchmark.models import Submission
 from sandbox.errors import InputError
 
 
+class UnreadableKey(InputError):
+    """No secret of this site opens it, or it belongs to someone else."""
+
+
 def _cipher() -> MultiFernet:
     """The first secret encrypts, and any of them decrypts."""
     secrets = [*settings.ENCRYPTION_KEYS, settings.SECRET_KEY]
@@ -28,7 +32,7 @@ def unseal(sealed: str, owner_id: int, max_age: int | None = None) -> str:
     except InvalidToken:
         owner = key = ""
     if owner != str(owner_id):
-        raise InputError("The stored key can no longer be read. Enter it again.")
+        raise UnreadableKey("The stored key can no longer be read. Enter it again.")
     return key
 
 

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import F
 
 from accounts.roles import Viewer
-from benchmark.models import Campaign, Submission
+from benchmark.models import Campaign, PauseCause, Submission
 
 
 def notify(submission: Submission, event: str, detail: str = "") -> None:
@@ -19,11 +19,8 @@ def notify(submission: Submission, event: str, detail: str = "") -> None:
 
 
 def pause_reason(viewer: Viewer, campaign: Campaign) -> str:
-    """A fault on our side may quote a task, a path or the operator's provider."""
-    reason = campaign.pause_reason
-    own = ("It was", "The budget", "The stored key", "A reply")
-    of_agent = f"{campaign.roles['agent'].spec} " in reason
-    if not (viewer.is_superuser or of_agent or reason.startswith(own)):
+    reason, cause = campaign.pause_reason, campaign.pause_cause
+    if cause and PauseCause(cause).on_our_side and not viewer.is_superuser:
         reason = "The fault is on our side, and the operator can see what it is. Resume it later."
     if campaign.budget_usd is not None and campaign.priced_spend is None:
         reason += " If you resume it, it goes on without a budget."

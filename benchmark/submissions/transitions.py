@@ -8,9 +8,9 @@ from django import forms
 from django.db import transaction
 
 from accounts.roles import Viewer, is_admin
-from benchmark.campaigns import launch, ledger
+from benchmark.campaigns import launch, pauses
 from benchmark.errors import Refused
-from benchmark.models import Campaign, Submission
+from benchmark.models import Campaign, Pause, PauseCause, Submission
 from benchmark.submissions import keys
 from benchmark.submissions.connection import try_endpoint
 from benchmark.submissions.forms import BudgetForm, DeclineForm, KeyForm
@@ -21,7 +21,7 @@ from benchmark.trials import verdicts
 State = Submission.State
 TRUSTED = "trusted"
 PILOT_TASKS = 5
-PAUSED_BY_OWNER = "It was paused on request."
+PAUSED_BY_OWNER = Pause(PauseCause.REQUESTED, "It was paused on request.")
 
 
 def is_trusted(user: Viewer) -> bool:
@@ -47,7 +47,7 @@ def start_pilot(submission: Submission) -> None:
     tasks = launch.tasks_of(campaign.board.suite, campaign.board.conditions)
     size = min(PILOT_TASKS, len(tasks))
     launch.add_trials(campaign, [tasks[at * len(tasks) // size] for at in range(size)], 1)
-    ledger.unpause(campaign.pk)
+    pauses.unpause(campaign.pk)
 
 
 def submit(submission: Submission) -> None:
@@ -64,7 +64,7 @@ def _approve(submission: Submission) -> None:
     else:
         tasks = launch.tasks_of(campaign.board.suite, campaign.board.conditions)
         launch.add_trials(campaign, tasks, campaign.board.trials_per_task)
-        ledger.unpause(campaign.pk)
+        pauses.unpause(campaign.pk)
     submission.notified = ""
     submission.save(update_fields=["notified"])
     notify(submission, "was approved")
@@ -73,7 +73,7 @@ def _approve(submission: Submission) -> None:
 def _end(submission: Submission, state: str, reason: str = "") -> None:
     _move(submission, state, reason)
     if submission.campaign_id:
-        ledger.pause(submission.campaign_id, f"It was {state}.")
+        pauses.pause(submission.campaign_id, Pause(PauseCause.ENDED, f"It was {state}."))
 
 
 def _decline(submission: Submission, reason: str) -> None:
@@ -89,7 +89,7 @@ def _resume(submission: Submission) -> None:
         campaign.save(update_fields=["budget_usd"])
     if obstacle := campaign.budget_obstacle():
         raise Refused(f"{obstacle} Raise the budget to go on.", status=409)
-    ledger.unpause(campaign.pk)
+    pauses.unpause(campaign.pk)
     submission.notified = ""
     submission.save(update_fields=["notified"])
 
@@ -130,7 +130,7 @@ STEPS = {
     "approve": Transition(_approve, _at("submitted"), for_admins=True),
     "decline": Transition(_decline, _at("submitted"), DeclineForm, for_admins=True),
     "pause": Transition(
-        lambda each: ledger.pause(each.campaign_id, PAUSED_BY_OWNER), _whose_campaign_is("running")
+        lambda each: pauses.pause(each.campaign_id, PAUSED_BY_OWNER), _whose_campaign_is("running")
     ),
     "resume": Transition(_resume, _whose_campaign_is("paused")),
     "cancel": Transition(

@@ -28,12 +28,11 @@ class Packed:
     # JSON by its digest, compressed only if it turns out to be new.
     shared: dict[str, bytes]
 
-    def attempt(self, trial: Trial, number: int, discarded_because: str = "") -> Attempt:
+    def attempt(self, trial: Trial, number: int) -> Attempt:
         """An unsaved attempt. Call `store_shared` in the same transaction as saving it."""
         return Attempt(
             trial=trial,
             number=number,
-            discarded_because=discarded_because,
             evidence=self.evidence,
             briefing_id=self.briefing,
             goal_id=self.goal,

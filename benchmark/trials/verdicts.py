@@ -53,9 +53,8 @@ def append(campaign: Campaign, trial: Trial, verdict: Verdict, evidence: Evidenc
         graded.send(Trial, trial=trial, evidence=evidence)
 
 
-def reopen(campaign: Campaign, trial: Trial, reason: str) -> None:
-    """Queue a trial that ended in an error again. Its attempt and verdict stay on record."""
-    trial.attempts.filter(discarded_because="").update(discarded_because=reason)
+def reopen(campaign: Campaign, trial: Trial) -> None:
+    """Queue a trial that ended in an error again. Its verdict stays on record."""
     trial.status, trial.outcome = Trial.Status.WAITING, ""
     _count(campaign, trial)
 

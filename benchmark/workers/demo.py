@@ -10,7 +10,7 @@ from benchmark.models import Campaign
 from benchmark.models.conditions import Conditions
 from benchmark.suites import registry
 from benchmark.workers import embedded
-from sandbox.agents.model_loop import Limits
+from sandbox.episode.limits import Limits
 from sandbox.errors import InputError
 from sandbox.providers.config import ModelConfig
 

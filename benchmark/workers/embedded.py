@@ -10,15 +10,16 @@ from typing import Any
 
 from django.conf import settings
 
-from benchmark.campaigns import ledger
+from benchmark.campaigns import leases, pauses, scheduling
 from benchmark.campaigns.database_threads import in_database
 from benchmark.campaigns.launch import MAX_CONCURRENCY
-from benchmark.models import Campaign
+from benchmark.models import Campaign, Pause, PauseCause
 from benchmark.workers.celery import app
 from benchmark.workers.worker import keep_up, send_trials, worker
 from sandbox.errors import InputError
 
 _POLL_SECONDS = 0.1
+_STOPPED = Pause(PauseCause.REQUESTED, "It was stopped by the operator.")
 
 
 @functools.cache
@@ -56,7 +57,7 @@ def holding(campaign: Campaign) -> Iterator[None]:
         raise InputError(f"{campaign.slug} is a submission that has not finished; see its page")
     with exclusive(str(campaign.pk), f"{campaign.slug} is running in another process"):
         # In production the trials belong to workers, which may well be alive.
-        in_database(ledger.recover, campaign.pk, everything=not settings.PRODUCTION)
+        in_database(leases.recover, campaign.pk, everything=not settings.PRODUCTION)
         yield
 
 
@@ -66,18 +67,18 @@ def drive(campaign: Campaign, stop: threading.Event, watch: Callable[[], None]) 
         start_worker()
     swept = 0.0
     paused = Campaign.objects.filter(pk=campaign.pk, status=Campaign.Status.PAUSED)
-    while not in_database(ledger.at_rest, campaign.pk):
+    while not in_database(scheduling.at_rest, campaign.pk):
         if stop.is_set():
-            in_database(ledger.pause, campaign.pk, "It was stopped by the operator.")
+            in_database(pauses.pause, campaign.pk, _STOPPED)
         if not settings.PRODUCTION and time.monotonic() - swept > 1:
             swept = time.monotonic()
             # A trial whose result could not be stored is still held, though nobody runs it.
             abandoned = in_database(paused.exists) and worker.idle
-            in_database(ledger.recover, campaign.pk, everything=abandoned)
+            in_database(leases.recover, campaign.pk, everything=abandoned)
             send_trials(campaign.pk)
         in_database(watch)
         time.sleep(_POLL_SECONDS * (5 if settings.PRODUCTION else 1))
     # The last trial may have ended after a pause, and left nothing to resume.
-    in_database(ledger.dispatch, campaign.pk)
+    in_database(scheduling.dispatch, campaign.pk)
     worker.tick()
     in_database(campaign.refresh_from_db)

@@ -10,7 +10,7 @@ from typing import Any
 from django.conf import settings
 from django.utils import timezone
 
-from benchmark.campaigns import ledger
+from benchmark.campaigns import leases
 from benchmark.campaigns.database_threads import in_database
 from benchmark.models import Campaign, Suite, WorkerHeartbeat
 from benchmark.suites import registry
@@ -63,7 +63,7 @@ class ProductionWorker:
     def sweep(self) -> None:
         """Every worker does this. The rows are locked, so each thing is still done once."""
         for campaign_id in unsettled(Campaign.objects.filter(board__suite__digest__in=self._held)):
-            in_database(ledger.recover, campaign_id)
+            in_database(leases.recover, campaign_id)
             send_trials(campaign_id)
 
     def beat(self) -> None:

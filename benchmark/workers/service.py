@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from django.db import connection
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from benchmark.campaigns import ledger
+from benchmark.campaigns import leases
 from benchmark.campaigns.database_threads import in_database, log_failure
 from benchmark.models import Campaign, Trial
 from benchmark.submissions.notices import report_stops
@@ -20,7 +20,7 @@ SWEEP_SECONDS = 1
 
 def unsettled(campaigns: QuerySet[Campaign]) -> list[int]:
     """Those that run, or that are paused with trials still held."""
-    held = Trial.objects.filter(campaign=OuterRef("pk"), status__in=ledger.HELD)
+    held = Trial.objects.filter(campaign=OuterRef("pk"), status__in=leases.HELD)
     paused = Q(status=Campaign.Status.PAUSED) & Q(Exists(held))
     found = campaigns.filter(Q(status=Campaign.Status.RUNNING) | paused)
     return list(found.values_list("pk", flat=True))
@@ -59,12 +59,12 @@ def embedded_service() -> Iterator[None]:
     def sweep() -> None:
         for campaign_id in unsettled(submitted):
             embedded.start_worker()
-            in_database(ledger.recover, campaign_id)
+            in_database(leases.recover, campaign_id)
             send_trials(campaign_id)
 
     with embedded.exclusive("site", "the site is already up on this home"):
         for campaign_id in unsettled(submitted):
-            ledger.recover(campaign_id, everything=True)
+            leases.recover(campaign_id, everything=True)
         try:
             with (
                 contextlib.closing(Importer()) as importer,

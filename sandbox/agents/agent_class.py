@@ -1,116 +1,118 @@
-"""Runs a team's own agent class with our tools, user and grader."""
+"""A team's own agent class, which runs in a child process with our tools, user and grader."""
 
-import json
-import threading
+import contextlib
 import time
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any, Protocol
+from collections.abc import Iterable
+from typing import Any
 
-from sandbox.agents.model_loop import Conversation, ConversationEnded
-from sandbox.episode.tools import AgentTools
-from sandbox.errors import Interrupted, ProviderError, SandboxError
-from sandbox.text import shorten, wellformed, without_thoughts
-from sandbox.trace import Call, Ending, Step, Tool, Usage
+from sandbox.agents.agent_process import AgentProcess, Channel
+from sandbox.agents.base import AgentDriver, AgentError, AgentSpec, Connect
+from sandbox.agents.harness import Harness, process_of
+from sandbox.episode.episode import Episode
+from sandbox.errors import InputError
+from sandbox.suites.task import TaskSpec
+from sandbox.text import shorten, wellformed
+from sandbox.trace import Call, Step, Usage
 
-
-@dataclass(frozen=True)
-class ModelAccess:
-    """What `--model` and its options named, for the agent to use or to ignore."""
-
-    provider: str
-    name: str
-    base_url: str
-    api_key: str = field(repr=False)
+# How long a class may take to return and to close once its trial is over.
+CLOSING_SECONDS = 60
 
 
-@dataclass(frozen=True)
-class Session:
-    """One trial, as an agent class sees it."""
+class AgentClass(AgentDriver):
+    resumable = False
 
-    system_prompt: str
-    # Each has `name`, `description` and `parameters`, a JSON Schema.
-    tools: tuple[Tool, ...]
-    model: ModelAccess
-    # (name, arguments) to the tool's answer, which may be an error in words.
-    call_tool: Callable[[str, dict[str, Any]], str]
-    # (input tokens with the cached ones, output tokens, cached tokens=0)
-    record_usage: Callable[..., None]
+    def __init__(self, spec: AgentSpec) -> None:
+        self._harness, model = spec.harness, spec.model
+        self._model = [model.provider, model.name, model.url, model.key_from_environment()]
+        _unchanged(self._harness)
 
+    @classmethod
+    def fits(cls, spec: AgentSpec) -> bool:
+        return bool(spec.harness.agent_class)
 
-class Agent(Protocol):
-    """Made anew for each trial. Several trials run at once, each in its own thread."""
-
-    def __init__(self, session: Session) -> None: ...
-
-    def reply(self, message: str) -> str:
-        """Use tools as needed, and answer the user. End with <DONE> when the task is settled."""
-
-
-@dataclass(frozen=True)
-class OwnAgent:
-    make: Callable[[Session], Agent]
-    model: ModelAccess
-    spend: Callable[[Usage | None], None]
-
-
-class OwnConversation(Conversation):
-    def __init__(self, own: OwnAgent, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        self._own = own
-        self._instance: Agent | None = None
-        self._lock = threading.Lock()
-        # A framework may swallow what a tool raises, so it is kept and raised again.
-        self._stop: Exception | None = None
-        self._metered = False
-
-    def _ask_agent(self, tools: AgentTools) -> Step:
-        self._check_limits()
-        message, started, self._metered = self.steps[-1].text, time.monotonic(), False
-        try:
-            self._instance = self._instance or self._own.make(self._session(tools))
-            text = without_thoughts(wellformed(self._instance.reply(message) or ""))
-        except Exception as error:
-            cause = f"{type(error).__name__}: {error}"
-            cause = (
-                cause.replace(key, "[key]") if len(key := self._own.model.api_key) >= 8 else cause
+    @classmethod
+    def check(cls, spec: AgentSpec, tasks: Iterable[TaskSpec], on_workers: bool) -> None:
+        if on_workers or spec.model.scripted:
+            raise InputError(
+                "an agent class runs only in an embedded installation, with a real --model"
             )
-            raise self._stop or ProviderError(f"the agent class raised {shorten(cause)}") from None
-        finally:
-            if not self._metered:
-                # A turn with no recorded usage has an unknown cost, and not a cost of zero.
-                self._own.spend(None)
-        if self._stop:
-            raise self._stop
-        self.steps.append(
-            Step(role="agent", text=text, seconds=round(time.monotonic() - started, 3))
-        )
-        return self.steps[-1]
+        _unchanged(spec.harness)
 
-    def _session(self, tools: AgentTools) -> Session:
-        def call_tool(name: str, arguments: dict[str, Any]) -> str:
-            with self._lock:
-                if self._stop:
-                    raise self._stop
-                step = Step(
-                    role="agent",
-                    calls=(Call(name=name, arguments=json.dumps(arguments, default=str)),),
+    @classmethod
+    def make(cls, spec: AgentSpec, connect: Connect) -> "AgentClass":
+        return cls(spec)
+
+    def play(self, episode: Episode) -> None:
+        briefing = episode.briefing
+        try:
+            with contextlib.closing(_unchanged(self._harness).open_trial()) as channel:
+                channel.send(
+                    name=self._harness.agent_class.rpartition(":")[2],
+                    system_prompt=briefing.system,
+                    tools=[[t.name, t.description, t.parameters] for t in briefing.tools],
+                    model=self._model,
                 )
-                self.steps.append(step)
-                before = len(self.steps)
-                try:
-                    self._checkpoint()
-                    self._make_calls(step, tools)
-                except (ConversationEnded, Interrupted, SandboxError) as stop:
-                    self._stop = stop
-                    if not (isinstance(stop, ConversationEnded) and stop.ending is Ending.END_TOOL):
-                        raise
-                return "\n\n".join(each.text for each in self.steps[before:])
+                with contextlib.closing(_Instance(channel, episode)) as instance:
+                    while not episode.over:
+                        instance.take_turn()
+        except ConnectionError as error:
+            raise AgentError(f"the agent class was lost: {error}") from None
 
-        def record_usage(input_tokens: int, output_tokens: int, cached_tokens: int = 0) -> None:
+
+def _unchanged(harness: Harness) -> AgentProcess:
+    if (process := process_of(harness)).version != harness.version:
+        raise InputError(f"{harness.agent_class} has changed since the campaign began; restore it")
+    return process
+
+
+class _Instance:
+    """One trial's instance of the class."""
+
+    def __init__(self, channel: Channel, episode: Episode) -> None:
+        self._channel, self._episode = channel, episode
+        self._metered = True
+
+    def take_turn(self) -> None:
+        episode = self._episode
+        self._channel.send(message=episode.steps[-1].text)
+        self._metered = False
+        while not episode.over:
+            started = time.monotonic()
+            try:
+                event = self._next(started + episode.seconds_left)
+            except TimeoutError:
+                episode.time_out()
+                return
+            seconds = round(time.monotonic() - started, 3)
+            if "raised" in event:
+                raised, place = shorten(wellformed(event["raised"])), wellformed(event["place"])
+                raise AgentError(f"the agent class raised {raised}{place}")
+            if "reply" in event:
+                self._bill_unmetered_turn()
+                episode.act(Step(role="agent", text=wellformed(event["reply"]), seconds=seconds))
+                return
+            call = Call(name=wellformed(event["call"]), arguments=event["arguments"])
+            if results := episode.call(call, seconds):
+                self._channel.send(result="\n\n".join(each.text for each in results))
+
+    def close(self) -> None:
+        """From now on its calls raise, but it may still record what it has spent."""
+        deadline = time.monotonic() + CLOSING_SECONDS
+        with contextlib.suppress(OSError):
+            self._channel.send(over=self._episode.detail)
+            while "closed" not in self._next(deadline):
+                pass
+        self._bill_unmetered_turn()
+
+    def _next(self, deadline: float) -> dict[str, Any]:
+        while "usage" in (event := self._channel.receive(deadline)):
             self._metered = True
-            self._own.spend(Usage.from_totals(input_tokens, output_tokens, cached_tokens))
+            self._episode.journal.bill("agent", Usage.from_totals(*event["usage"]))
+            self._episode.checkpoint()
+        return event
 
-        return Session(
-            self._task.system_prompt, tools.tools, self._own.model, call_tool, record_usage
-        )
+    def _bill_unmetered_turn(self) -> None:
+        """A turn with no recorded usage has an unknown cost, and not a cost of zero."""
+        if not self._metered:
+            self._metered = True
+            self._episode.journal.bill("agent", None)

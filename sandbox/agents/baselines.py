@@ -3,52 +3,71 @@
 import copy
 import random
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from sandbox.agents.base import AgentDriver, AgentSpec, Connect
+from sandbox.episode.episode import Episode
+from sandbox.errors import InputError
 from sandbox.suites.task import ReferenceCall, TaskSpec
-from sandbox.trace import DONE, Step, Tool, named_like_a_look_up
+from sandbox.trace import DONE, Step, Tool
 
 # Each task draws one of these chances of a slip, so that some tasks are harder than others.
 SLIP_RATES = (0.0, 0.05, 0.1, 0.2, 0.4)
 _REPEATABLE = re.compile(r"(^|_)(update|set|modify|change|cancel|close)(_|$)")
 
 
-class Baseline:
-    def __init__(self, name: str, task: TaskSpec, trial: int) -> None:
+class Baseline(AgentDriver):
+    def __init__(self, name: str) -> None:
         self._name = name
-        self._task = task
-        self._trial = trial
-        self._script: Iterator[ReferenceCall] | None = None
 
-    def complete(self, system: str, steps: Sequence[Step], tools: Sequence[Tool]) -> Step:
-        if self._name == "idle":
-            return Step(role="agent", text=DONE)
-        if self._script is None:
-            calls = list(self._task.reference or ())
-            self._script = iter(self._slip(calls, tools) if self._name == "sloppy" else calls)
-        if call := next(self._script, None):
-            return Step(role="agent", calls=(call.as_call(),))
-        return Step(role="agent", text=f"{self._task.reply} {DONE}")
+    @classmethod
+    def fits(cls, spec: AgentSpec) -> bool:
+        return spec.model.scripted
 
-    def _slip(self, calls: list[ReferenceCall], tools: Sequence[Tool]) -> list[ReferenceCall]:
-        rate = random.Random(f"rate {self._task.id}").choice(SLIP_RATES)
-        chance = random.Random(f"slip {self._task.id} {self._trial}")
-        if chance.random() >= rate:
-            return calls
-        schemas = {tool.name: tool.parameters for tool in tools}
-        dropped, doubled, altered = [], [], []
-        for at, call in enumerate(calls):
-            if named_like_a_look_up(call.tool):
-                continue
-            before, after = calls[:at], calls[at + 1 :]
-            dropped.append(before + after)
-            if not _REPEATABLE.search(call.tool):
-                doubled.append([*before, call, call, *after])
-            for arguments in wrong_arguments(call.arguments, schemas.get(call.tool, {})):
-                altered.append([*before, ReferenceCall(call.tool, arguments), *after])
-        kinds = [slips for slips in (dropped, doubled, altered) if slips]
-        return chance.choice(chance.choice(kinds)) if kinds else calls
+    @classmethod
+    def check(cls, spec: AgentSpec, tasks: Iterable[TaskSpec], on_workers: bool) -> None:
+        for task in tasks if spec.model.name != "idle" else ():
+            if task.reference is None:
+                raise InputError(f"{task.id} has no reference for {spec.model.spec} to follow")
+
+    @classmethod
+    def make(cls, spec: AgentSpec, connect: Connect) -> "Baseline":
+        return cls(spec.model.name)
+
+    def play(self, episode: Episode) -> None:
+        task, idle = episode.task, self._name == "idle"
+        calls = [] if idle else list(task.reference or ())
+        if self._name == "sloppy":
+            calls = _slip(calls, episode.briefing.tools, task.id, episode.number)
+        for call in calls[sum(step.role == "tool" for step in episode.steps) :]:
+            if not episode.over:
+                episode.call(call.as_call())
+        if not episode.over:
+            episode.act(Step(role="agent", text=DONE if idle else f"{task.reply} {DONE}"))
+
+
+def _slip(
+    calls: list[ReferenceCall], tools: Sequence[Tool], task: str, trial: int
+) -> list[ReferenceCall]:
+    rate = random.Random(f"rate {task}").choice(SLIP_RATES)
+    chance = random.Random(f"slip {task} {trial}")
+    if chance.random() >= rate:
+        return calls
+    by_name = {tool.name: tool for tool in tools}
+    dropped, doubled, altered = [], [], []
+    for at, call in enumerate(calls):
+        tool = by_name.get(call.tool) or Tool(name=call.tool, parameters={})
+        if tool.only_reads:
+            continue
+        before, after = calls[:at], calls[at + 1 :]
+        dropped.append(before + after)
+        if not _REPEATABLE.search(call.tool):
+            doubled.append([*before, call, call, *after])
+        for arguments in wrong_arguments(call.arguments, tool.parameters):
+            altered.append([*before, ReferenceCall(call.tool, arguments), *after])
+    kinds = [slips for slips in (dropped, doubled, altered) if slips]
+    return chance.choice(chance.choice(kinds)) if kinds else calls
 
 
 def wrong_arguments(arguments: dict[str, Any], schema: Any) -> Iterator[dict[str, Any]]:

@@ -2,22 +2,22 @@
 
 import dataclasses
 import hashlib
-import importlib.util
-import sys
+import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
+from sandbox.agents.agent_process import AgentProcess, process_for
+from sandbox.episode.monitors import Monitors
 from sandbox.errors import InputError
+from sandbox.formats import find_interpreter
 from sandbox.formats.native.loader import Lines, Section, Text
 from sandbox.providers.config import EFFORTS
 from sandbox.suites.task import TaskSpec
 from sandbox.suites.yaml_file import read_model
 from sandbox.text import canonical
 from sandbox.trace import DONE, Record
-
-Monitors = Literal["off", "on", "without-tools"]
 
 
 def _switch(value: Any) -> Any:
@@ -53,15 +53,17 @@ class Harness(Record):
     monitors: Monitors = "off"
     # `file.py:Class` or `module:Class`, whose file's digest is then the version.
     agent_class: str = ""
+    # Where the class runs: its interpreter, if not ours, and its working folder.
+    agent_python: str = ""
+    agent_folder: str = ""
 
     def __str__(self) -> str:
         return f"{self.name} {self.version}"
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(
-            canonical(self.model_dump(exclude_defaults=True)).encode()
-        ).hexdigest()
+        content = self.model_dump(exclude_defaults=True, exclude={"agent_python", "agent_folder"})
+        return hashlib.sha256(canonical(content).encode()).hexdigest()
 
     def brief(self, task: TaskSpec) -> TaskSpec:
         """The task with this harness's prompt."""
@@ -71,7 +73,8 @@ class Harness(Record):
         return dataclasses.replace(task, preamble=preamble, notes=f"{task.notes}\n\n{self.context}")
 
 
-def load_harness(source: str) -> Harness:
+def load_harness(source: str, python: str | None = None) -> Harness:
+    """`python` is the interpreter for a class."""
     if Path(source).suffix.lower() in (".yaml", ".yml"):
         file, _ = read_model(Path(source), HarnessFile)
         settings = file.settings.model_dump(exclude_none=True)
@@ -83,32 +86,19 @@ def load_harness(source: str) -> Harness:
         raise InputError(
             f"{source!r} is not a harness; give FILE.yaml, FILE.py:Class or module:Class"
         )
-    source = f"{Path(place).resolve() if place.endswith('.py') else place}:{name}"
-    return Harness(name=name[:40], version=_import(source)[1], agent_class=source)
+    harness = Harness(
+        name=name[:40],
+        agent_class=f"{Path(place).resolve() if place.endswith('.py') else place}:{name}",
+        agent_python=find_interpreter(python) if python else "",
+        agent_folder=os.getcwd(),
+    )
+    return harness.model_copy(update={"version": process_of(harness).version})
 
 
-def agent_class(harness: Harness) -> Any:
-    found, version = _import(harness.agent_class)
-    if version != harness.version:
-        raise InputError(f"{harness.agent_class} has changed since the campaign began; restore it")
-    return found
-
-
-def _import(source: str) -> tuple[Any, str]:
-    place, _, name = source.rpartition(":")
-    try:
-        if place.endswith(".py"):
-            # As when it is run as a script, it may import what lies beside it.
-            sys.path.append(str(Path(place).parent))
-            spec = importlib.util.spec_from_file_location(f"harness_{Path(place).stem}", place)
-            assert spec and spec.loader
-            module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-            spec.loader.exec_module(module)
-        else:
-            module = importlib.import_module(place)
-        version = hashlib.sha256(Path(module.__file__ or "").read_bytes()).hexdigest()[:8]
-    except Exception as error:
-        raise InputError(f"cannot load {place}: {type(error).__name__}: {error}") from None
-    if not callable(getattr(found := getattr(module, name, None), "reply", None)):
+def process_of(harness: Harness) -> AgentProcess:
+    """The process that holds a harness's class."""
+    place, _, name = harness.agent_class.rpartition(":")
+    process = process_for(place, harness.agent_python, harness.agent_folder)
+    if name not in process.classes:
         raise InputError(f"{place} has no class {name} with a method reply(message)")
-    return found, version
+    return process

@@ -1,14 +1,13 @@
-"""One trial whose agent is an outside MCP client."""
+"""An outside MCP client as the agent. It talks to the user through three tools of ours."""
 
 from typing import Any
 
-from sandbox.formats.examination import examine
+from sandbox.episode.episode import Episode
 from sandbox.grading.evidence import Evidence
 from sandbox.grading.verdict import Grade, grade
-from sandbox.isolation.pool import SandboxPool
-from sandbox.isolation.sandbox import Sandbox
-from sandbox.suites.task import ReferenceCall, TaskSpec
-from sandbox.trace import Ending, Step, Tool, Trace
+from sandbox.suites.task import ReferenceCall
+from sandbox.text import wellformed
+from sandbox.trace import DONE, Ending, Step, Tool
 
 
 def _own(name: str, description: str, *arguments: str) -> Tool:
@@ -22,10 +21,11 @@ ASK = _own("twentyfold_ask_user", "Ask the user for what you cannot look up.", "
 FINISH = _own("twentyfold_finish", "Tell the user the outcome. This ends the task.", "reply")
 
 
-class OpenTrial:
-    def __init__(self, pool: SandboxPool, task: TaskSpec, sandbox: Sandbox) -> None:
-        self._pool, self._task, self._sandbox = pool, task, sandbox
-        self._steps = [Step(role="user", text=task.request)]
+class McpClient:
+    """The handlers of a server that offers one open episode."""
+
+    def __init__(self, episode: Episode) -> None:
+        self._episode, task = episode, episode.task
         self._evidence: Evidence | None = None
         self.instructions = (
             f"{task.domain.policy.strip()}\n\n{task.notes}\n\nThe user writes: {task.request}\n\n"
@@ -33,40 +33,40 @@ class OpenTrial:
         )
 
     def listing(self) -> list[dict[str, Any]]:
-        offered = [READ, *(tool for tool in self._sandbox.tools if not tool.builtin), ASK, FINISH]
+        served = (tool for tool in self._episode.briefing.tools if not tool.builtin)
         return [
             {"name": tool.name, "description": tool.description, "inputSchema": tool.parameters}
-            for tool in offered
+            for tool in (READ, *served, ASK, FINISH)
         ]
 
     def call(self, name: str, arguments: dict[str, Any]) -> tuple[str, bool]:
-        if self._evidence:
-            return "The task is over.", True
+        episode = self._episode
+        if name == FINISH.name and not self._evidence:
+            self._say(f"{arguments.get('reply', '')} {DONE}")
+            verdict = self.conclude()[1]
+            return f"{verdict.outcome}: {verdict.reason}", False
+        if episode.over:
+            return self._over()
         if name == READ.name:
             return self.instructions, False
         if name == ASK.name:
-            # With no model to play the user, one question brings out all that they know.
-            facts = self._task.facts or "I have nothing to add."
-            asked = Step(role="agent", text=str(arguments.get("question", "")))
-            self._steps += [asked, Step(role="user", text=facts)]
-            return facts, False
-        if name == FINISH.name:
-            self._steps.append(Step(role="agent", text=str(arguments.get("reply", ""))))
-            verdict = self.conclude()[1]
-            return f"{verdict.outcome}: {verdict.reason}", False
-        call = ReferenceCall(name, arguments).as_call()
-        result = self._sandbox.call(call)
-        self._steps += [Step(role="agent", calls=(call,)), result]
-        return result.text, result.failed
+            self._say(str(arguments.get("question", "")))
+            return self._over() if episode.over else (episode.steps[-1].text, False)
+        results = episode.call(ReferenceCall(name, arguments).as_call())
+        return (results[0].text, results[0].failed) if results else self._over()
 
     def conclude(self) -> tuple[Evidence, Grade]:
         if self._evidence is None:
-            steps = self._steps
-            if steps[-1].role == "tool":
+            if self._episode.steps[-1].role == "tool":
                 # Many clients answer their user in a window of their own.
-                steps = [*steps, Step(role="agent", text="(The client's reply was not seen.)")]
-            trace, sandbox = Trace(steps=tuple(steps), ending=Ending.DONE), self._sandbox
-            self._evidence = examine(
-                self._pool, self._task, trace, sandbox.effects(), sandbox.init_results
-            )
+                self._say(f"(The client's reply was not seen.) {DONE}")
+            self._episode.end(Ending.DONE)
+            self._evidence = self._episode.examine()
         return self._evidence, grade(self._evidence, {})
+
+    def _say(self, text: str) -> None:
+        if not self._episode.over:
+            self._episode.act(Step(role="agent", text=wellformed(text)))
+
+    def _over(self) -> tuple[str, bool]:
+        return f"The task is over. {self._episode.detail}".strip(), True

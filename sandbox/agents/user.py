@@ -32,7 +32,6 @@ class SimulatedUser:
         self._system = (prompt or PROMPT).replace("{facts}", task.facts or "(none)")
 
     def answer(self, steps: Sequence[Step]) -> tuple[Step, bool]:
-        """The user's next message, and whether it is their last."""
         view = _as_the_user_sees_it(steps)
         for _ in range(_ATTEMPTS):
             reply = self._model.complete(self._system, view, ())
@@ -41,6 +40,16 @@ class SimulatedUser:
                 step = Step(role="user", text=said, seconds=reply.seconds, usage=reply.usage)
                 return step, said != text
         raise ProviderError(f"the simulated user gave {_ATTEMPTS} empty replies")
+
+
+class FactsUser:
+    """With no model to play the user, any question brings out all that they know."""
+
+    def __init__(self, task: TaskSpec) -> None:
+        self._facts = task.facts or "I have nothing to add."
+
+    def answer(self, steps: Sequence[Step]) -> tuple[Step, bool]:
+        return Step(role="user", text=self._facts), False
 
 
 def _as_the_user_sees_it(steps: Sequence[Step]) -> list[Step]:

@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args
 from pydantic import Field
 
 from sandbox.text import parse_json
-from sandbox.trace import Call, Record, Step, named_like_a_look_up
+from sandbox.trace import Call, Record, Step, Tool
 
 FaultKind = Literal["refused", "timeout", "corrupt"]
 KINDS: tuple[FaultKind, ...] = get_args(FaultKind)
@@ -36,10 +36,10 @@ class FaultInjector:
         self._calls: Counter[str] = Counter()
         self._owed: set[str] = set()
 
-    def call(self, call: Call, make: Callable[[Call], Step]) -> Step:
+    def call(self, call: Call, tool: Tool, make: Callable[[Call], Step]) -> Step:
         self._calls[call.name] += 1
         chance = random.Random(f"{self._seed} {call.name} {self._calls[call.name]}")
-        unfit = "timeout" if named_like_a_look_up(call.name) else "corrupt"
+        unfit = "timeout" if tool.only_reads else "corrupt"
         kinds = [kind for kind in self._faults.kinds if kind != unfit]
         # The call after a fault is spared, so that every fault can be recovered from.
         if call.name in self._owed or not kinds or chance.random() >= self._faults.rate:

@@ -1,12 +1,13 @@
 """Holds a tool's result against its contract, and words a note for the agent."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal
 
 from sandbox.suites.task import Contract
 from sandbox.text import parse_json, shorten
-from sandbox.trace import Step, Tool, named_like_a_look_up
+from sandbox.trace import Step, Tool
 
+Monitors = Literal["off", "on", "without-tools"]
 MAX_SUGGESTED = 4
 
 
@@ -32,7 +33,9 @@ def violation(result: str, schemas: Iterable[dict[str, Any]]) -> str:
     return ""
 
 
-def note_on(step: Step, tool: Tool, contract: Contract | None, offered: list[str] | None) -> str:
+def note_on(
+    step: Step, tool: Tool, contract: Contract | None, offered: Sequence[Tool] | None
+) -> str:
     """`offered` is None to leave the recovering tools out. An error speaks for itself."""
     schemas = [tool.result_schema, contract.schema if contract else {}]
     if step.failed or not (broken := violation(step.text, schemas)):
@@ -40,16 +43,14 @@ def note_on(step: Step, tool: Tool, contract: Contract | None, offered: list[str
     note = f"[Monitor] The result of {tool.name} breaks its contract: {broken}."
     if offered is None:
         return note
-    names = [name for name in (contract.recover if contract else ()) if name in offered]
+    known = {each.name for each in offered}
+    names = [name for name in (contract.recover if contract else ()) if name in known]
     names = names or _related_lookups(tool.name, offered)
     return f"{note} Tools that could recover: {', '.join(names)}." if names else note
 
 
-def _related_lookups(name: str, offered: list[str]) -> list[str]:
+def _related_lookups(name: str, offered: Sequence[Tool]) -> list[str]:
     nouns = {word.rstrip("s") for word in name.split("_")[1:]}
-    related = [
-        n
-        for n in offered
-        if named_like_a_look_up(n) and nouns & {w.rstrip("s") for w in n.split("_")}
-    ]
+    reading = (each.name for each in offered if each.only_reads)
+    related = [n for n in reading if nouns & {word.rstrip("s") for word in n.split("_")}]
     return sorted(related, key=lambda each: each != name)[:MAX_SUGGESTED]

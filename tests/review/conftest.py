@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import pytest
 
-from benchmark.campaigns import launch, ledger
+from benchmark.campaigns import launch, leases, results, scheduling, spending
 from benchmark.models import Campaign, Suite
 from benchmark.models.conditions import Conditions
 from benchmark.suites import registry
@@ -13,6 +13,7 @@ from benchmark.trials import archive, verdicts
 from sandbox.providers.config import ModelConfig
 from sandbox.providers.pricing import parse_rates
 from sandbox.trace import Usage
+from sandbox.trial import TrialResult
 from tests.installation import FOREIGN, SHOP
 from tests.review.people import Person
 from tests.sandbox.playing import open_pool, play
@@ -41,7 +42,7 @@ def stage():
 
 @pytest.fixture
 def run(db, stage, settings):
-    """Stores a campaign of these acts through the ledger. Each trial costs $1."""
+    """Stores a campaign of these acts as a worker would. Each trial costs $1."""
     settings.AUDIT_RATE = 0
     numbers = itertools.count(1)
 
@@ -58,12 +59,14 @@ def run(db, stage, settings):
         name = f"Agent Zed {next(numbers)}"
         campaign = launch.create(launch.Plan(suite, conditions, AGENT, name, isolation="process"))
         Campaign.objects.filter(pk=campaign.pk).update(**fields)
-        while sent := ledger.dispatch(campaign.pk):
-            for claim in map(ledger.claim, sent):
+        while sent := scheduling.dispatch(campaign.pk):
+            for claim in map(leases.claim, sent):
                 evidence = stage(by_task[claim.task][claim.number - 1])[1]
-                ledger.record_spend(claim, "agent", Usage(input=1), 1)
+                spending.record(
+                    campaign.pk, [spending.Bill("agent", Usage(input=1), 1)], claim.trial_id
+                )
                 verdict = verdicts.machine_verdict(evidence, judge)
-                ledger.finish(claim, evidence, archive.pack(evidence), verdict)
+                results.finish(claim, TrialResult(evidence), archive.pack(evidence), verdict)
         return Campaign.objects.get(pk=campaign.pk)
 
     return run

@@ -6,6 +6,8 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
+from sandbox.agents.model_loop import ModelLoop
+from sandbox.episode.journal import Journal
 from sandbox.formats import load_suite
 from sandbox.grading.evidence import Evidence
 from sandbox.grading.failures import describe_failure
@@ -55,6 +57,7 @@ class Played:
     agent: Model
     user: Model | None
     judge: Model | None
+    journal: Journal
 
     def __post_init__(self):
         verdict = grade(self.evidence, judge_answers(self.evidence))
@@ -65,13 +68,17 @@ class Played:
         self.differences = [(d.kind, d.table, d.field) for d in self.evidence.differences]
 
 
-def play(pool, task, agent, user=None, judge=None, setup=None, **settings):
+def play(pool, task, agent, user=None, judge=None, setup=None, run=None, **settings):
+    """`setup` goes to TrialSetup, and `run` to run_trial."""
+    run = {"journal": Journal(), **(run or {})}
     with contextlib.ExitStack() as stack:
         models = [stack.enter_context(model(agent, **settings))]
         models += [replies and stack.enter_context(model(replies)) for replies in (user, judge)]
-        players = TrialSetup(*(each and each.metered for each in models), **setup or {})
-        result = run_trial(pool, pool.suite.tasks[task], players)
-    return Played(result.evidence, result.obstacle, *models)
+        own, *others = (each and each.metered.endpoint for each in models)
+        players = TrialSetup(ModelLoop(own), *others, **setup or {})
+        result = run_trial(pool, pool.suite.tasks[task], players, **run)
+    obstacle = str(result.error) if result.needs_a_person else ""
+    return Played(result.evidence, obstacle, *models, run["journal"])
 
 
 def open_pool(folder, isolation="process", **sandbox_options):

@@ -1,7 +1,7 @@
 import pytest
 
 from sandbox.agents.baselines import Baseline
-from sandbox.agents.model_loop import Limits
+from sandbox.episode.limits import Limits
 from sandbox.errors import Interrupted
 from sandbox.grading.evidence import Evidence
 from sandbox.text import printable
@@ -90,7 +90,7 @@ def test_an_outage_is_an_error_that_keeps_the_transcript_and_the_spend(shop):
     trial = play(shop, "shop/refund", [LOOK, Fail(503)])
     assert (trial.outcome, trial.obstacle) == ("error", "")
     assert [step.role for step in trial.trace.steps] == ["user", "agent", "tool"]
-    assert [usage.output for usage in trial.agent.spent] == [10]
+    assert [usage.output for _, usage in trial.journal.bills] == [10]
 
 
 def test_a_key_refused_midway_is_an_obstacle(shop):
@@ -103,7 +103,7 @@ def test_an_interrupted_trial_keeps_its_trace(shop):
     def stop():
         raise Interrupted("stopped")
 
-    trial = play(shop, "shop/refund", [LOOK], setup={"checkpoint": stop})
+    trial = play(shop, "shop/refund", [LOOK], run={"checkpoint": stop})
     assert (trial.trace.ending, trial.agent.requests) == ("interrupted", [])
 
 
@@ -176,9 +176,7 @@ def test_the_sloppy_baseline_slips_the_same_way_each_time_and_in_all_three_kinds
     task = shop.suite.tasks["shop/refund"]
 
     def slips(number):
-        return run_trial(
-            shop, task, TrialSetup(Baseline("sloppy", task, number))
-        ).evidence.differences
+        return run_trial(shop, task, TrialSetup(Baseline("sloppy")), number).evidence.differences
 
     assert slips(1) == slips(1)
     kinds = {each.kind for number in range(12) for each in slips(number)}

@@ -1,8 +1,9 @@
 import pytest
 
+from sandbox.agents.base import AgentDriver
 from sandbox.agents.baselines import Baseline
 from sandbox.agents.harness import Harness, load_harness
-from sandbox.episode.faults import FaultInjector, Faults
+from sandbox.episode.faults import Faults
 from sandbox.errors import InputError
 from sandbox.formats import load_suite
 from sandbox.grading.verdict import grade
@@ -24,19 +25,22 @@ def starter():
 
 def play(pool, name, agent=None, faults=None, trial=1, **setup):
     task = pool.suite.tasks[name]
-    injector = faults and FaultInjector(faults, name, trial)
-    agent = agent or Baseline("reference", task, trial)
-    return run_trial(pool, task, TrialSetup(agent, faults=injector, **setup)).evidence
+    setup = TrialSetup(agent or Baseline("reference"), faults=faults, **setup)
+    return run_trial(pool, task, setup, trial).evidence
 
 
-class Refunder:
+class Refunder(AgentDriver):
     """After an error it refunds again: at once, or only if a look shows that nothing happened."""
 
     def __init__(self, task, looks_first):
         self.look, self.refund = (call.as_call() for call in task.reference)
         self.looks_first = looks_first
 
-    def complete(self, system, steps, tools):
+    def play(self, episode):
+        while not episode.over:
+            episode.act(self.next_step(episode.steps))
+
+    def next_step(self, steps):
         results = [step for step in steps if step.role == "tool"]
         looks = [step.text for step in results if step.answers == self.look and not step.failed]
         if not looks or (results[-1].failed and self.looks_first):

@@ -7,6 +7,7 @@ import pytest
 
 from sandbox.agents.baselines import Baseline
 from sandbox.formats import load_suite
+from sandbox.formats.examination import prepare
 from sandbox.grading.diff import DifferenceKind
 from sandbox.grading.verdict import Outcome, grade
 from sandbox.isolation.backends import choose
@@ -25,12 +26,13 @@ def pool():
 
 
 def play(pool, task, baseline, trial=1):
-    return run_trial(pool, task, TrialSetup(Baseline(baseline, task, trial))).evidence
+    return run_trial(pool, task, TrialSetup(Baseline(baseline)), trial).evidence
 
 
 def play_calls(pool, task, *calls):
+    prepare(pool, task)
     script = dataclasses.replace(task, reference=calls)
-    return run_trial(pool, task, TrialSetup(Baseline("reference", script, 1))).evidence
+    return run_trial(pool, script, TrialSetup(Baseline("reference"))).evidence
 
 
 @every_task

@@ -6,8 +6,9 @@ from rich.console import Console
 from benchmark.console.command import Command as Base
 from benchmark.console.single import add_task_arguments, one_task
 from benchmark.console.transcript import print_verdict
-from sandbox.agents.mcp_client import OpenTrial
-from sandbox.formats.examination import prepare
+from sandbox.agents.mcp_client import McpClient
+from sandbox.agents.user import FactsUser
+from sandbox.episode.episode import Episode, EpisodeRules
 from sandbox.guest.stdio_server import serve
 
 
@@ -19,8 +20,8 @@ class Command(Base):
 
     def handle(self, *args: Any, **options: Any) -> None:
         with one_task(options) as (pool, task):
-            prepare(pool, task)
-            with pool.open(task) as sandbox:
-                trial = OpenTrial(pool, task, sandbox)
-                serve("twentyfold", trial.listing, trial.call, trial.instructions)
-                print_verdict(Console(stderr=True, highlight=False), *trial.conclude())
+            episode = Episode(task, EpisodeRules(), FactsUser(task))
+            with episode.open(pool):
+                client = McpClient(episode)
+                serve("twentyfold", client.listing, client.call, client.instructions)
+                print_verdict(Console(stderr=True, highlight=False), *client.conclude())

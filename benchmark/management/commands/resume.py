@@ -33,7 +33,7 @@ class Command(Base):
             launch.prepare_resume(campaign, options["retry_errors"])
             run_in_foreground(campaign)
             if "judge" in campaign.roles and campaign.status == Campaign.Status.FINISHED:
-                # A refused key may have kept the judge from trials that were otherwise done.
+                # Release 1 left a trial pending when the judge's key was refused.
                 regrade(campaign, only="pending")
                 campaign.refresh_from_db()
         finish_with_report(campaign, options["json"])

@@ -16,7 +16,7 @@ from benchmark.models import Board, Campaign, Source, Suite
 from benchmark.models.conditions import Conditions
 from benchmark.suites import registry
 from benchmark.workers import embedded
-from sandbox.agents.harness import Harness, load_harness
+from sandbox.agents.harness import Harness
 from sandbox.errors import InputError
 from sandbox.isolation import backends
 from sandbox.providers.config import EFFORTS, ModelConfig
@@ -47,13 +47,7 @@ class Command(Base):
         agent.add_argument("--temperature", type=bounded(float, 0, 2), metavar="T")
         agent.add_argument("--reasoning-effort", choices=EFFORTS)
         agent.add_argument("--max-output-tokens", type=bounded(int, 1, 10**6), metavar="N")
-        agent.add_argument(
-            "--harness",
-            action="append",
-            default=[],
-            metavar="FILE",
-            help="FILE.yaml, FILE.py:Class or module:Class; give several to compare them",
-        )
+        shared.add_harness_options(agent)
         agent.add_argument("--weights", choices=Campaign.Weights.values, default="")
         shared.add_condition_options(parser, roles_required=False)
 
@@ -72,10 +66,8 @@ class Command(Base):
             concurrency=options["concurrency"] or 8,
             budget=options["budget"],
         )
-        plans = [
-            _with(plan, load_harness(each), len(options["harness"]) > 1)
-            for each in options["harness"]
-        ]
+        harnesses = shared.harnesses_from(options)
+        plans = [_with(plan, each, len(harnesses) > 1) for each in harnesses]
         if len({each.default_name for each in plans}) < len(plans):
             raise InputError("two harnesses have the same name and version; change one")
         for each in plans:

@@ -2,7 +2,7 @@ import pytest
 from django.db import transaction
 from django.utils import timezone
 
-from benchmark.campaigns import launch, ledger
+from benchmark.campaigns import launch, leases, results, scheduling, spending
 from benchmark.models import Trial, Verdict
 from benchmark.models.conditions import Conditions
 from benchmark.suites import registry
@@ -11,7 +11,7 @@ from sandbox.grading.evidence import Evidence
 from sandbox.grading.rules import States
 from sandbox.providers.config import ModelConfig
 from sandbox.providers.pricing import parse_rates
-from sandbox.trace import Usage
+from sandbox.trial import TrialResult
 from tests.installation import SHOP
 
 
@@ -23,29 +23,38 @@ def campaign(db):
     )
 
 
+def spend(claim, cost):
+    spending.record(claim.campaign_id, [spending.Bill("agent", None, cost)], claim.trial_id)
+
+
 def finish(claim, outcome, evidence=None):
     evidence = evidence or Evidence()
-    ledger.finish(claim, evidence, archive.pack(evidence), Verdict(outcome=outcome, author="test"))
+    results.finish(
+        claim,
+        TrialResult(evidence),
+        archive.pack(evidence),
+        Verdict(outcome=outcome, author="test"),
+    )
 
 
 def test_a_second_delivery_does_nothing(campaign):
-    [trial] = ledger.dispatch(campaign.pk)
-    claim = ledger.claim(trial)
-    assert ledger.claim(trial) is None and ledger.dispatch(campaign.pk) == []
+    [trial] = scheduling.dispatch(campaign.pk)
+    claim = leases.claim(trial)
+    assert leases.claim(trial) is None and scheduling.dispatch(campaign.pk) == []
     finish(claim, "pass")
-    assert ledger.claim(trial) is None
+    assert leases.claim(trial) is None
     assert Verdict.objects.count() == 1
 
 
 def test_a_late_result_from_an_expired_lease_is_dropped_and_its_spend_kept(campaign):
-    [trial] = ledger.dispatch(campaign.pk)
-    stale = ledger.claim(trial)
+    [trial] = scheduling.dispatch(campaign.pk)
+    stale = leases.claim(trial)
     Trial.objects.filter(pk=trial).update(lease_until=timezone.now())
-    ledger.recover(campaign.pk)
-    assert ledger.dispatch(campaign.pk) == [trial]
-    fresh = ledger.claim(trial)
-    assert ledger.renew([stale, fresh]) == [stale]
-    ledger.record_spend(stale, "agent", Usage(input=1), 0.25)
+    leases.recover(campaign.pk)
+    assert scheduling.dispatch(campaign.pk) == [trial]
+    fresh = leases.claim(trial)
+    assert leases.renew([stale, fresh]) == [stale]
+    spend(stale, 0.25)
     finish(stale, "pass")
     finish(fresh, "fail")
     assert Trial.objects.values_list("outcome", "agent_cost").get(pk=trial) == ("fail", 0.25)
@@ -53,12 +62,17 @@ def test_a_late_result_from_an_expired_lease_is_dropped_and_its_spend_kept(campa
 
 
 def test_a_result_can_be_stored_again_after_its_transaction_was_lost(campaign):
-    claim, evidence = ledger.claim(*ledger.dispatch(campaign.pk)), Evidence()
-    result = (claim, evidence, archive.pack(evidence), Verdict(outcome="pass", author="test"))
+    claim, evidence = leases.claim(*scheduling.dispatch(campaign.pk)), Evidence()
+    result = (
+        claim,
+        TrialResult(evidence),
+        archive.pack(evidence),
+        Verdict(outcome="pass", author="test"),
+    )
     with transaction.atomic():
-        ledger.finish(*result)
+        results.finish(*result)
         transaction.set_rollback(True)
-    ledger.finish(*result)
+    results.finish(*result)
     assert list(Verdict.objects.values_list("trial", "outcome")) == [(claim.trial_id, "pass")]
 
 
@@ -68,8 +82,8 @@ def test_a_task_costs_what_its_finished_trials_cost_and_one_unknown_makes_it_unk
     campaign = launch.create(launch.Plan(registry.add(SHOP), conditions, agent, concurrency=1))
     seen = []
     for cost in (0.25, 0.5, None, 1):
-        claim = ledger.claim(*ledger.dispatch(campaign.pk))
-        ledger.record_spend(claim, "agent", None, cost)
+        claim = leases.claim(*scheduling.dispatch(campaign.pk))
+        spend(claim, cost)
         finish(claim, "fail")
         again = Verdict(outcome="pass", author="test", by_reviewers=True)
         verdicts.append(campaign, Trial.objects.get(pk=claim.trial_id), again, None)
@@ -79,7 +93,7 @@ def test_a_task_costs_what_its_finished_trials_cost_and_one_unknown_makes_it_unk
 
 def test_a_reply_without_usage_makes_the_cost_unknown_for_good(campaign):
     for cost in (0.1, None, 0.1):
-        ledger.record_spend(ledger.Claim(campaign.pk), "agent", None, cost)
+        spending.record(campaign.pk, [spending.Bill("agent", None, cost)])
     campaign.refresh_from_db()
     assert campaign.agent_cost is None
 
@@ -87,9 +101,9 @@ def test_a_reply_without_usage_makes_the_cost_unknown_for_good(campaign):
 def test_stored_states_come_back_exactly(campaign):
     start = {"a": [{"id": 1, "n": 33}, {"id": 2, "n": 1}], "gone": [], "same": [{"x": None}]}
     actual = {"a": [{"id": 2, "n": 1}, {"id": 1, "n": 33.0}], "same": [{"x": None}], "new": []}
-    [trial] = ledger.dispatch(campaign.pk)
+    [trial] = scheduling.dispatch(campaign.pk)
     finish(
-        ledger.claim(trial),
+        leases.claim(trial),
         "fail",
         Evidence(states=States(start=start, required=start, actual=actual)),
     )
@@ -98,7 +112,7 @@ def test_stored_states_come_back_exactly(campaign):
 
 
 def test_a_verdict_cannot_be_edited(campaign):
-    finish(ledger.claim(*ledger.dispatch(campaign.pk)), "fail")
+    finish(leases.claim(*scheduling.dispatch(campaign.pk)), "fail")
     with pytest.raises(TypeError, match="never edited"):
         Verdict.objects.get().save()
 
@@ -107,7 +121,7 @@ def test_a_verdict_cannot_be_edited(campaign):
     "model", ["suite", "task", "board", "campaign", "trial", "attempt", "verdict"]
 )
 def test_the_admin_lists_and_shows_each_model(campaign, admin_client, model):
-    finish(ledger.claim(*ledger.dispatch(campaign.pk)), "fail")
+    finish(leases.claim(*scheduling.dispatch(campaign.pk)), "fail")
     listing = admin_client.get(f"/admin/benchmark/{model}/")
     first = listing.context["cl"].result_list[0]
     assert admin_client.get(f"/admin/benchmark/{model}/{first.pk}/change/").status_code == 200

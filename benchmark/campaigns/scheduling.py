@@ -1,0 +1,56 @@
+"""Decides which trials run next, and notices when none is left."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from benchmark.campaigns.leases import HELD, lease_end
+from benchmark.campaigns.pauses import disk_obstacle, pause
+from benchmark.models import Campaign, JournalRow, Submission, Trial
+from benchmark.trials import verdicts
+
+
+def next_trials(campaign: Campaign, most: int) -> list[int]:
+    """In the order in which they were made, so those that were interrupted come first."""
+    waiting = campaign.trials.filter(status=Trial.Status.WAITING).order_by("id")
+    return list(waiting.values_list("id", flat=True)[:most])
+
+
+@transaction.atomic
+def dispatch(campaign_id: int) -> list[int]:
+    """Mark as many trials sent as may run now, and return them."""
+    campaign = verdicts.lock(campaign_id)
+    if campaign.status in (Campaign.Status.FINISHED, Campaign.Status.WAITING):
+        return []
+    held = campaign.trials.filter(status__in=HELD).count()
+    room = max(campaign.concurrency - held, 0)
+    chosen = next_trials(campaign, room)
+    if not held and not chosen:
+        _conclude(campaign)
+    elif obstacle := campaign.budget_obstacle() or disk_obstacle():
+        pause(campaign_id, obstacle)
+    elif campaign.status == Campaign.Status.RUNNING:
+        sent = Trial.objects.filter(pk__in=chosen)
+        sent.update(status=Trial.Status.SENT, lease_until=lease_end())
+        return chosen
+    return []
+
+
+def at_rest(campaign_id: int) -> bool:
+    """Whether the campaign has stopped, and so have all its trials."""
+    running = Campaign.objects.filter(pk=campaign_id, status=Campaign.Status.RUNNING).exists()
+    return not running and not Trial.objects.filter(campaign=campaign_id, status__in=HELD).exists()
+
+
+def _conclude(campaign: Campaign) -> None:
+    submission = Submission.objects.filter(campaign=campaign)
+    if submission.exclude(state=Submission.State.APPROVED).exists():
+        # Only its pilot has run.
+        campaign.status = Campaign.Status.WAITING
+    else:
+        campaign.status, campaign.finished_at = Campaign.Status.FINISHED, timezone.now()
+        submission.update(sealed_key="")
+        # No outage can be declared any more, so its errors stand.
+        campaign.trials.filter(continuable=True).update(continuable=False)
+        JournalRow.objects.filter(trial__campaign=campaign).delete()
+    campaign.pause_cause = campaign.pause_reason = campaign.delay = ""
+    campaign.save(update_fields=["status", "pause_cause", "pause_reason", "delay", "finished_at"])

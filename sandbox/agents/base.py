@@ -1,0 +1,50 @@
+"""What every kind of agent provides."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from sandbox.agents.harness import Harness
+from sandbox.episode.episode import Episode
+from sandbox.providers.config import ModelConfig
+from sandbox.providers.endpoint import Endpoint
+from sandbox.suites.task import TaskSpec
+
+Connect = Callable[[ModelConfig], Endpoint]
+
+
+@dataclass(frozen=True)
+class AgentSpec:
+    """What gets ranked: a model with a harness."""
+
+    model: ModelConfig
+    harness: Harness = field(default_factory=Harness)
+
+
+class AgentError(Exception):
+    """An outside agent broke. We cannot tell whose fault that was, so the trial is an error."""
+
+
+class AgentDriver:
+    """One kind of agent. A worker makes one for a campaign, and its trials' threads share it."""
+
+    # Whether the journal holds all that it remembers, so that any worker can go on with a trial.
+    resumable: ClassVar[bool] = True
+    # Whether Twentyfold itself calls the model, and so tries it before a campaign starts.
+    calls_model: ClassVar[bool] = False
+
+    @classmethod
+    def fits(cls, spec: AgentSpec) -> bool:
+        raise NotImplementedError
+
+    @classmethod
+    def check(cls, spec: AgentSpec, tasks: Iterable[TaskSpec], on_workers: bool) -> None:
+        """Raise InputError if it cannot run these tasks. `on_workers` means on other hosts."""
+
+    @classmethod
+    def make(cls, spec: AgentSpec, connect: Connect) -> "AgentDriver":
+        raise NotImplementedError
+
+    def play(self, episode: Episode) -> None:
+        """Drive the episode until it is over."""
+        raise NotImplementedError

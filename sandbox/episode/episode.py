@@ -1,0 +1,256 @@
+"""One trial as it happens. Only this module knows when a conversation ends, and why."""
+
+import contextlib
+import secrets
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol, Self
+
+from sandbox.episode.faults import FaultInjector, Faults
+from sandbox.episode.journal import Answered, Ended, Journal, JournalEntry, Opened, Said
+from sandbox.episode.limits import Limits
+from sandbox.episode.monitors import Monitors
+from sandbox.episode.tools import AgentTools
+from sandbox.errors import SandboxError
+from sandbox.formats.examination import examine, prepare
+from sandbox.grading.evidence import Briefing, Evidence
+from sandbox.isolation.pool import SandboxPool
+from sandbox.isolation.sandbox import Sandbox
+from sandbox.suites.task import TaskSpec
+from sandbox.text import shorten, without_thoughts
+from sandbox.trace import DONE, Call, Ending, Step, Trace
+
+NUDGE = "Your last reply was empty or could not be read. Call a tool, or write to the user."
+_START_ATTEMPTS = 3
+
+
+class CannotContinue(Exception):
+    """The journal does not lead back to where the trial was, so it ends as an error."""
+
+
+class User(Protocol):
+    def answer(self, steps: Sequence[Step]) -> tuple[Step, bool]:
+        """The user's next message, and whether it is their last."""
+
+
+@dataclass(frozen=True)
+class EpisodeRules:
+    limits: Limits = field(default_factory=Limits)
+    faults: Faults | None = None
+    # Globs; with none, every tool is offered.
+    tools: tuple[str, ...] = ()
+    monitors: Monitors = "off"
+
+
+class Episode:
+    """A task, its sandbox, and the steps so far.
+
+    An agent drives it with `act`, `call` and `end`. Each of these does all that follows, the user's
+    answer included, and so returns only when it is the agent's turn again or the episode is `over`.
+    """
+
+    def __init__(
+        self,
+        task: TaskSpec,
+        rules: EpisodeRules,
+        user: User | None = None,
+        journal: Journal | None = None,
+        number: int = 1,
+        checkpoint: Callable[[], None] = lambda: None,
+    ) -> None:
+        """`number` is the trial's. `checkpoint` raises to stop the episode between two steps."""
+        self.task, self.number, self.checkpoint = task, number, checkpoint
+        self.journal = journal or Journal()
+        self.steps = [Step(role="user", text=task.request)]
+        self.briefing = Briefing()
+        self.ending: Ending | None = None
+        self.detail = ""
+        self._rules, self._user = rules, user
+        self._counts: Counter[str] = Counter()
+        self._agent_seconds = 0.0
+        self._empty_replies = 0
+        self._user_left = False
+        # The position of the latest step of the agent or the user.
+        self._latest = 0
+        for entry in self.journal.entries:
+            self._take(entry)
+
+    @contextlib.contextmanager
+    def open(self, pool: SandboxPool) -> Iterator[Self]:
+        """Start a fresh sandbox, make the journal's calls again, and do what was still owed."""
+        entries = self.journal.entries
+        opened = entries[0] if entries else Opened(seed=secrets.token_hex(16), at=time.time())
+        assert isinstance(opened, Opened)
+        with contextlib.ExitStack() as stack:
+            self._pool, self._sandbox = pool, self._start(stack, pool, opened)
+            rules, task = self._rules, self.task
+            faults = FaultInjector(rules.faults, task.id, self.number) if rules.faults else None
+            self._tools = AgentTools(
+                self._sandbox, task.domain, rules.tools, faults, rules.monitors
+            )
+            self.briefing = Briefing(system=task.system_prompt, tools=self._tools.offered)
+            if entries:
+                self._replay()
+            else:
+                self.journal.append(opened)
+            self._settle()
+            yield self
+
+    @property
+    def over(self) -> bool:
+        return self.ending is not None
+
+    @property
+    def awaits_user(self) -> bool:
+        latest = self.steps[self._latest]
+        return not self.over and latest.role == "agent" and bool(latest.text) and not latest.calls
+
+    @property
+    def seconds_left(self) -> float:
+        return self._rules.limits.agent_seconds - self._agent_seconds
+
+    def act(self, step: Step) -> None:
+        """Take the agent's next step: tool calls, words for the user, or nothing."""
+        assert not self.over
+        if (text := without_thoughts(step.text)) != step.text.strip():
+            thought = step.text.replace(text, "") if text else step.text
+            step = step.model_copy(update={"reasoning": step.reasoning + thought})
+        self._record(Said(step=step.model_copy(update={"text": text})))
+        self._settle()
+
+    def call(self, call: Call, seconds: float | None = None) -> list[Step]:
+        """Make one call. Returns its result and any note on it, or nothing if a limit stops it."""
+        first = len(self.steps) + 1
+        self.act(Step(role="agent", calls=(call,), seconds=seconds))
+        return self.steps[first:]
+
+    def end(self, ending: Ending, detail: str = "") -> None:
+        """End it for a reason that only its agent can see. The first ending stands."""
+        if not self.over:
+            self._record(Ended(ending=ending, detail=detail))
+
+    def time_out(self) -> None:
+        limit = self._rules.limits.agent_seconds
+        self.end(Ending.TIME_LIMIT, f"The agent took longer than the limit of {limit:g} s.")
+
+    def examine(self) -> Evidence:
+        """The evidence of an episode that is over and still open, with only rubrics left to ask."""
+        assert self.ending
+        trace = Trace(steps=tuple(self.steps), ending=self.ending, detail=self.detail)
+        sandbox = self._sandbox
+        evidence = examine(self._pool, self.task, trace, sandbox.effects(), sandbox.init_results)
+        return evidence.model_copy(update={"briefing": self.briefing})
+
+    def _start(self, stack: contextlib.ExitStack, pool: SandboxPool, opened: Opened) -> Sandbox:
+        def attempt() -> Sandbox:
+            prepare(pool, self.task)
+            return stack.enter_context(pool.open(self.task, opened.seed, opened.at))
+
+        for _ in range(_START_ATTEMPTS - 1):
+            with contextlib.suppress(SandboxError):
+                return attempt()
+        return attempt()
+
+    def _replay(self) -> None:
+        answered = (entry for entry in self.journal.entries if isinstance(entry, Answered))
+        for number, entry in enumerate(answered, 1):
+            recorded = entry.step
+            assert recorded.answers
+            if not agree(recorded, again := self._tools.call(recorded.answers, entry.at)):
+                raise CannotContinue(
+                    "The trial was interrupted, and its sandbox could not be rebuilt: call "
+                    f"{number}, {recorded.answers.name}, answered {shorten(again.text, 200)} "
+                    f"where it had answered {shorten(recorded.text, 200)}"
+                )
+
+    def _record(self, entry: JournalEntry) -> None:
+        self.journal.append(entry)
+        self._take(entry)
+
+    def _take(self, entry: JournalEntry) -> None:
+        if isinstance(entry, Ended):
+            self._stop(entry.ending, entry.detail)
+        if not isinstance(entry, Said | Answered):
+            return
+        step = entry.step
+        self._counts[step.role] += 1
+        if step.role == "agent":
+            self._agent_seconds += step.seconds or 0
+            self._empty_replies = 0 if step.text or step.calls else self._empty_replies + 1
+        if isinstance(entry, Said) and step.role != "harness":
+            self._latest = len(self.steps)
+            self._user_left |= entry.leaving
+        self.steps.append(step)
+
+    def _stop(self, ending: Ending, detail: str = "") -> None:
+        """These endings follow from the steps, so the journal need not hold them."""
+        if not self.over:
+            self.ending, self.detail = ending, detail
+
+    def _settle(self) -> None:
+        """Do what follows from the latest step and is not done yet. It is harmless to repeat."""
+        latest = self.steps[self._latest]
+        if not self.over and latest.role == "agent":
+            if latest.calls:
+                self._make_calls(latest.calls)
+            elif DONE in latest.text:
+                self._stop(Ending.DONE)
+            elif latest.text:
+                self._ask_user()
+            else:
+                self._remind()
+        if self._user_left and not self.steps[-1].text and self.steps[-1].role == "user":
+            # Had they written "Yes, go ahead. Bye!", the agent would still have something to do.
+            self._stop(Ending.USER_LEFT)
+        turns = self.task.agent_turns
+        if turns is not None and self._counts["agent"] >= turns:
+            self._stop(Ending.TURN_LIMIT, f"The task allows {turns} agent turns.")
+        if self.seconds_left < 0:
+            self.time_out()
+        if not self.over:
+            self.checkpoint()
+
+    def _make_calls(self, calls: Sequence[Call]) -> None:
+        first = self._latest + 1
+        for call in calls[len(self.steps) - first :]:
+            if (made := self._counts["tool"]) >= self._rules.limits.tool_calls:
+                self._stop(Ending.CALL_LIMIT, f"The agent reached the limit of {made} tool calls.")
+                return
+            at = time.time()
+            self._record(Answered(step=self._tools.call(call, at), at=at))
+        results = self.steps[first : first + len(calls)]
+        notes = filter(None, map(self._tools.note_on, results))
+        self._tell("\n".join(notes))
+        if any(map(self._tools.ends_conversation, results)):
+            self._stop(Ending.END_TOOL)
+
+    def _ask_user(self) -> None:
+        turns = self.task.user_turns
+        if self._user_left:
+            self._stop(Ending.USER_LEFT)
+        elif self._counts["user"] >= turns:
+            self._stop(Ending.TURN_LIMIT, f"The user answers at most {turns} times.")
+        elif self._user is None:
+            self._stop(Ending.NO_USER, "The agent waited for an answer, and there is no user.")
+        else:
+            self.checkpoint()
+            step, leaving = self._user.answer(self.steps)
+            self._record(Said(step=step, leaving=leaving))
+
+    def _remind(self) -> None:
+        if (empty := self._empty_replies) >= self._rules.limits.empty_replies:
+            self._stop(Ending.EMPTY_REPLIES, f"The agent gave {empty} empty replies in a row.")
+        else:
+            self._tell(NUDGE)
+
+    def _tell(self, note: str) -> None:
+        if note and self.steps[-1].role != "harness":
+            self._record(Said(step=Step(role="harness", text=note)))
+
+
+def agree(recorded: Step, again: Step) -> bool:
+    """Two errors agree whatever their words, which may hold an address or a library's version."""
+    same = recorded.failed == again.failed and recorded.fault == again.fault
+    return same and (recorded.failed or recorded.text == again.text)
