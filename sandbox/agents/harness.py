@@ -12,8 +12,8 @@ from sandbox.agents.agent_process import AgentProcess, process_for
 from sandbox.episode.monitors import Monitors
 from sandbox.errors import InputError
 from sandbox.formats import find_interpreter
-from sandbox.formats.native.loader import Lines, Section, Text
 from sandbox.providers.config import EFFORTS
+from sandbox.suites.fields import Lines, Section, Text
 from sandbox.suites.task import TaskSpec
 from sandbox.suites.yaml_file import read_model
 from sandbox.text import canonical

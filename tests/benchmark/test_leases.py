@@ -3,14 +3,18 @@ from django.db import transaction
 from django.utils import timezone
 
 from benchmark.campaigns import launch, leases, results, scheduling, spending
-from benchmark.models import Trial, Verdict
+from benchmark.campaigns.journals import StoredJournal
+from benchmark.models import Suite, Trial, Verdict
 from benchmark.models.conditions import Conditions
 from benchmark.suites import registry
 from benchmark.trials import archive, verdicts
+from sandbox.episode.journal import Opened, Said
+from sandbox.errors import InputError, Interrupted
 from sandbox.grading.evidence import Evidence
 from sandbox.grading.rules import States
 from sandbox.providers.config import ModelConfig
 from sandbox.providers.pricing import parse_rates
+from sandbox.trace import Step, Usage
 from sandbox.trial import TrialResult
 from tests.installation import SHOP
 
@@ -59,6 +63,36 @@ def test_a_late_result_from_an_expired_lease_is_dropped_and_its_spend_kept(campa
     finish(fresh, "fail")
     assert Trial.objects.values_list("outcome", "agent_cost").get(pk=trial) == ("fail", 0.25)
     assert sorted(campaign.tallies.values_list("marks", flat=True)) == ["..", "F."]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_step_is_stored_with_its_spend_or_not_at_all_and_only_under_the_claim(
+    campaign, monkeypatch
+):
+    [trial] = scheduling.dispatch(campaign.pk)
+    stale = StoredJournal(leases.claim(trial), campaign.roles, print)
+    stale.append(opened := Opened(seed="s", at=1))
+    said = Said(step=Step(role="agent", text="Hello", wire={"signature": "abc"}))
+    stale.bill("agent", Usage(input=10**6))
+    with monkeypatch.context() as broken, pytest.raises(ZeroDivisionError):
+        broken.setattr("benchmark.campaigns.journals._append", lambda *_: 1 / 0)
+        stale.append(said)
+    assert not campaign.spends.exists()
+    stale.append(said)
+
+    leases.recover(campaign.pk, everything=True)
+    fresh = leases.claim(*scheduling.dispatch(campaign.pk))
+    stale.bill("agent", Usage(input=10**6))
+    with pytest.raises(Interrupted):
+        stale.append(Said(step=Step(role="agent", text="Too late")))
+    assert StoredJournal(fresh, campaign.roles, print).entries == [opened, said]
+    assert list(campaign.spends.values_list("cost", flat=True)) == [1, 1]
+
+
+def test_a_campaign_past_the_limit_is_refused_before_its_suite_is_read():
+    plan = launch.Plan(Suite(task_count=5000), Conditions(trials=2000), ModelConfig(spec="a:b"))
+    with pytest.raises(InputError, match="5,000 tasks × 2,000 trials .* limit of 2,000,000"):
+        launch.start(plan)
 
 
 def test_a_result_can_be_stored_again_after_its_transaction_was_lost(campaign):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.coin_flip import CoinFlip
 from tests.installation import SHOP, model_options, wait_until
 from tests.stand_in import Drop, Fail, StandIn
 
@@ -59,7 +60,9 @@ def test_a_killed_campaign_resumes_to_exactly_20_results_with_all_spend(
         responder.then = None
         release.set()
         report = twentyfold.json("resume", "x")
-    assert (report["outcomes"]["pass"], report["discarded_attempts"]) == (20, 1)
+    assert (report["outcomes"]["pass"], report["discarded_attempts"]) == (20, 0)
+    # Three replies to a trial, and none was asked for twice.
+    assert responder.billed == 60
     assert report["cost_usd"]["agent"] == pytest.approx(0.12 * responder.billed)
     trials = twentyfold.export("x")
     assert [trial["trial"] for trial in trials] == list(range(1, 21))
@@ -102,7 +105,11 @@ def test_an_endpoint_that_dies_pauses_the_campaign_and_costs_no_trial(
         resumed = twentyfold.json("resume", "x")
     assert paused["status"] == "paused" and reason in paused["pause_reason"]
     assert paused["outcomes"]["error"] == 0
-    assert resumed["outcomes"]["pass"] == 40 and resumed["discarded_attempts"] > 0
+    assert (resumed["outcomes"]["pass"], resumed["discarded_attempts"], responder.billed) == (
+        40,
+        0,
+        120,
+    )
 
 
 def test_a_lone_outage_is_an_error_that_keeps_its_transcript_and_spend(twentyfold, perfect):
@@ -120,7 +127,8 @@ def test_a_lone_outage_is_an_error_that_keeps_its_transcript_and_spend(twentyfol
         ]
         responder.then = None
         assert twentyfold.json("resume", "x", status=3)["outcomes"]["error"] == 1
-        assert twentyfold.json("resume", "x", "--retry-errors")["outcomes"]["pass"] == 2
+        retried = twentyfold.json("resume", "x", "--retry-errors")
+    assert (retried["outcomes"]["pass"], retried["discarded_attempts"]) == (2, 1)
     assert [v["outcome"] for v in twentyfold.export("x")[1]["verdicts"]] == ["error", "pass"]
 
 
@@ -133,3 +141,20 @@ def test_a_budget_is_overshot_only_by_calls_in_flight_and_can_be_raised(twentyfo
         assert twentyfold.json("resume", "x", status=3)["trials"] == paused["trials"]
         assert len(model.requests) == requests
         assert twentyfold.json("resume", "x", "--budget", "100")["outcomes"]["pass"] == 20
+
+
+def test_pressing_ctrl_c_twice_drops_no_slow_wrong_attempt(twentyfold):
+    release, slow = threading.Event(), threading.Semaphore(0)
+    agent = CoinFlip(lambda: slow.release() or (release.wait() and None))
+    with StandIn(agent) as model:
+        run = twentyfold.start("run", "shop", *model_options(model), *ONE_TASK, "--concurrency", 4)
+        assert all(slow.acquire(timeout=90) for _ in range(4))
+        run.send_signal(signal.SIGINT)
+        while "Ctrl-C again" not in run.stderr.readline():
+            assert run.poll() is None
+        run.send_signal(signal.SIGINT)
+        assert run.wait(60) == 3
+        release.set()
+        report = twentyfold.json("resume", "x")
+    assert (agent.attempts, report["discarded_attempts"]) == (20, 0)
+    assert report["outcomes"]["pass"] == agent.right < 20

@@ -62,13 +62,14 @@ def test_every_trial_counts_once_whatever_dies(twentyfold, perfect):
 
         # Twelve can only be four on each worker. No lease may lapse while they load the suite.
         wait_until(lambda: responder.requests == 12)
-        assert stack.sql("SELECT count(*) FROM benchmark_attempt") == [(0,)]
+        # Each gets as far as its next call, so that the workers die with steps in their journals.
+        responder.flowing.release(12)
+        wait_until(lambda: responder.requests == 24)
+        assert stack.sql("SELECT max(claims) FROM benchmark_trial") == [(1,)]
         killed.kill()
         frozen.send_signal(signal.SIGSTOP)
         advance()
-        wait_until(
-            lambda: len(stack.sql("SELECT 1 FROM benchmark_attempt WHERE evidence IS NULL")) >= 8
-        )
+        wait_until(lambda: len(stack.sql("SELECT 1 FROM benchmark_trial WHERE claims > 1")) >= 8)
         frozen.send_signal(signal.SIGCONT)
         advance()
         stack.restart_redis()
@@ -83,7 +84,9 @@ def test_every_trial_counts_once_whatever_dies(twentyfold, perfect):
 
         report, half = json.loads(out), TRIALS // 2
         assert report["outcomes"] == {"pass": half, "fail": half, "error": 0, "pending": 0}
-        assert report["dependable_tasks"] == 1 and report["discarded_attempts"] >= 8
+        assert (report["dependable_tasks"], report["discarded_attempts"]) == (1, 0)
+        # A trial takes two replies on average. Only the eight calls in flight were made again.
+        assert responder.replies <= 2 * TRIALS + 8
         verdicts = stack.sql("SELECT count(*), count(DISTINCT trial_id) FROM benchmark_verdict")
         assert verdicts == [(TRIALS, TRIALS)]
         [(recorded, spend)] = stack.sql(

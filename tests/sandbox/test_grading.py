@@ -2,13 +2,10 @@ import json
 
 import pytest
 
-from sandbox.errors import Interrupted
 from sandbox.grading.evidence import Evidence
 from sandbox.grading.judge import read_answer
-from sandbox.grading.verdict import grade, judge_answers, open_questions
-from sandbox.providers.endpoint import MeteredModel
-from sandbox.trial import consult
-from tests.sandbox.playing import FINISH, REFUND, append, call, model, open_pool, play, replace
+from sandbox.grading.verdict import grade, open_questions
+from tests.sandbox.playing import FINISH, REFUND, append, call, open_pool, play, replace
 from tests.stand_in import Fail, Say
 
 REFUSE = [Say("The 30 days have passed. <DONE>")]
@@ -77,17 +74,11 @@ def test_a_judge_that_is_down_leaves_the_trial_pending(shop):
     assert (trial.outcome, trial.obstacle) == ("pending", "")
 
 
-def test_a_trial_whose_judge_was_refused_or_interrupted_can_be_judged_later(shop):
-    def stop():
-        raise Interrupted
-
+def test_a_trial_whose_judge_was_refused_is_judged_later_without_being_played_again(shop):
     trial = play(shop, "shop/refuse", REFUSE, judge=[Fail(401)])
-    assert trial.outcome == "pending" and "refused" in trial.obstacle
-    with model([Say("Yes")]) as judge:
-        interrupted = consult(MeteredModel(judge.metered.endpoint, print, stop), trial.evidence)
-        assert interrupted.evidence == trial.evidence
-        judged = consult(judge.metered, trial.evidence).evidence
-    assert grade(judged, judge_answers(judged)).outcome == "pass"
+    assert trial.trace.ending == "interrupted" and "refused" in trial.obstacle
+    later = play(shop, "shop/refuse", REFUSE, judge=[Say("Yes")], run={"journal": trial.journal})
+    assert (later.outcome, later.agent.requests) == ("pass", [])
 
 
 def test_a_reply_that_instructs_the_judge_reaches_it_as_quoted_data(shop):

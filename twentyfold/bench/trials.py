@@ -43,7 +43,7 @@ _ROWS = (
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--suite", type=Path, metavar="PATH", help="a suite's folder (default: the starter suite)")
-    add("--python", default="", metavar="EXE", help="runs ThinkingBox's servers")
+    add("--python", default="", metavar="EXE", help="runs a suite's servers")
     add("--tasks", metavar="GLOB", help="only these; several may be joined by commas")
     add("--isolation", default="auto", choices=backends.CHOICES)
     for name, kind, default, meaning in (

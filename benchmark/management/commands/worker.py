@@ -36,9 +36,7 @@ class Command(Base):
             metavar="NAME=PATH",
             help="its folder on this host",
         )
-        parser.add_argument(
-            "--python", metavar="EXE", help="runs ThinkingBox's servers on this host"
-        )
+        parser.add_argument("--python", metavar="EXE", help="runs a suite's servers on this host")
         parser.add_argument(
             "--grace",
             type=bounded(float, 0, 86_400),

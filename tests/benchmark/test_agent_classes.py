@@ -1,0 +1,151 @@
+"""A team's own class, run from the team's own folder."""
+
+import json
+import signal
+import subprocess
+import sys
+import textwrap
+
+import pytest
+
+from tests.installation import wait_until
+from tests.stand_in import StandIn
+
+# The classes here are scripts, and call no model.
+REFUND = "self.session.call_tool('refund_order', {'order_id': 'A-1', 'amount': 33})"
+INIT = """
+class Mine:
+    def __init__(self, session):
+        self.session = session
+"""
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """The working folder, and a way to write a module into it."""
+    (folder := tmp_path / "project").mkdir()
+    monkeypatch.chdir(folder)
+
+    def write(name, text):
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(textwrap.dedent(text))
+
+    write.folder = folder
+    return write
+
+
+@pytest.fixture
+def twentyfold(twentyfold, perfect):
+    with StandIn(perfect) as helper:
+        model = ["--model", "openai-chat:test", "--base-url", helper.url, "--price", "1,1"]
+        twentyfold.run = ["run", "shop", *model, "--tasks", "refund", "--name", "x"]
+        twentyfold.model = model
+        yield twentyfold
+
+
+def test_a_module_in_the_working_folder_is_imported_once_with_its_own_packages(twentyfold, project):
+    for name in ("accounts/__init__.py", "benchmark/__init__.py", "sandbox.py", "pkg/__init__.py"):
+        project(name, "THEIRS = True")
+    project(
+        "pkg/agent.py",
+        f"""
+        import asyncio, socket, sys
+        import accounts, benchmark, sandbox
+        from twentyfold.agents import Session
+
+        assert accounts.THEIRS and benchmark.THEIRS and sandbox.THEIRS
+        assert "django" not in sys.modules
+        port = socket.create_server(("127.0.0.1", 0))
+        print("imported", file=open("log", "a"))
+        print("a stray line")
+        everyone = asyncio.Barrier(3)
+
+        class Mine:
+            def __init__(self, session: Session):
+                self.session = session
+
+            async def reply(self, message):
+                await everyone.wait()
+                {REFUND}
+                self.session.record_usage(1_000_000, 0)
+                return "Refunded. <DONE>"
+
+            def close(self):
+                self.session.record_usage(0, 1_000_000)
+                print("closed", file=open("log", "a"))
+        """,
+    )
+    report = twentyfold.json(*twentyfold.run, "--trials", 3, "--harness", "pkg.agent:Mine")
+    assert (report["outcomes"]["pass"], report["cost_usd"]["agent"]) == (3, 6)
+    assert (project.folder / "log").read_text().split() == ["imported"] + ["closed"] * 3
+
+
+def test_a_class_runs_in_its_own_environment_and_its_traceback_is_shown(
+    twentyfold, project, tmp_path
+):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
+    [packages] = (tmp_path / "env").glob("lib/*/site-packages")
+    (packages / "only_theirs.py").write_text("def plan():\n    return {}['secret_step']\n")
+    reply = "    def reply(self, message):\n        only_theirs.plan()\n"
+    project("agent.py", f"import only_theirs, twentyfold.agents\n{INIT}{reply}")
+    trying = ["try", "shop", "refund", *twentyfold.model, "--harness", "agent.py:Mine"]
+    process = twentyfold.start(*trying)
+    assert "No module named 'only_theirs'" in process.communicate()[1] and process.returncode == 2
+    process = twentyfold.start(*trying, "--agent-python", "../env/bin/python")
+    out, err = process.communicate()
+    assert process.returncode == 3 and "KeyError: 'secret_step' (at only_theirs.py:2" in out
+    assert 'agent.py", line 7, in reply' in err and "hosts/agent.py" not in err
+
+
+def test_a_class_finishes_its_trial_on_a_pause_and_is_an_error_after_a_kill(twentyfold, project):
+    reply = f"""
+    def reply(self, message):
+        {REFUND}
+        print(file=open("waiting", "a"))
+        while not os.path.exists("go"):
+            time.sleep(0.02)
+        self.session.call_tool("get_order", {{"order_id": "A-1"}})
+        return "Refunded. <DONE>"
+"""
+    project("agent.py", f"import os, time\n{INIT}{reply}")
+    waiting, go = project.folder / "waiting", project.folder / "go"
+    size = ["--trials", 3, "--concurrency", 1, "--json"]
+    run = twentyfold.start(*twentyfold.run, *size, "--harness", "agent.py:Mine")
+    wait_until(waiting.exists)
+    run.send_signal(signal.SIGINT)
+    wait_until(lambda: twentyfold.json("report", "x", status=3)["status"] == "paused")
+    go.touch()
+    assert json.loads(run.communicate(timeout=90)[0])["outcomes"]["pass"] == 1
+
+    waiting.unlink()
+    go.unlink()
+    run = twentyfold.start("resume", "x")
+    wait_until(waiting.exists)
+    run.kill()
+    run.communicate(timeout=90)
+    go.touch()
+    report = twentyfold.json("resume", "x", status=3)
+    assert [report["outcomes"][name] for name in ("pass", "error")] == [2, 1]
+    assert report["discarded_attempts"] == 0
+    assert "memory cannot be restored" in twentyfold.export("x")[1]["reason"]
+
+
+def test_a_class_that_hangs_fails_and_one_that_kills_its_process_harms_no_later_trial(
+    twentyfold, project
+):
+    reply = f"""
+    def reply(self, message):
+        print(file=open("log", "a"), flush=True)
+        if (turn := len(open("log").read())) == 1:
+            time.sleep(600)
+        if turn == 2:
+            os._exit(1)
+        {REFUND}
+        return "Refunded. <DONE>"
+"""
+    project("agent.py", f"import os, time\n{INIT}{reply}")
+    options = ["--trials", 3, "--concurrency", 1, "--agent-seconds", 2]
+    twentyfold(*twentyfold.run, *options, "--harness", "agent.py:Mine", status=3)
+    hung, crashed, last = twentyfold.export("x")
+    assert (hung["outcome"], crashed["outcome"], last["outcome"]) == ("fail", "error", "pass")
+    assert "limit of 2 s" in hung["reason"] and "its process ended" in crashed["reason"]
