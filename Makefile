@@ -3,13 +3,17 @@ PORT ?= 8000
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements.lock
 
-.PHONY: run test lint lock
+.PHONY: run test quick lint lock
 
 run: .venv/run-installed
 	$(BIN)/twentyfold up --port $(PORT)
 
 test: .venv/dev-installed
 	$(BIN)/pytest -n 2 $(ARGS)
+
+# The tests that start no installation, browser or server.
+quick: .venv/dev-installed
+	$(BIN)/pytest -n 2 -q -m "not slow" $(ARGS)
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

@@ -9,14 +9,19 @@ from tests.postgres import postgres_server
 from tests.production.stack import production_stack
 from tests.stand_in import replay_reference
 
+SLOW_FIXTURES = {"prepared_home", "transactional_db"}
+
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "database: uses the database that TEST_DATABASE chooses")
+    config.addinivalue_line("markers", "slow: left out of `make quick`")
 
 
 def pytest_itemcollected(item):
     if item.get_closest_marker("django_db") or {"db", "transactional_db"} & {*item.fixturenames}:
         item.add_marker("database")
+    if SLOW_FIXTURES & {*item.fixturenames}:
+        item.add_marker("slow")
 
 
 @pytest.fixture(scope="session")

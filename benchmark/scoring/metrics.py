@@ -1,4 +1,4 @@
-"""The published figures, as pure functions of each task's counts. See docs/metrics.md."""
+"""The published figures, as pure functions of each task's counts. See docs/visitor/metrics.md."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable

@@ -34,8 +34,8 @@ def stage():
         @functools.cache
         def perform(act):
             pool = pools(SHOP if act.task.startswith("shop/") else FOREIGN)
-            judge, cast = [*map(Say, act.judge)] or None, {"judge_passes": len(act.judge) or 1}
-            return pool, play(pool, act.task, act.script, judge=judge, cast=cast).evidence
+            judge, setup = [*map(Say, act.judge)] or None, {"judge_passes": len(act.judge) or 1}
+            return pool, play(pool, act.task, act.script, judge=judge, setup=setup).evidence
 
         yield perform
 

@@ -4,6 +4,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
+from django.urls import reverse
 
 from benchmark.campaigns import launch
 from benchmark.campaigns.naming import claim_name
@@ -19,7 +20,8 @@ from benchmark.workers import embedded
 from sandbox.agents.harness import Harness
 from sandbox.errors import InputError
 from sandbox.isolation import backends
-from sandbox.providers.config import EFFORTS, ModelConfig
+from sandbox.providers.config import BASELINES, EFFORTS, ModelConfig
+from sandbox.providers.table import PROVIDERS
 from sandbox.suites.yaml_file import unknown
 
 _SETTINGS = ("temperature", "reasoning_effort", "max_output_tokens")
@@ -40,8 +42,12 @@ class Command(Base):
             "--model",
             required=True,
             metavar="SPEC",
-            help="openai:NAME, openai-chat:NAME, openrouter:NAME, anthropic:NAME, "
-            "or baseline:reference, baseline:idle, baseline:sloppy",
+            help=", ".join(
+                [
+                    *(f"{name}:NAME" for name in PROVIDERS),
+                    *(f"baseline:{name}" for name in BASELINES),
+                ]
+            ),
         )
         shared.add_endpoint_options(agent)
         agent.add_argument("--temperature", type=bounded(float, 0, 2), metavar="T")
@@ -83,7 +89,8 @@ class Command(Base):
             if campaign.status != Campaign.Status.FINISHED:
                 break
         for other in campaigns[1:]:
-            note(f"Compare: {settings.SITE_URL}/compare/?a={campaigns[0].slug}&b={other.slug}")
+            page = reverse("compare", query={"a": campaigns[0].slug, "b": other.slug})
+            note(f"Compare: {settings.SITE_URL}{page}")
         finish_with_reports(campaigns, options["json"], as_list=len(plans) > 1)
 
 

@@ -17,6 +17,7 @@ from benchmark.transfer.records import (
 from benchmark.transfer.upload import FileError
 from sandbox.formats.thinkingbox import effects
 from sandbox.formats.thinkingbox.effects import compare
+from sandbox.formats.thinkingbox.loader import FORMAT
 from sandbox.grading.evidence import Briefing, Evidence, Judgement, Question
 from sandbox.trace import Call, Ending, Tool, Usage
 
@@ -135,6 +136,7 @@ def _result(line: int, row: _Row) -> ImportedTrial:
     answers = row.test_result.metadata.judge_motivation if row.test_result else None
     comparison = _comparison(line, row)
     evidence = Evidence(
+        suite_format=FORMAT,
         briefing=Briefing(system="\n\n".join(transcript.system), tools=tools),
         trace=trace,
         states=comparison.states if comparison else None,

@@ -6,7 +6,6 @@ from pathlib import Path
 from sandbox.errors import InputError
 from sandbox.formats.native.schema import DomainFile, SuiteFile, TaskFile
 from sandbox.formats.native.server import tools_server
-from sandbox.suites.fields import Lines, Section, Text
 from sandbox.suites.manifest import Manifest, is_content
 from sandbox.suites.task import (
     Contract,
@@ -19,8 +18,6 @@ from sandbox.suites.task import (
 from sandbox.suites.yaml_file import SourceLines, read_model
 from sandbox.textfile import read_text
 from sandbox.trace import DONE
-
-__all__ = ["FORMAT", "Lines", "Section", "Text", "load"]
 
 FORMAT = "twentyfold"
 PREAMBLE = f"""\

@@ -1,6 +1,6 @@
 from datetime import date
 
-from sandbox.guest.store import Store, ToolError, tool
+from twentyfold.tools import Store, ToolError, tool
 
 
 @tool
