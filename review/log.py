@@ -17,7 +17,9 @@ def entries(viewer: Viewer) -> QuerySet[Ruling]:
         campaigns = campaigns.filter(board__suite__private=False)
     raised = Appearance.objects.filter(key=OuterRef("item__key"), trial__campaign__in=campaigns)
     ran = Tally.objects.filter(task=OuterRef("task"), campaign__in=campaigns)
-    moves = Move.objects.filter(campaign__in=campaigns).select_related("campaign__board")
+    moves = (
+        Move.objects.filter(campaign__in=campaigns).select_related("campaign__board").order_by("id")
+    )
     return (
         Ruling.objects.filter(Q(Exists(raised)) | (Q(item=None) & Q(Exists(ran))))
         .select_related("task__suite", "item")

@@ -13,6 +13,7 @@ from django.conf import settings
 from django.db.models import Count
 
 from benchmark.models import Tally, Trial, Verdict
+from benchmark.scoring.tallies import count_outcomes
 from benchmark.trials import verdicts
 from benchmark.trials.presentation import questions_of
 from review import questions
@@ -194,6 +195,6 @@ def _misses(places: set[tuple[int, int]]) -> dict[tuple[int, int], int]:
         campaign__in={campaign for campaign, _ in places}, task__in={task for _, task in places}
     )
     return {
-        (campaign, task): marks.count(Tally.MARKS["fail"]) + marks.count(Tally.MARKS["error"])
+        (campaign, task): (ended := count_outcomes(marks)).failed + ended.errors
         for campaign, task, marks in tallies.values_list("campaign", "task", "marks")
     }

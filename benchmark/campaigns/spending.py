@@ -15,6 +15,7 @@ from benchmark.models import Campaign, Spend, Trial
 from benchmark.trials import verdicts
 from sandbox.trace import Usage
 
+_TOKENS = ("input", "cache_read", "cache_write", "output")
 _INSERT = """
     INSERT INTO benchmark_spend (
         campaign_id, trial_id, attempt, receipt, role, cost, input, cache_read, cache_write, output
@@ -50,9 +51,9 @@ def record(
             if cursor.fetchone():
                 continue
             role, used = Spend.Role(bill.role).value, bill.usage
-            tokens = used and [used.input, used.cache_read, used.cache_write, used.output]
-            row = [campaign_id, trial_id, serial, bill.receipt, role, bill.cost]
-            cursor.execute(_INSERT, [*row, *(tokens or [None] * 4)])
+            tokens = [getattr(used, name, None) for name in _TOKENS]
+            row = [campaign_id, trial_id, serial, bill.receipt, role, bill.cost, *tokens]
+            cursor.execute(_INSERT, row)
             # An unknown cost is null, and so is every sum that it enters.
             cursor.execute(
                 f"UPDATE benchmark_campaign SET {role}_cost = {role}_cost + %s WHERE id = %s",

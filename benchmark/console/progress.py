@@ -18,7 +18,8 @@ from rich.progress import (
 from benchmark.campaigns.forecast import holdup
 from benchmark.console.command import INCOMPLETE, note
 from benchmark.models import Campaign
-from benchmark.scoring.report import outcomes_of
+from benchmark.scoring.metrics import Scores
+from benchmark.scoring.tallies import results_of
 from benchmark.scoring.wording import dollars
 from benchmark.workers import embedded
 
@@ -71,11 +72,10 @@ def run_in_foreground(campaign: Campaign) -> None:
 
 def _progress(campaign: Campaign) -> tuple[int, int, str]:
     campaign.refresh_from_db()
-    marks = "".join(campaign.tallies.values_list("marks", flat=True))
-    outcomes = outcomes_of(marks)
-    errors = f", {outcomes['error']:,} errors" if outcomes["error"] else ""
+    outcomes = Scores(task.outcomes for task in results_of(campaign).tasks).outcomes
+    errors = f", {outcomes.errors:,} errors" if outcomes.errors else ""
     budget = "" if campaign.budget_usd is None else f" of {dollars(campaign.budget_usd)}"
-    summary = f"{outcomes['pass']:,} passed{errors}, spend {dollars(campaign.spent)}{budget}"
+    summary = f"{outcomes.passed:,} passed{errors}, spend {dollars(campaign.spent)}{budget}"
     if campaign.status == Campaign.Status.RUNNING and (delay := holdup(campaign)):
         summary += f". {delay}"
-    return sum(outcomes.values()), len(marks), summary
+    return outcomes.trials, outcomes.planned, summary

@@ -6,14 +6,10 @@ from typing import Any
 from benchmark.models import Campaign, Source
 from benchmark.scoring.breakdown import FAILURE_KINDS, break_down
 from benchmark.scoring.resilience import clean_twin, fault_counts
-from benchmark.scoring.tallies import count_outcomes, results_of
+from benchmark.scoring.tallies import results_of
 from benchmark.scoring.task_scores import TaskScores
 
 MAX_MISSING_LISTED = 100
-
-
-def outcomes_of(marks: str) -> dict[str, int]:
-    return count_outcomes(marks).by_name()
 
 
 def money(amount: float | None) -> float | None:

@@ -15,7 +15,7 @@ from sandbox.isolation.backends import bubblewrap_obstacle
 from sandbox.search.typesense import Search, Typesense
 from tests.installation import ROOT, SHOP
 from tests.parts import require
-from tests.sandbox.playing import append, copy_of, open_pool
+from tests.sandbox.playing import append, copy_of, open_pool, replace
 from tests.sandbox.test_repeatable import OURS, first_task, run
 
 HINTS = '''
@@ -63,9 +63,7 @@ def add_packages(folder, text="OWNER = 'theirs'"):
 @pytest.fixture(scope="module")
 def ours(tmp_path_factory, isolation):
     folder = copy_of("shop", tmp_path_factory.mktemp("code"))
-    tools = folder / "shop/tools.py"
-    tools.write_text(tools.read_text().replace("sandbox.guest.store", "twentyfold.tools"))
-    append(tools, HINTS + OURS)
+    append(folder / "shop/tools.py", HINTS + OURS)
     add_packages(folder)
     with open_pool(folder, isolation) as pool, pool.open(first_task(pool)) as box:
         yield box
@@ -175,3 +173,9 @@ def test_a_resumed_trial_replaces_the_collection_that_a_killed_one_left():
         resumed.close()
         server.shutdown()
     assert not collections
+
+
+def test_a_suite_copied_from_release_1_finds_the_store_where_it_was(shop_files):
+    replace(shop_files / "shop/tools.py", "twentyfold.tools", "sandbox.guest.store")
+    with open_pool(shop_files) as pool, pool.open(first_task(pool)) as box:
+        assert "refund_order" in box.catalogue
