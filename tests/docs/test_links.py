@@ -45,3 +45,17 @@ def test_every_link_and_anchor_resolves(page):
 
 def test_the_index_lists_every_page():
     assert set(PAGES) - {target for target, _ in links(INDEX)} == {INDEX}
+
+
+def test_every_page_that_the_source_names_exists():
+    packages = [path.parent for path in ROOT.glob("*/__init__.py")]
+    folders = [*packages, *(ROOT / name for name in ("templates", "static", "suites", ".ci"))]
+    files = [*ROOT.iterdir(), *(path for folder in folders for path in folder.rglob("*"))]
+    named = {
+        (str(file.relative_to(ROOT)), name.decode())
+        for file in files
+        if file.is_file() and file.suffix != ".pyc"
+        for name in re.findall(rb"(?<![\w/])docs/[\w/-]+\.md", file.read_bytes())
+    }
+    assert named
+    assert [(file, name) for file, name in named if not (ROOT / name).exists()] == []
