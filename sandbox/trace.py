@@ -82,6 +82,15 @@ def _fits(value: Any, depth: int) -> bool:
     return True
 
 
+class Finish(StrEnum):
+    """Why a model's reply stopped, where that was not its own choice."""
+
+    # The limit on a reply's tokens cut it off.
+    LENGTH = "length"
+    # The model or its provider's filter declined to go on.
+    REFUSAL = "refusal"
+
+
 class Step(Record):
     """One message. A tool step carries the call that it answers, so ids need not be unique."""
 
@@ -93,6 +102,7 @@ class Step(Record):
     # The kind of fault that was injected into this result. The agent is not told.
     fault: str = ""
     reasoning: str = ""
+    finish: Finish | None = None
     seconds: float | None = None
     usage: Usage | None = None
     # The provider's own form of an agent step, sent back unchanged. Only the journal stores it.

@@ -39,6 +39,13 @@ class BoardManager(models.Manager["Board"]):
 
 class Board(models.Model):
     slug = models.SlugField(max_length=120, unique=True)
+    name = models.CharField(
+        max_length=100,
+        blank=True,
+        default="",
+        db_default="",
+        help_text="The operator's. Without one, its conditions name it.",
+    )
     suite = models.ForeignKey(Suite, models.PROTECT, related_name="boards")
     source = models.CharField(max_length=10, choices=Source)
     fingerprint = models.CharField(max_length=64, unique=True)
