@@ -179,7 +179,10 @@ def _numbered(say):
 
 
 def _read_chat(body):
-    messages = [(each["role"], _text(each.get("content"))) for each in body["messages"]]
+    return _apart([(each["role"], _text(each.get("content"))) for each in body["messages"]])
+
+
+def _apart(messages):
     system = "".join(text for role, text in messages if role == "system")
     return system, [each for each in messages if each[0] != "system"]
 
@@ -217,7 +220,7 @@ def _read_responses(body):
             messages.append((item["role"], _text(item["content"])))
         elif item["type"] == "function_call" and messages[-1][0] != "assistant":
             messages.append(("assistant", ""))
-    return body.get("instructions", ""), messages
+    return _apart(messages)
 
 
 def _write_responses(say, model):

@@ -7,8 +7,9 @@ from typing import Any
 import anthropic
 
 from sandbox.errors import Cause, ContextOverflow
+from sandbox.providers.base import SystemPrompt
 from sandbox.providers.config import ModelConfig
-from sandbox.providers.wire import NO_KEY, BadReply, as_text, post
+from sandbox.providers.wire import NO_KEY, BadReply, as_text, parts, post
 from sandbox.trace import Call, Step, Tool, Usage
 
 DEFAULT_MAX_TOKENS = 16_384
@@ -28,7 +29,7 @@ class MessagesWire:
             max_retries=0,
         )
 
-    def send(self, system: str, steps: Sequence[Step], tools: Sequence[Tool]) -> str:
+    def send(self, system: SystemPrompt, steps: Sequence[Step], tools: Sequence[Tool]) -> str:
         config = self._config
         required: dict[str, Any] = {
             "model": config.name,
@@ -36,7 +37,14 @@ class MessagesWire:
             "messages": _messages(steps),
         }
         # One cache mark after the tools and policy, which trials share, and one after the dialogue.
-        body: dict[str, Any] = {"system": [{"type": "text", "text": system, **_CACHE}]}
+        body: dict[str, Any] = {
+            "system": [{"type": "text", "text": part} for part in parts(system)]
+        }
+        if body["system"]:
+            body["system"][-1] |= _CACHE
+        if tools and config.parallel_tool_calls is not None:
+            one_at_a_time = not config.parallel_tool_calls
+            body["tool_choice"] = {"type": "auto", "disable_parallel_tool_use": one_at_a_time}
         if tools:
             last = required["messages"][-1]["content"]
             last[-1] = last[-1] | _CACHE

@@ -21,6 +21,8 @@ class ModelConfig(Record):
     temperature: float | None = None
     reasoning_effort: str | None = None
     max_output_tokens: int | None = None
+    # Whether one reply may hold several calls. None leaves that to the provider.
+    parallel_tool_calls: bool | None = None
     rates: Rates | None = None
     # Named by a stranger: it is fenced in, and never gets a key from the environment.
     submitted: bool | None = None

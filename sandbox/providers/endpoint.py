@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from sandbox.errors import Cause, ProviderError
 from sandbox.providers.addresses import AddressPolicy
+from sandbox.providers.base import SystemPrompt
 from sandbox.providers.config import ModelConfig
 from sandbox.providers.failures import (
     is_transient,
@@ -65,7 +66,7 @@ class Endpoint:
 
     def complete(
         self,
-        system: str,
+        system: SystemPrompt,
         steps: Sequence[Step],
         tools: Sequence[Tool],
         spend: Callable[[Usage | None], None],
@@ -100,7 +101,7 @@ class Endpoint:
 
     def _attempt(
         self,
-        system: str,
+        system: SystemPrompt,
         steps: Sequence[Step],
         tools: Sequence[Tool],
         spend: Callable[[Usage | None], None],
@@ -159,5 +160,5 @@ class MeteredModel:
     spend: Callable[[Usage | None], None]
     checkpoint: Callable[[], None] = lambda: None
 
-    def complete(self, system: str, steps: Sequence[Step], tools: Sequence[Tool]) -> Step:
+    def complete(self, system: SystemPrompt, steps: Sequence[Step], tools: Sequence[Tool]) -> Step:
         return self.endpoint.complete(system, steps, tools, self.spend, self.checkpoint)

@@ -7,8 +7,9 @@ from urllib.parse import urlsplit
 
 import openai
 
+from sandbox.providers.base import SystemPrompt
 from sandbox.providers.config import ModelConfig
-from sandbox.providers.wire import NO_KEY, BadReply, as_text, post, resendable
+from sandbox.providers.wire import NO_KEY, BadReply, as_text, parts, post, resendable
 from sandbox.trace import Call, Step, Tool, Usage
 
 _CARRIED = ("reasoning_details", "reasoning_content", "reasoning", "extra_content")
@@ -40,13 +41,14 @@ class ChatWire:
         self._config = config
         self._client = connect(config, key, http_client, seconds)
 
-    def send(self, system: str, steps: Sequence[Step], tools: Sequence[Tool]) -> str:
+    def send(self, system: SystemPrompt, steps: Sequence[Step], tools: Sequence[Tool]) -> str:
         config = self._config
         # OpenAI's reasoning models refuse the older name, and Ollama ignores the newer one.
         official = (urlsplit(config.url).hostname or "").endswith((".openai.com", ".azure.com"))
         body: dict[str, Any] = {
             "model": config.name,
-            "messages": [{"role": "system", "content": system}, *map(_message, steps)],
+            "messages": [*system_messages(system), *map(_message, steps)],
+            "parallel_tool_calls": config.parallel_tool_calls if tools else None,
             "tools": [{"type": "function", "function": function(tool)} for tool in tools],
             "temperature": config.temperature,
             "max_completion_tokens" if official else "max_tokens": config.max_output_tokens,
@@ -84,6 +86,10 @@ class ChatWire:
         return Step(
             role="agent", text=content, calls=tuple(calls), reasoning=str(reasoning), wire=wire
         )
+
+
+def system_messages(system: SystemPrompt) -> list[dict[str, Any]]:
+    return [{"role": "system", "content": part} for part in parts(system)]
 
 
 def function(tool: Tool) -> dict[str, Any]:

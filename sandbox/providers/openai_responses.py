@@ -5,8 +5,9 @@ from typing import Any
 
 import openai
 
+from sandbox.providers.base import SystemPrompt
 from sandbox.providers.config import ModelConfig
-from sandbox.providers.openai_chat import connect, function, read_usage
+from sandbox.providers.openai_chat import connect, function, read_usage, system_messages
 from sandbox.providers.wire import BadReply, as_text, post, resendable
 from sandbox.trace import Call, Step, Tool, Usage
 
@@ -19,13 +20,14 @@ class ResponsesWire:
         self._config = config
         self._client = connect(config, key, http_client, seconds)
 
-    def send(self, system: str, steps: Sequence[Step], tools: Sequence[Tool]) -> str:
+    def send(self, system: SystemPrompt, steps: Sequence[Step], tools: Sequence[Tool]) -> str:
         config = self._config
         reasons = not config.name.startswith(_WITHOUT_REASONING)
         body = {
             "model": config.name,
-            "instructions": system,
-            "input": [item for step in steps for item in _items(step)],
+            # Not as `instructions`, which some models put after the input, where no cache helps.
+            "input": system_messages(system) + [item for step in steps for item in _items(step)],
+            "parallel_tool_calls": config.parallel_tool_calls if tools else None,
             # Strict mode, the default here, would make every optional argument required.
             "tools": [{"type": "function", "strict": False, **function(tool)} for tool in tools],
             "store": False,

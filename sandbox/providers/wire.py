@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from pydantic_core import PydanticSerializationError, to_json
 
+from sandbox.providers.base import SystemPrompt
 from sandbox.providers.config import ModelConfig
 from sandbox.trace import Call, Step, Tool, Usage
 
@@ -23,7 +24,7 @@ class Wire(Protocol):
     def __init__(self, config: ModelConfig, key: str, http_client: Any, seconds: float) -> None:
         """Every request must go through `http_client`, an `httpx2.Client` that holds the guards."""
 
-    def send(self, system: str, steps: Sequence[Step], tools: Sequence[Tool]) -> str:
+    def send(self, system: SystemPrompt, steps: Sequence[Step], tools: Sequence[Tool]) -> str:
         """Make one request and return the reply's JSON, or raise an `httpx2.HTTPError`."""
 
     def usage(self, reply: dict[str, Any]) -> Usage | None: ...
@@ -56,6 +57,11 @@ def post(sdk: Any, client: Any, path: str, body: dict[str, Any]) -> str:
     except sdk.APIError as error:
         raise httpx2.TransportError(str(error)) from error.__cause__
     return str(response.content.decode(errors="replace"))
+
+
+def parts(system: SystemPrompt) -> list[str]:
+    """Without the empty ones, which some APIs refuse."""
+    return [part for part in ([system] if isinstance(system, str) else system) if part]
 
 
 def as_text(arguments: Any) -> str:

@@ -181,8 +181,8 @@ def test_encrypted_reasoning_goes_back_unchanged(shop):
     ]
     trial = play(shop, "shop/refund", [{"output": items}, FINISH], provider="openai")
     body = trial.agent.requests[1].body
-    assert body["input"][1:3] == items
-    assert body["input"][3]["call_id"] == "c1"
+    assert body["input"][2:4] == items
+    assert body["input"][4]["call_id"] == "c1"
     assert (body["store"], body["include"]) == (False, ["reasoning.encrypted_content"])
 
 
@@ -318,3 +318,26 @@ def test_a_key_pasted_in_place_of_its_variable_is_not_repeated():
     with pytest.raises(InputError) as refusal:
         check_key_variable("sk_live_123")
     assert "sk_live" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("provider", PROVIDERS)
+def test_a_system_prompt_in_parts_comes_first_and_stays_in_parts(provider):
+    with model([Say("Hi")], provider) as fake:
+        fake.metered.complete(["Be brief.", "Be kind."], HELLO, TOOLS)
+    body = fake.requests[0].body
+    first = body.get("system") or body.get("input") or body["messages"]
+    assert [each.get("text") or each["content"] for each in first[:2]] == ["Be brief.", "Be kind."]
+    assert "instructions" not in body
+
+
+@pytest.mark.parametrize("provider", PROVIDERS)
+@pytest.mark.parametrize("wanted", [True, False, None])
+def test_parallel_calls_are_asked_for_only_when_set_and_only_with_tools(provider, wanted):
+    with model([Say("Hi")], provider, parallel_tool_calls=wanted) as fake:
+        ask(fake), fake.metered.complete("", HELLO, ())
+    body, without_tools = (request.body for request in fake.requests)
+    if choice := body.get("tool_choice"):
+        assert choice == {"type": "auto", "disable_parallel_tool_use": not wanted}
+    else:
+        assert body.get("parallel_tool_calls") is wanted
+    assert "parallel" not in str(without_tools)
