@@ -10,6 +10,7 @@ from django.db import transaction
 from benchmark.campaigns import pauses, results, spending
 from benchmark.campaigns.endpoints import Charge, probe
 from benchmark.campaigns.naming import claim_name
+from benchmark.campaigns.stored_keys import operator_key
 from benchmark.models import Board, Campaign, Source, Spend, Suite, Tally, Task, Trial
 from benchmark.models.conditions import Conditions
 from benchmark.suites import registry
@@ -82,7 +83,7 @@ def probe_roles(roles: dict[str, ModelConfig]) -> list[Charge]:
     # The agent first, so that a model it shares with another role is tried with tools.
     for role, config in sorted(roles.items()):
         distinct.setdefault(config, role)
-    keys = {config: config.key_from_environment() for config in distinct}
+    keys = {config: operator_key(config) for config in distinct}
     charges = []
     for config, role in distinct.items():
         try:

@@ -28,6 +28,9 @@ class Submission(models.Model):
     sealed_key = models.TextField(blank=True, editable=False)
     ticket = models.CharField(max_length=64, help_text="The same for a form that is sent twice.")
     notified = models.CharField(max_length=10, blank=True, help_text="The status last mailed.")
+    running_since = models.DateTimeField(
+        null=True, blank=True, help_text="When it last began to run, after any wait or pause."
+    )
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -1,12 +1,9 @@
 """Submitters' API keys, encrypted at rest."""
 
-import base64
-import hashlib
-
-from cryptography.fernet import Fernet, InvalidToken, MultiFernet
-from django.conf import settings
+from cryptography.fernet import InvalidToken
 from django.db import transaction
 
+from benchmark.campaigns import stored_keys
 from benchmark.models import Submission
 from sandbox.errors import InputError
 
@@ -15,20 +12,15 @@ class UnreadableKey(InputError):
     """No secret of this site opens it, or it belongs to someone else."""
 
 
-def _cipher() -> MultiFernet:
-    """The first secret encrypts, and any of them decrypts."""
-    secrets = [*settings.ENCRYPTION_KEYS, settings.SECRET_KEY]
-    digests = (hashlib.sha256(f"submitted keys {each}".encode()).digest() for each in secrets)
-    return MultiFernet([Fernet(base64.urlsafe_b64encode(digest)) for digest in digests])
-
-
 def seal(key: str, owner_id: int) -> str:
-    return _cipher().encrypt(f"{owner_id}:{key}".encode()).decode()
+    return stored_keys.cipher().encrypt(f"{owner_id}:{key}".encode()).decode()
 
 
 def unseal(sealed: str, owner_id: int, max_age: int | None = None) -> str:
     try:
-        owner, _, key = _cipher().decrypt(sealed.encode(), max_age).decode().partition(":")
+        owner, _, key = (
+            stored_keys.cipher().decrypt(sealed.encode(), max_age).decode().partition(":")
+        )
     except InvalidToken:
         owner = key = ""
     if owner != str(owner_id):
@@ -49,4 +41,4 @@ def rotate() -> int:
                 "keep the old secret in TWENTYFOLD_ENCRYPTION_KEYS, after the new one"
             ) from None
         each.save(update_fields=["sealed_key"])
-    return len(stored)
+    return len(stored) + stored_keys.rotate()
