@@ -11,12 +11,8 @@ from rich.table import Table
 from benchmark.console.command import INCOMPLETE, note, print_json
 from benchmark.models import Campaign, Source, Verdict
 from benchmark.scoring.report import build_report
-from benchmark.scoring.wording import dollars, percent, restart_warning, unit_cost
+from benchmark.scoring.wording import counted, dollars, percent, restart_warning, unit_cost
 from sandbox.text import printable
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
@@ -70,7 +66,7 @@ def print_board(campaigns: Sequence[Campaign], as_json: bool) -> None:
         )
         for report in reports
     )
-    title = f"{board.slug}: {counted(board.task_count, 'task')} × {n} ({board.source})"
+    title = f"{board.slug}: {counted(reports[0]['tasks'], 'task')} × {n} ({board.source})"
     print_table(["Campaign", "pass@1", f"pass^{n}", "Cost per dependable task"], rows, title)
 
 
@@ -117,6 +113,8 @@ def _advice(campaign: Campaign, report: dict[str, Any]) -> Iterable[str]:
         yield f"Not measured here. From {totals.publisher}, {totals.published}: {totals.url}"
     if campaign.provenance.get("baseline"):
         yield "These are the results of a scripted baseline, not of a model."
+    if retired := report["retired_tasks"]:
+        yield f"The figures leave out {counted(retired, 'retired task')}."
     if restarts := report["discarded_attempts"]:
         yield restart_warning(restarts)
     if campaign.pause_reason:

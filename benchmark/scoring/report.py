@@ -78,6 +78,7 @@ def _results(campaign: Campaign) -> dict[str, Any]:
     return {
         "complete": scores.complete,
         "tasks": board.task_count if reported else len(results.tasks),
+        "retired_tasks": len(results.retired_costs),
         "trials": board.task_count * n if reported else outcomes.trials,
         "missing_trials": outcomes.missing,
         "missing": list(islice(missing, MAX_MISSING_LISTED)),

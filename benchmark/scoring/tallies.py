@@ -7,7 +7,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
-from benchmark.models import Campaign, Tally
+from benchmark.models import Board, Campaign, Tally
 from benchmark.scoring.metrics import Counts, OutcomeCounts
 
 _LETTERS = [Tally.MARKS[outcome] for outcome in ("pass", "fail", "error", "pending", "")]
@@ -26,6 +26,23 @@ class ScoreFilter:
 
 
 LATEST = ScoreFilter()
+
+
+class TaskCount(NamedTuple):
+    counted: int
+    retired: int
+
+
+def task_count(board: Board, score_filter: ScoreFilter = LATEST) -> TaskCount:
+    """How many of a board's tasks its scores cover, and how many they leave out."""
+    retired = 0
+    if board.suite.revision > 1:
+        chosen = board.conditions.tasks
+        found = board.suite.tasks.exclude(retired_in=None).values_list("name", "retired_in")
+        retired = sum(
+            not score_filter.counts(since) for name, since in found if not chosen or name in chosen
+        )
+    return TaskCount(board.task_count - retired, retired)
 
 
 class TaskResult(NamedTuple):

@@ -1,5 +1,7 @@
 """How figures are written, on the terminal and on pages alike."""
 
+from benchmark.models import Board
+
 UNKNOWN = "unknown"
 NONE = "–"
 
@@ -40,3 +42,21 @@ def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{max(seconds, 1):.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:,.1f} h"
+
+
+def board_title(board: Board) -> str:
+    """The operator's name for it, or else one made of its conditions and of no campaign's words.
+
+    Boards can differ in more ways than a name can hold, so the start of the fingerprint ends it.
+    """
+    if board.name:
+        return board.name
+    conditions = board.conditions
+    parts = [board.suite.name, board.source, counted(board.trials_per_task, "trial")]
+    parts += ["selected tasks"] * bool(conditions.tasks)
+    parts += ["injected faults"] * bool(conditions.faults)
+    return f"{', '.join(parts)} ({board.fingerprint[:4]})"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -21,6 +21,7 @@ def dollars(amount: Any) -> str:
     return wording.dollars(None if amount == "" else amount)
 
 
+register.filter("board_title", wording.board_title)
 register.filter("duration", wording.duration)
 register.filter("restart_warning", wording.restart_warning)
 register.filter("unit_cost", wording.unit_cost)

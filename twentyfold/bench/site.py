@@ -16,7 +16,14 @@ from benchmark.console.command import bounded, note
 from benchmark.console.tables import print_table
 from benchmark.models import Campaign, Task, Trial
 from twentyfold.bench.scratch import scratch_installation
-from twentyfold.bench.synthetic import DOMAINS, TASKS, TRACED_TASKS, TRIALS, fill_board
+from twentyfold.bench.synthetic import (
+    CAMPAIGNS_WITH_TRIALS,
+    DOMAINS,
+    TASKS,
+    TRACED_TASKS,
+    TRIALS,
+    fill_board,
+)
 from twentyfold.bench.timing import Stopwatch
 
 
@@ -39,7 +46,7 @@ def run(options: dict[str, Any]) -> dict[str, Any]:
 
 def time_pages(requests: int) -> dict[str, Any]:
     chance = random.Random(0)
-    campaigns = list(Campaign.objects.all())
+    campaigns = list(Campaign.objects.order_by("id")[:CAMPAIGNS_WITH_TRIALS])
     traced = Trial.objects.filter(
         campaign__in=campaigns, task__in=Task.objects.all()[:TRACED_TASKS]
     )

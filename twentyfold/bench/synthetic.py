@@ -20,6 +20,8 @@ TASKS, TRIALS = 507, 20
 DOMAINS = ("retail", "insurance", "travel", "bank", "consulting")
 # Traces for a million trials would take gigabytes, so only the first tasks of a campaign have them.
 TRACED_TASKS = 3
+# A board's page reads only tallies, so campaigns past these go without their 10,140 trials.
+CAMPAIGNS_WITH_TRIALS = 100
 _TOOL_CALLS, _ROWS = 12, 60
 _POLICY = "Check the record before changing it, and change nothing else. " * 200
 
@@ -67,7 +69,8 @@ def write_export(path: str, tasks: int) -> None:
 
 
 @transaction.atomic
-def fill_board(campaigns: int) -> None:
+def fill_board(campaigns: int, with_trials: int = CAMPAIGNS_WITH_TRIALS) -> None:
+    """They are named `agent-0` and so on. The first `with_trials` have trials; all have tallies."""
     suite = Suite.objects.create(name="synthetic", format=Suite.Format.RESULTS, task_count=TASKS)
     tasks = Task.objects.bulk_create(
         Task(suite=suite, name=f"task-{at}", domain=DOMAINS[at % len(DOMAINS)])
@@ -77,7 +80,7 @@ def fill_board(campaigns: int) -> None:
     chance = random.Random(0)
     ease = {task.pk: chance.betavariate(0.5, 0.4) for task in tasks}
     for number in range(campaigns):
-        _fill_campaign(board, f"agent-{number}", ease, chance)
+        _fill_campaign(board, f"agent-{number}", ease, chance, number < with_trials)
     _one_for_each_trial(Verdict(author="synthetic"), copied=["outcome"])
     _one_for_each_trial(Attempt(number=1), copied=[])
     for at, task in enumerate(tasks[:TRACED_TASKS]):
@@ -90,7 +93,9 @@ def fill_board(campaigns: int) -> None:
             )
 
 
-def _fill_campaign(board: Board, name: str, ease: dict[int, float], chance: random.Random) -> None:
+def _fill_campaign(
+    board: Board, name: str, ease: dict[int, float], chance: random.Random, with_trials: bool
+) -> None:
     clumsiness, price = chance.uniform(0.3, 3), chance.uniform(0.01, 0.3)
     campaign = Campaign.objects.create(
         name=name,
@@ -99,20 +104,24 @@ def _fill_campaign(board: Board, name: str, ease: dict[int, float], chance: rand
         status=Campaign.Status.FINISHED,
         agent_cost=price * TASKS * TRIALS,
     )
-    summary = failure_summary(evidence(0, False, chance)) or {}
-    failures = [json.dumps(summary | {"fields": [f"orders.field_{at}"]}) for at in range(200)]
-    trials, tallies = [], []
+    trials, tallies = {}, []
     for task, share in ease.items():
         rate = share**clumsiness
         outcomes = chance.choices(("pass", "fail", "error"), (rate, 1 - rate, 0.003), k=TRIALS)
-        trials += [
-            (task, number, outcome, chance.choice(failures) if outcome == "fail" else None)
-            for number, outcome in enumerate(outcomes, 1)
-        ]
+        trials[task] = outcomes
         tallies.append((task, "".join(map(Tally.MARKS.__getitem__, outcomes))))
-    done = Trial(campaign=campaign, status=Trial.Status.DONE, claims=1, agent_cost=price)
-    _insert(done, ["task_id", "number", "outcome", "failure"], trials)
     _insert(Tally(campaign=campaign, cost=price * TRIALS), ["task_id", "marks"], tallies)
+    if not with_trials:
+        return
+    summary = failure_summary(evidence(0, False, chance)) or {}
+    failures = [json.dumps(summary | {"fields": [f"orders.field_{at}"]}) for at in range(200)]
+    rows = (
+        (task, number, outcome, chance.choice(failures) if outcome == "fail" else None)
+        for task, outcomes in trials.items()
+        for number, outcome in enumerate(outcomes, 1)
+    )
+    done = Trial(campaign=campaign, status=Trial.Status.DONE, claims=1, agent_cost=price)
+    _insert(done, ["task_id", "number", "outcome", "failure"], rows)
 
 
 def _insertion(pattern: models.Model, varying: list[str]) -> tuple[str, list[Any]]:
