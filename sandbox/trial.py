@@ -18,6 +18,7 @@ from sandbox.grading.verdict import judge_answers, open_questions
 from sandbox.isolation.pool import SandboxPool
 from sandbox.providers.base import Model
 from sandbox.providers.endpoint import Endpoint, MeteredModel
+from sandbox.suites.conversation import ConversationRules
 from sandbox.suites.task import TaskSpec
 from sandbox.trace import Ending, Trace
 
@@ -36,6 +37,7 @@ class TrialSetup:
     limits: Limits = field(default_factory=Limits)
     harness: Harness = field(default_factory=Harness)
     faults: Faults | None = None
+    conversation: ConversationRules = field(default_factory=ConversationRules)
 
 
 @dataclass(frozen=True)

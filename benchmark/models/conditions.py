@@ -5,6 +5,7 @@ import hashlib
 from sandbox.episode.faults import Faults
 from sandbox.episode.limits import Limits
 from sandbox.providers.config import ModelConfig
+from sandbox.suites.conversation import ConversationRules
 from sandbox.text import canonical
 from sandbox.trace import Record
 
@@ -26,6 +27,14 @@ class Conditions(Record):
     clock: str | None = None
     limits: Limits | None = None
     faults: Faults | None = None
+    conversation: ConversationRules | None = None
+    # Whether the agent's model may make several calls at once. None leaves it to the provider.
+    parallel_tool_calls: bool | None = None
+
+    def applied_to(self, agent: ModelConfig) -> ModelConfig:
+        if self.parallel_tool_calls is None:
+            return agent
+        return agent.model_copy(update={"parallel_tool_calls": self.parallel_tool_calls})
 
     def fingerprint(self, suite_digest: str, source: str) -> str:
         facts = self.model_dump(mode="json", exclude_none=True)

@@ -98,6 +98,8 @@ class SuiteSpec:
     folder: Path
     manifest: Manifest
     tasks: dict[str, TaskSpec]
+    # The tasks that were left out as unsupported: a line for each, which says why.
+    refused: tuple[str, ...] = ()
 
     @property
     def domains(self) -> list[Domain]:
