@@ -14,8 +14,13 @@ def may_inspect(viewer: Viewer, suite: Suite) -> bool:
     return not suite.private or is_reviewer(viewer)
 
 
+def published() -> QuerySet[Campaign]:
+    """Those that boards, totals and counts may take in, whoever looks."""
+    return Campaign.objects.filter(public=True)
+
+
 def campaigns(viewer: Viewer) -> QuerySet[Campaign]:
-    """Those that the viewer may open. Boards and totals take only the public ones."""
+    """Those whose scores the viewer may see."""
     everything = Campaign.objects.select_related("board__suite")
     return (
         everything
@@ -24,13 +29,19 @@ def campaigns(viewer: Viewer) -> QuerySet[Campaign]:
     )
 
 
+def inspectable(viewer: Viewer) -> QuerySet[Campaign]:
+    """Those whose tasks, traces, diffs and rulings the viewer may see."""
+    allowed = campaigns(viewer)
+    return allowed if is_reviewer(viewer) else allowed.filter(board__suite__private=False)
+
+
 def submissions(viewer: Viewer) -> QuerySet[Submission]:
     everything = Submission.objects.select_related("owner", "campaign__board__suite")
     return everything if viewer.is_superuser else everything.filter(owner=viewer.pk or 0)
 
 
 def boards() -> QuerySet[Board]:
-    in_use = Q(pk__in=Campaign.objects.filter(public=True).values("board"))
+    in_use = Q(pk__in=published().values("board"))
     return Board.objects.filter(in_use | Q(is_open=True)).select_related("suite")
 
 
@@ -41,10 +52,7 @@ def tasks(viewer: Viewer) -> QuerySet[Task]:
 
 
 def trials(viewer: Viewer) -> QuerySet[Trial]:
-    allowed = campaigns(viewer)
-    if not is_reviewer(viewer):
-        allowed = allowed.filter(board__suite__private=False)
-    return Trial.objects.filter(campaign__in=allowed)
+    return Trial.objects.filter(campaign__in=inspectable(viewer))
 
 
 def report(viewer: Viewer, campaign: Campaign) -> dict[str, Any]:

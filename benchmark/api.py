@@ -65,10 +65,14 @@ class TrialEntry(serializers.ModelSerializer):
     domain = serializers.CharField(source="task.domain", allow_blank=True)
     trial = serializers.IntegerField(source="number")
     cost_usd = serializers.FloatField(source="agent_cost", allow_null=True)
+    retired = serializers.SerializerMethodField(help_text="Its task counts in no score.")
 
     class Meta:
         model = Trial
-        fields = ["id", "campaign", "task", "domain", "trial", "outcome", "cost_usd"]
+        fields = ["id", "campaign", "task", "domain", "trial", "outcome", "cost_usd", "retired"]
+
+    def get_retired(self, trial: Trial) -> bool:
+        return trial.task.retired_in is not None
 
 
 class TrialEvidence(TrialEntry):

@@ -7,23 +7,33 @@ from typing import Any
 from django.db.models import Prefetch, QuerySet, Sum
 
 from benchmark.models import Attempt, Campaign, Tally, Trial
+from benchmark.models.batches import in_batches
 from benchmark.scoring.report import money
 from benchmark.trials import archive
 
 FORMAT = 1
+# A paused download keeps one batch in memory.
+_BATCH = 16
 
 
 def with_evidence(trials: QuerySet[Trial]) -> QuerySet[Trial]:
     attempts = Attempt.objects.select_related("briefing", "goal").order_by("number")
-    return trials.select_related("task", "campaign__board__suite").prefetch_related(
+    # A suite's row lists all its files, and would be read again with every trial.
+    trials = trials.select_related("task", "campaign__board__suite")
+    return trials.defer("campaign__board__suite__files").prefetch_related(
         Prefetch("attempts", attempts), "verdicts", "spends"
     )
 
 
-def trial_document(trial: Trial) -> dict[str, Any]:
-    """`trial` should come from `with_evidence`."""
+def retired_count(campaign: Campaign) -> int:
+    return campaign.tallies.exclude(task__retired_in=None).count()
+
+
+def trial_document(trial: Trial, retired: int | None = None) -> dict[str, Any]:
+    """`trial` should come from `with_evidence`. `retired` saves asking for `retired_count`."""
     campaign, attempts = trial.campaign, list(trial.attempts.all())
     counted = next((each for each in attempts if not each.discarded_because), None)
+    retired = retired_count(campaign) if retired is None else retired
     evidence = archive.unpack(counted) if counted else None
     verdicts = [
         {
@@ -49,10 +59,13 @@ def trial_document(trial: Trial) -> dict[str, Any]:
         "suite": campaign.board.suite.name,
         "trials_per_task": campaign.board.trials_per_task,
         "first_trial": campaign.first_trial - earlier,
-        "tasks": campaign.board.task_count,
+        "tasks": campaign.board.task_count - retired,
+        "retired_tasks": retired,
+        "restarts": campaign.restarts,
         "task": trial.task.name,
         "domain": trial.task.domain,
         "request": trial.task.request,
+        "retired": trial.task.retired_in is not None,
         "trial": trial.number - earlier,
         "outcome": trial.outcome or None,
         "reason": verdicts[-1]["reason"] if trial.outcome and verdicts else None,
@@ -79,10 +92,11 @@ def _cost(trial: Trial, role: str) -> float | None:
 
 def export_lines(campaign: Campaign) -> Iterator[str]:
     trials = campaign.trials.filter(status=Trial.Status.DONE).order_by("task_id", "number")
-    first_line_only = _unfinished(campaign)
-    for trial in with_evidence(trials).iterator(chunk_size=100):
-        yield json.dumps(trial_document(trial) | first_line_only) + "\n"
-        first_line_only = {}
+    first_line_only, retired = _unfinished(campaign), retired_count(campaign)
+    for batch in in_batches(with_evidence(trials), _BATCH):
+        for trial in batch:
+            yield json.dumps(trial_document(trial, retired) | first_line_only) + "\n"
+            first_line_only = {}
 
 
 def _unfinished(campaign: Campaign) -> dict[str, Any]:
@@ -90,7 +104,9 @@ def _unfinished(campaign: Campaign) -> dict[str, Any]:
     if not campaign.tallies.filter(marks__contains=Tally.MARKS[""]).exists():
         return {}
     untried = campaign.tallies.filter(marks=Tally.MARKS[""] * campaign.board.trials_per_task)
-    tasks = untried.order_by("task_id").values_list("task__name", "task__domain")
+    tasks = untried.order_by("task_id").values_list(
+        "task__name", "task__domain", "task__retired_in"
+    )
     done = campaign.trials.filter(status=Trial.Status.DONE)
     spends = campaign.spends.filter(trial__status=Trial.Status.DONE)
     shown = dict(spends.values_list("role").annotate(Sum("cost")))
@@ -99,5 +115,8 @@ def _unfinished(campaign: Campaign) -> dict[str, Any]:
     for role in ("agent", "user", "judge"):
         total = getattr(campaign, f"{role}_cost")
         costs[role] = None if total is None else money(max(total - (shown.get(role) or 0), 0))
-    named = [{"task": name, "domain": domain} for name, domain in tasks]
+    named = [
+        {"task": name, "domain": domain} | ({"retired": True} if retired_in else {})
+        for name, domain, retired_in in tasks
+    ]
     return {"unfinished": {"tasks": named, "cost_usd": costs}}

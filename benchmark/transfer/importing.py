@@ -15,7 +15,7 @@ from django.utils import timezone
 from benchmark.campaigns.naming import claim_name, slug_of
 from benchmark.models import Board, Campaign, Source
 from benchmark.models.conditions import Conditions
-from benchmark.transfer import published, storing
+from benchmark.transfer import imported_suites, published, storing
 from benchmark.transfer.readers import totals_table
 from benchmark.transfer.readers.formats import recognise
 from benchmark.transfer.readers.table import Table
@@ -131,7 +131,10 @@ def _import_trials(reading: Reading, options: ImportOptions, origin: dict[str, A
         grid = spool.grid(declared, options.trials)
         with transaction.atomic():
             suite_name = slug_of(options.suite or declared.suite or stem) or "results"
-            suite = storing.suite_for(grid.tasks, suite_name, trusted=uploader is None)
+            owner = uploader.user.pk if uploader else None
+            suite = imported_suites.suite_for(grid.tasks, suite_name, declared.suite, owner)
+            if uploader:
+                origin |= imported_suites.held_back(suite_name, grid.tasks)
             # Another process may have stored this file while it was being read.
             if repeated := _repeated(origin, options):
                 return repeated
@@ -151,6 +154,7 @@ def _import_trials(reading: Reading, options: ImportOptions, origin: dict[str, A
                 first_trial=grid.first_trial,
                 probe_cost=None,
                 revision=len(spool),
+                restarts=declared.restarts,
                 finished_at=timezone.now(),
                 **{f"{role}_cost": cost for role, cost in grid.costs.items()},
             )
@@ -159,6 +163,8 @@ def _import_trials(reading: Reading, options: ImportOptions, origin: dict[str, A
     notes = _cost_notes(spool, grid, options, rates)
     if options.suite and suite.name != suite_name:
         notes.append(f"These tasks are already known as the suite {suite.name}, which it joins.")
+    if suite.private:
+        notes.append("It has the name or tasks of a private suite, so only its scores are public.")
     return Imported([campaign], True, notes)
 
 

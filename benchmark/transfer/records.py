@@ -38,6 +38,8 @@ class TaskNote:
     name: str
     domain: str = ""
     request: str = ""
+    # Its trials are kept, and count in no score.
+    retired: bool = False
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,9 @@ class RunDescription:
     faults: Faults | None = None
     first_trial: int | None = None
     trials: int | None = None
+    # Of those that are not retired.
     task_count: int = 0
+    restarts: int = 0
     tasks: list[TaskNote] = field(default_factory=list)
     # Spent on trials that have no result, by role.
     other_costs: dict[str, float | None] = field(default_factory=dict)

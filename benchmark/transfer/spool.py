@@ -9,6 +9,7 @@ from typing import IO, Any
 
 from benchmark.models import Tally
 from benchmark.models.conditions import MAX_TRIALS
+from benchmark.models.privacy import ABSENT_TASK
 from benchmark.transfer.records import MAX_TASKS, ROLES, ImportedTrial, RunDescription, TaskNote
 from benchmark.transfer.upload import MB, FileError
 from benchmark.trials import archive
@@ -106,7 +107,9 @@ class Spool:
                 "give each task a name of its own",
             )
         request = known.request or printable(shorten(task.request, 4000))
-        self._tasks[name] = TaskNote(name, known.domain or domain, request)
+        self._tasks[name] = TaskNote(
+            name, known.domain or domain, request, known.retired or task.retired
+        )
         return name
 
     def grid(self, declared: RunDescription, trials: int | None) -> Grid:
@@ -128,8 +131,10 @@ class Spool:
         for task in declared.tasks:
             self._note(None, task)
         # Where only their number is known, that is enough to keep the campaign incomplete.
-        stand_ins = (TaskNote(f"(absent task {number})") for number in itertools.count(1))
-        while len(self._tasks) < declared.task_count:
+        stand_ins = (TaskNote(f"{ABSENT_TASK}{number})") for number in itertools.count(1))
+        if (retired := sum(task.retired for task in self._tasks.values())) == len(self._tasks):
+            raise FileError(None, "every task in it is retired")
+        while len(self._tasks) - retired < declared.task_count:
             self._note(None, next(stand_ins))
         _check_size(None, len(self._tasks), len(self._tasks) * trials)
         absent = 0, Tally.MARKS[""]

@@ -1,14 +1,18 @@
-from collections.abc import Iterable
+import hashlib
+from collections.abc import Iterator
 
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, StreamingHttpResponse
+from django.conf import settings
+from django.forms import model_to_dict
+from django.http import HttpRequest, HttpResponse, JsonResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 from django.views.decorators.cache import cache_control
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import etag, require_safe
 
 from benchmark import access
 from benchmark.models import Campaign
+from benchmark.models.batches import in_batches
 from benchmark.transfer.export import export_lines
 from leaderboard import sharing
 from leaderboard.board_view import BoardView
@@ -17,16 +21,15 @@ from leaderboard.standings import as_record, own_row
 _CSV = "text/csv; charset=utf-8"
 
 
-def _attachment(lines: Iterable[str], name: str, kind: str) -> HttpResponseBase:
+def _attachment(content: str | Iterator[str], name: str, kind: str) -> HttpResponseBase:
     headers = {"Content-Disposition": content_disposition_header(True, name)}
-    return StreamingHttpResponse(lines, content_type=kind, headers=headers)
+    response = HttpResponse if isinstance(content, str) else StreamingHttpResponse
+    return response(content, content_type=kind, headers=headers)
 
 
 def _campaign(request: HttpRequest, slug: str, in_detail: bool = False) -> Campaign:
-    campaign = get_object_or_404(access.campaigns(request.user), slug=slug)
-    if in_detail and not access.may_inspect(request.user, campaign.board.suite):
-        raise Http404
-    return campaign
+    visible = access.inspectable if in_detail else access.campaigns
+    return get_object_or_404(visible(request.user), slug=slug)
 
 
 @require_safe
@@ -41,24 +44,35 @@ def standings(request: HttpRequest, slug: str, kind: str) -> HttpResponseBase:
     # Last, so that the columns of release 1 keep their places.
     columns.sort(key=lambda column: column == "discarded_attempts")
     lines = sharing.csv_lines(columns, (map((each | scope).get, columns) for each in records))
-    return _attachment(lines, f"{slug}.csv", _CSV)
+    return _attachment("".join(lines), f"{slug}.csv", _CSV)
+
+
+def _trials_tag(request: HttpRequest, slug: str) -> str:
+    """Changes with anything that a file of trials holds, without reading the trials."""
+    campaign = _campaign(request, slug, in_detail=True)
+    tasks = campaign.board.suite.tasks.values_list("domain", "request", "retired_in")
+    facts = [settings.VERSION, campaign.board.slug, model_to_dict(campaign), list(tasks)]
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:32]
 
 
 @require_safe
+@etag(_trials_tag)
 def trials_csv(request: HttpRequest, slug: str) -> HttpResponseBase:
+    """The trials that the score counts. An export has those of retired tasks too."""
     trials = _campaign(request, slug, in_detail=True).trials.exclude(outcome="")
+    counted = trials.filter(task__retired_in=None).order_by("task_id", "number")
     fields = ("task__name", "task__domain", "number", "outcome", "agent_cost")
     rows = (
         (task, domain, number, outcome, int(outcome == "pass"), cost and round(cost, 10))
-        for task, domain, number, outcome, cost in trials.order_by("task_id", "number")
-        .values_list(*fields)
-        .iterator()
+        for batch in in_batches(counted.values_list(*fields), 500)
+        for task, domain, number, outcome, cost in batch
     )
     columns = ("task", "domain", "trial", "outcome", "passed", "cost_usd")
     return _attachment(sharing.csv_lines(columns, rows), f"{slug}.csv", _CSV)
 
 
 @require_safe
+@etag(_trials_tag)
 def trials_jsonl(request: HttpRequest, slug: str) -> HttpResponseBase:
     lines = export_lines(_campaign(request, slug, in_detail=True))
     return _attachment(lines, f"{slug}.jsonl", "application/jsonl")
@@ -76,4 +90,4 @@ def citation(request: HttpRequest, slug: str) -> HttpResponseBase:
     campaign = _campaign(request, slug)
     url = request.build_absolute_uri(campaign.get_absolute_url())
     entry = sharing.citation(campaign, own_row(campaign), url)
-    return _attachment([entry], f"{slug}.bib", "application/x-bibtex; charset=utf-8")
+    return _attachment(entry, f"{slug}.bib", "application/x-bibtex; charset=utf-8")

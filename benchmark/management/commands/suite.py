@@ -40,7 +40,9 @@ class Command(Actions):
         checking.add_argument(
             "--thorough", action="store_true", help="spoil every write, even in slow sandboxes"
         )
-        listing = self.action(parser, "list", "List the newest version of each suite.")
+        listing = self.action(
+            parser, "list", "List each suite's newest version, and which are private."
+        )
         for each in (add, checking, listing):
             add_json_option(each)
         mark = self.action(parser, "mark", "Say who may see a suite's tasks, traces and diffs.")
@@ -65,11 +67,16 @@ class Command(Actions):
             clock=options["clock"] or "",
             private=options["private"],
         )
+        loaded = registry.files_of(suite)
+        for line in loaded.refused:
+            note(f"Left out: {line}")
         if options["json"]:
-            print_json(_summary(suite))
+            print_json(_summary(suite) | {"refused": list(loaded.refused)})
         else:
             print(f"Added {suite.name}, version {suite.version}, with {suite.task_count} tasks.")
-            print(f"Try it: twentyfold run {suite.name} --model baseline:reference --trials 1")
+            has_references = all(task.reference is not None for task in loaded.tasks.values())
+            baseline = "reference" if has_references else "idle"
+            print(f"Try it: twentyfold run {suite.name} --model baseline:{baseline} --trials 1")
 
     def do_check(self, options: Options) -> None:
         loaded, suite = registry.as_it_is(options["name"])
@@ -100,17 +107,32 @@ class Command(Actions):
     def do_mark(self, options: Options) -> None:
         if (suite := Suite.objects.filter(name=options["name"]).first()) is None:
             raise InputError(f"there is no suite {options['name']!r}; see twentyfold suite list")
+        public = list(Suite.objects.filter(private=False).values_list("pk", flat=True))
         suite.set_private(options["visibility"] == "private")
         print(f"Every version of {suite.name} is now {options['visibility']}.")
+        followed = Suite.objects.filter(pk__in=public, private=True).exclude(name=suite.name)
+        if names := sorted({each.name for each in followed}):
+            print(f"So are the imports that hold its tasks: {', '.join(names)}.")
 
     def do_list(self, options: Options) -> None:
         registry.current(registry.STARTER)
-        listed = registry.newest_versions()
+        imported = Suite.objects.filter(format=Suite.Format.RESULTS).order_by("name", "id")
+        listed = [*registry.newest_versions(), *imported]
         if options["json"]:
             print_json([_summary(suite) for suite in listed])
         else:
-            rows = ((s.name, s.version, s.format, s.task_count, s.folder) for s in listed)
-            print_table(["Suite", "Version", "Format", "Tasks", "Folder"], rows)
+            rows = (
+                (
+                    s.name,
+                    s.version,
+                    s.format,
+                    s.task_count,
+                    "private" if s.private else "public",
+                    s.folder,
+                )
+                for s in listed
+            )
+            print_table(["Suite", "Version", "Format", "Tasks", "Access", "Folder"], rows)
 
 
 def _summary(suite: Suite) -> dict[str, object]:
@@ -119,4 +141,5 @@ def _summary(suite: Suite) -> dict[str, object]:
         "digest": suite.digest,
         "format": suite.format,
         "tasks": suite.task_count,
+        "private": suite.private,
     }

@@ -32,10 +32,11 @@ class _Task(BaseModel):
     task: TaskName
     domain: str | None = None
     request: str | None = None
+    retired: bool = False
 
     @property
     def note(self) -> TaskNote:
-        return TaskNote(self.task, self.domain or "", self.request or "")
+        return TaskNote(self.task, self.domain or "", self.request or "", self.retired)
 
 
 class _Unfinished(BaseModel):
@@ -55,6 +56,8 @@ class _Line(_Task):
     trials_per_task: TrialCount | None = None
     first_trial: Literal[0, 1] | None = None
     tasks: int = Field(default=0, ge=0, le=MAX_TASKS)
+    restarts: int = Field(default=0, ge=0, le=10**9)
+    discarded_attempts: list[Any] | None = None
     trial: int
     outcome: OutcomeChoice | None
     reason: str | None = None
@@ -91,6 +94,7 @@ def _results(
     records: Iterable[tuple[int, Any]], declared: RunDescription
 ) -> Iterator[ImportedTrial]:
     first: tuple[int, _Line] | None = None
+    discarded = 0
     for line, record in records:
         if isinstance(record, dict) and record.get("twentyfold", FORMAT) not in _VERSIONS:
             raise FileError(
@@ -104,6 +108,9 @@ def _results(
                     line, f"{key} differs from line {first[0]}; import one campaign from each file"
                 )
         _declare(declared, trial)
+        # Release 1 wrote only each trial's own.
+        discarded += len(trial.discarded_attempts or ())
+        declared.restarts = max(declared.restarts, trial.restarts, discarded)
         costs = {"agent": trial.cost_usd, "user": trial.user_cost_usd}
         yield ImportedTrial(
             line,

@@ -1,0 +1,134 @@
+"""The suite that imported results belong to. Call these inside a transaction.
+
+Files with the same task names share a suite, so that they share a board. The first of them to be
+public gives the suite its name and its task texts. Until then an upload keeps its own in its
+campaign, and a suite that several labs wait on shows those of none.
+"""
+
+import hashlib
+from dataclasses import astuple
+
+from django.db.models import Q
+
+from benchmark.campaigns.naming import slug_of
+from benchmark.models import Board, Campaign, Suite, Task
+from benchmark.models.privacy import private_origin
+from benchmark.transfer.records import TaskNote
+from sandbox.text import canonical
+
+# The key in a campaign's provenance.
+UNPUBLISHED = "unpublished"
+_UNNAMED = "uploaded"
+# The revision that leaves out the tasks which a file marks as retired.
+_RETIRED_IN = 2
+
+
+def suite_for(tasks: list[TaskNote], name: str, declared: str, owner: int | None) -> Suite:
+    """The suite of exactly these tasks, locked. `declared` is the file's own name for it."""
+    private = _is_private(tasks, name, slug_of(declared))
+    names: list[object] = [*sorted(task.name for task in tasks)]
+    if retired := sorted(task.name for task in tasks if task.retired):
+        names.append({"retired": retired})
+    # Private results never join a public suite, and may need a place beside it.
+    digest, apart = _digest(names), _digest([*names, {"private": True}])
+    suites = Suite.objects.select_for_update().filter(format=Suite.Format.RESULTS)
+    known = list(suites.filter(digest__in=[digest, apart]).order_by("private", "id"))
+    if (suite := next((each for each in known if each.private or not private), None)) is None:
+        suite, new = suites.get_or_create(
+            name=name,
+            digest=apart if known else digest,
+            defaults={
+                "format": Suite.Format.RESULTS,
+                "task_count": len(tasks),
+                "private": private,
+                "revision": _RETIRED_IN if retired else 1,
+            },
+        )
+        if new:
+            Task.objects.bulk_create(_task(suite, note) for note in tasks)
+    elif not _is_settled(suite):
+        others = Campaign.objects.filter(board__suite=suite).exclude(owner=owner)
+        if owner and others.exists():
+            name, tasks = _UNNAMED, [TaskNote(task.name) for task in tasks]
+        _describe(suite, name, tasks)
+    elif owner is None:
+        _fill_blanks(suite, tasks)
+    return suite
+
+
+def held_back(name: str, tasks: list[TaskNote]) -> dict[str, object]:
+    """For the provenance of an upload, until `before_publishing`."""
+    return {UNPUBLISHED: {"suite": name, "tasks": [astuple(task) for task in tasks]}}
+
+
+def before_publishing(campaign: Campaign) -> None:
+    """If this upload is the first of its suite to be public, it describes the suite."""
+    suite = Suite.objects.get(boards__campaigns=campaign)
+    if suite.format != Suite.Format.RESULTS:
+        return
+    if not (settled := _is_settled(suite)):
+        _keep_description(suite)
+    campaign.refresh_from_db(fields=["provenance"])
+    own = campaign.provenance.pop(UNPUBLISHED, None) or {
+        "suite": _UNNAMED,
+        "tasks": suite.tasks.values_list("name"),
+    }
+    campaign.save(update_fields=["provenance"])
+    tasks = [TaskNote(*each) for each in own["tasks"]]
+    if not settled:
+        _describe(suite, own["suite"], tasks)
+    if _is_private(tasks, own["suite"]):
+        Suite.objects.filter(pk=suite.pk).update(private=True)
+    campaign.refresh_from_db(fields=["board"])
+
+
+def _digest(names: list[object]) -> str:
+    return hashlib.sha256(canonical(names).encode()).hexdigest()
+
+
+def _task(suite: Suite, note: TaskNote) -> Task:
+    texts = {"name": note.name, "domain": note.domain, "request": note.request}
+    return Task(suite=suite, retired_in=_RETIRED_IN if note.retired else None, **texts)
+
+
+def _is_private(tasks: list[TaskNote], *names: str) -> bool:
+    requests = {task.name: task.request for task in tasks}
+    return private_origin(Suite.objects.all(), names, requests) is not None
+
+
+def _is_settled(suite: Suite) -> bool:
+    return Campaign.objects.filter(Q(public=True) | Q(owner=None), board__suite=suite).exists()
+
+
+def _keep_description(suite: Suite) -> None:
+    """Release 1 held nothing back: the suite has the texts of its first upload that stands."""
+    uploads = Campaign.objects.filter(board__suite=suite).order_by("id")
+    first = uploads.exclude(submission__state__in=("declined", "cancelled")).first()
+    if first and UNPUBLISHED not in first.provenance:
+        notes = [TaskNote(*row) for row in suite.tasks.values_list("name", "domain", "request")]
+        first.provenance |= held_back(suite.name, notes)
+        first.save(update_fields=["provenance"])
+
+
+def _describe(suite: Suite, name: str, notes: list[TaskNote]) -> None:
+    _keep_description(suite)
+    suite.name = name
+    suite.save(update_fields=["name"])
+    # None of these is public, so no link to them breaks.
+    for board in suite.boards.all():
+        names = Board.names(suite, board.source, board.conditions)
+        Board.objects.filter(pk=board.pk).update(**names)
+    tasks = {task.name: task for task in suite.tasks.all()}
+    for note in notes:
+        tasks[note.name].domain, tasks[note.name].request = note.domain, note.request
+    Task.objects.bulk_update(tasks.values(), ["domain", "request"], batch_size=200)
+
+
+def _fill_blanks(suite: Suite, notes: list[TaskNote]) -> None:
+    """The operator's later imports fill in what earlier ones left blank, and nothing else."""
+    tasks = {task.name: task for task in suite.tasks.all()}
+    for note in notes:
+        task = tasks[note.name]
+        if (note.domain and not task.domain) or (note.request and not task.request):
+            task.domain, task.request = task.domain or note.domain, task.request or note.request
+            task.save(update_fields=["domain", "request"])
