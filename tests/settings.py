@@ -32,4 +32,6 @@ os.environ.pop("DATABASE_URL", None)
 if _database == "sqlite":
     # A file, because threads share it.
     DATABASES["default"]["TEST"] = {"NAME": str(HOME / "test.sqlite3")}
+# All tests in a process would count as one visitor.
+HEAVY_PER_MINUTE = 0
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

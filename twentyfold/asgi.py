@@ -1,9 +1,9 @@
 import os
 from typing import Any
 
-from a2wsgi import WSGIMiddleware
-from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+
+from twentyfold.serving.gateway import Gateway
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "twentyfold.settings")
 _pages: Any = get_wsgi_application()
@@ -22,10 +22,7 @@ def _application() -> Any:
 
     routes = [*review_routes, *submission_routes, re_path("", WebsocketDenier.as_asgi())]
     sockets = AllowedHostsOriginValidator(SameOrigin(AuthMiddlewareStack(URLRouter(routes))))
-    # Every view is synchronous. A fixed pool of threads bounds the database connections, and lets
-    # downloads stream, where Django's ASGI handler would first gather them in memory.
-    pages = WSGIMiddleware(_pages, workers=settings.WEB_THREADS)
-    return ProtocolTypeRouter({"http": pages, "websocket": sockets})
+    return ProtocolTypeRouter({"http": Gateway(_pages), "websocket": sockets})
 
 
 application = _application()

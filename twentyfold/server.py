@@ -9,6 +9,15 @@ from django.conf import settings
 
 from sandbox.errors import InputError
 
+# Each connection inherits these, where the system has them.
+_TCP_OPTIONS = {
+    "TCP_NODELAY": 1,
+    # The kernel would take megabytes that nobody reads, and we would have to make them.
+    "TCP_NOTSENT_LOWAT": 2**16,
+    # A reader that takes nothing for this many milliseconds is dropped.
+    "TCP_USER_TIMEOUT": 600_000,
+}
+
 
 def listen(host: str, port: int) -> socket.socket:
     try:
@@ -17,7 +26,9 @@ def listen(host: str, port: int) -> socket.socket:
     except OSError as error:
         cause = os.strerror(error.errno or 0)
         raise InputError(f"cannot use port {port}: {cause}. Choose one with --port") from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    for name, value in _TCP_OPTIONS.items():
+        if hasattr(socket, name):
+            listener.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
     if not os.environ.get("TWENTYFOLD_SITE_URL"):
         settings.SITE_URL = f"http://127.0.0.1:{listener.getsockname()[1]}"
         (settings.HOME / "address").write_text(settings.SITE_URL)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import environ
 from django.conf import global_settings
@@ -10,7 +10,6 @@ from django.core.exceptions import ImproperlyConfigured
 
 from twentyfold import __version__
 from twentyfold.home import last_address, open_home
-from twentyfold.plotly_file import style_hashes
 
 env = environ.Env()
 
@@ -30,6 +29,11 @@ ASSETS = _PACKAGE.parent if (_PACKAGE.parent / "manage.py").exists() else _PACKA
 HOME, _secret = open_home()
 
 REDIS_URL = env.str("REDIS_URL", "")
+if REDIS_URL.startswith("rediss://"):
+    # Unless its URL says so, Celery accepts any certificate.
+    _server, _, _query = REDIS_URL.partition("?")
+    _tls = {"ssl_cert_reqs": "required", **dict(parse_qsl(_query))}
+    REDIS_URL = f"{_server}?{urlencode(_tls)}"
 PRODUCTION = bool(REDIS_URL and env.str("DATABASE_URL", ""))
 VERSION = __version__
 STARTER_SUITE = ASSETS / "suites" / "starter"
@@ -46,6 +50,7 @@ AUDIT_SEED = env.str("TWENTYFOLD_AUDIT_SEED", "")
 DISPUTES_PER_DAY = int(number("TWENTYFOLD_DISPUTES_PER_DAY", 20, 0, 10**6))
 OPEN_SUBMISSIONS = int(number("TWENTYFOLD_OPEN_SUBMISSIONS", 3, 0, 10**6))
 SUBMISSIONS_PER_MONTH = int(number("TWENTYFOLD_SUBMISSIONS_PER_MONTH", 20, 0, 10**6))
+HEAVY_PER_MINUTE = int(number("TWENTYFOLD_HEAVY_PER_MINUTE", 120, 0, 10**6))
 UPLOAD_BYTES = int(number("TWENTYFOLD_UPLOAD_MB", 256, 0.001, 4096) * 2**20)
 ALLOWED_ENDPOINTS = env.str("TWENTYFOLD_ALLOWED_ENDPOINTS", "").lower().replace(",", " ").split()
 ENCRYPTION_KEYS = env.str("TWENTYFOLD_ENCRYPTION_KEYS", "").replace(",", " ").split()
@@ -62,6 +67,9 @@ ALLOWED_HOSTS = [*_LOOPBACK, _site.hostname]
 _on_loopback = _site.hostname in _LOOPBACK
 if _site.scheme == "https" or (PRODUCTION and _on_loopback):
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    # Believed from any address, or an unlisted proxy would be redirected for ever. A client that
+    # sends it over plain HTTP deceives only itself.
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_HSTS_SECONDS = 365 * 86_400
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
     # Probes come over plain HTTP, and until the site has a public name, so does everything.
@@ -101,6 +109,8 @@ MIDDLEWARE = [
     "csp.middleware.CSPMiddleware",
     "django.middleware.gzip.GZipMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.middleware.http.ConditionalGetMiddleware",
+    "twentyfold.serving.caching.revalidate",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -109,6 +119,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "allauth.account.middleware.AccountMiddleware",
+    "twentyfold.serving.rate_limits.RateLimits",
 ]
 TEMPLATES = [
     {
@@ -146,11 +157,6 @@ DEFAULT_FROM_EMAIL = env.str("TWENTYFOLD_EMAIL_FROM", f"twentyfold@{_site.hostna
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
-STATICFILES_FINDERS = [
-    "django.contrib.staticfiles.finders.FileSystemFinder",
-    "django.contrib.staticfiles.finders.AppDirectoriesFinder",
-    "twentyfold.plotly_file.PlotlyFinder",
-]
 # Served from the installed packages, so there is no collectstatic step.
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 3600
@@ -159,7 +165,7 @@ CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": ["'none'"],
         "script-src": ["'self'"],
-        "style-src": ["'self'", style_hashes()],
+        "style-src": ["'self'"],
         "img-src": ["'self'", "data:"],
         "connect-src": ["'self'"],
         "form-action": ["'self'"],
