@@ -71,7 +71,7 @@ class ProviderError(Exception):
     def __str__(self) -> str:
         detail = self.message
         if self.status:
-            detail = f"HTTP {self.status}: {self.body or self.message}"
+            detail = f"HTTP {self.status}: {self.message or self.body}"
         elif self.cause in _IN_TRANSIT:
             detail = f"the connection failed ({self.message})"
         if self.attempts:

@@ -36,7 +36,8 @@ class Request:
 
     @property
     def for_user(self):
-        return END in self.system and not self.tools
+        playing = END in self.system or self.system.startswith("You are playing a person")
+        return playing and not self.tools
 
 
 @dataclass(frozen=True)
@@ -183,7 +184,7 @@ def _read_chat(body):
 
 
 def _apart(messages):
-    system = "".join(text for role, text in messages if role == "system")
+    system = "\n\n".join(text for role, text in messages if role == "system")
     return system, [each for each in messages if each[0] != "system"]
 
 
@@ -256,7 +257,7 @@ def _read_messages(body):
         messages += [("tool", text) for text in results]
         if len(results) < len(blocks):
             messages.append((message["role"], _text(blocks)))
-    return _text(body.get("system")), messages
+    return "\n\n".join(part["text"] for part in body.get("system", ())), messages
 
 
 def _write_messages(say, model):

@@ -10,6 +10,7 @@ from django.db import transaction
 from benchmark.campaigns import spending
 from benchmark.campaigns.database_threads import in_database
 from benchmark.campaigns.endpoints import cost_of, retry_policy
+from benchmark.campaigns.stored_keys import operator_key
 from benchmark.models import Board, Campaign, Source, Spend, Trial
 from benchmark.trials import archive, verdicts
 from sandbox.errors import InputError, ProviderError
@@ -76,9 +77,7 @@ def _ask(campaign: Campaign, judge: ModelConfig, questions: list[Question]) -> A
         passes = campaign.board.conditions.judge_passes or 1
         return tuple(judging.ask(model, question) for _ in range(passes))
 
-    with contextlib.closing(
-        Endpoint(judge, judge.key_from_environment(), retry_policy())
-    ) as endpoint:
+    with contextlib.closing(Endpoint(judge, operator_key(judge), retry_policy())) as endpoint:
         pool = ThreadPoolExecutor(campaign.concurrency)
         try:
             replies = pool.map(functools.partial(ask, MeteredModel(endpoint, spend)), questions)

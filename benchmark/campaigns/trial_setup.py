@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Callable
 
 from benchmark.campaigns.endpoints import address_policy, retry_policy
+from benchmark.campaigns.stored_keys import operator_key
 from benchmark.models.conditions import Conditions
 from sandbox.agents.base import AgentSpec
 from sandbox.agents.harness import Harness
@@ -11,15 +12,14 @@ from sandbox.agents.kinds import kind_of
 from sandbox.episode.limits import Limits
 from sandbox.providers.config import ModelConfig
 from sandbox.providers.endpoint import Endpoint
+from sandbox.suites.conversation import ConversationRules
 from sandbox.trial import TrialSetup
 
 
 class Endpoints(contextlib.ExitStack):
     """One for each model, so that roles which share a model share its throttle."""
 
-    def __init__(
-        self, key_of: Callable[[ModelConfig], str] = ModelConfig.key_from_environment
-    ) -> None:
+    def __init__(self, key_of: Callable[[ModelConfig], str] = operator_key) -> None:
         super().__init__()
         self._key_of = key_of
         self.opened: dict[ModelConfig, Endpoint] = {}
@@ -47,4 +47,5 @@ def trial_setup(
         limits=conditions.limits or Limits(),
         harness=spec.harness,
         faults=conditions.faults,
+        conversation=conditions.conversation or ConversationRules(),
     )

@@ -6,6 +6,7 @@ import threading
 from benchmark.campaigns.journals import StoredJournal
 from benchmark.campaigns.launch import harness_of
 from benchmark.campaigns.leases import Claim
+from benchmark.campaigns.stored_keys import operator_key
 from benchmark.campaigns.trial_setup import Endpoints, trial_setup
 from benchmark.models import Campaign
 from benchmark.submissions import keys
@@ -67,4 +68,4 @@ class CampaignRunner:
 def _key(campaign: Campaign, config: ModelConfig) -> str:
     if config.submitted:
         return keys.unseal(campaign.submission.sealed_key, campaign.submission.owner_id)
-    return config.key_from_environment()
+    return operator_key(config)

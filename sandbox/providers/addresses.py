@@ -26,8 +26,12 @@ def is_public(text: str) -> bool:
 class AddressPolicy:
     # The `host:port` pairs that the operator lets through, over plain HTTP too.
     allowed: frozenset[str] = frozenset()
+    # Whether this machine may be named, at any port.
+    loopback: bool = False
 
     def _allows(self, host: str, port: int) -> bool:
+        if self.loopback and host.lower() in ("localhost", "127.0.0.1", "::1"):
+            return True
         return f"{f'[{host}]' if ':' in host else host}:{port}".lower() in self.allowed
 
     def check_url(self, url: str) -> None:

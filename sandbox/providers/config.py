@@ -26,6 +26,10 @@ class ModelConfig(Record):
     rates: Rates | None = None
     # Named by a stranger: it is fenced in, and never gets a key from the environment.
     submitted: bool | None = None
+    # The id of a key that the operator typed on the site. It is used instead of the environment.
+    stored_key: int | None = None
+    # A submitted model that may be on this machine: the admin's own, under `twentyfold up`.
+    loopback: bool | None = None
 
     @property
     def provider(self) -> str:
@@ -46,7 +50,8 @@ class ModelConfig(Record):
     @property
     def identity(self) -> dict[str, Any]:
         """What can move a score: not the price, and not where the key is kept."""
-        return self.model_dump(exclude={"api_key_env", "rates"}, exclude_none=True)
+        aside = {"api_key_env", "stored_key", "loopback", "rates"}
+        return self.model_dump(exclude=aside, exclude_none=True)
 
     def priced(self) -> "ModelConfig":
         """With the list price filled in, unless a price was given."""

@@ -4,7 +4,7 @@ import pkgutil
 import random
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sandbox.errors import Cause, ProviderError
 from sandbox.providers.addresses import AddressPolicy
@@ -52,9 +52,8 @@ class Endpoint:
         provider = PROVIDERS[config.provider]
         headers, transport = provider.headers(key), None
         if config.submitted:
-            transport = GuardedTransport(
-                addresses or AddressPolicy(), headers, retries.reply_seconds
-            )
+            allowed = replace(addresses or AddressPolicy(), loopback=bool(config.loopback))
+            transport = GuardedTransport(allowed, headers, retries.reply_seconds)
         self._http = http_client(retries.reply_seconds, headers, transport)
         # Why the latest call had to be tried again; None once one succeeds.
         self.trouble: ProviderError | None = None
