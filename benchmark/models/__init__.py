@@ -1,5 +1,6 @@
 from benchmark.models.campaign import Board, Campaign, Source, Tally
 from benchmark.models.heartbeat import WorkerHeartbeat
+from benchmark.models.material import TaskMaterial
 from benchmark.models.pause import Pause, PauseCause
 from benchmark.models.submission import Submission
 from benchmark.models.suite import Finding, Suite, Task
@@ -21,6 +22,7 @@ __all__ = [
     "Suite",
     "Tally",
     "Task",
+    "TaskMaterial",
     "Trial",
     "Verdict",
     "WorkerHeartbeat",

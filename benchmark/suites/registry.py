@@ -11,9 +11,11 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from benchmark.models import Finding, Suite, Task
+from benchmark.suites import material
 from sandbox.errors import InputError, SandboxError
 from sandbox.formats import FORMATS, find_interpreter, load_suite, require_option
 from sandbox.formats.base import SuiteOption
+from sandbox.formats.material import ReferenceRun
 from sandbox.isolation import backends
 from sandbox.isolation.pool import SandboxOptions, SandboxPool
 from sandbox.search.typesense import Typesense
@@ -87,8 +89,7 @@ def add(
         clock=clock and _moment(clock),
         private=private,
     )
-    _try(loaded, model.clock)
-    return _store(loaded, model)
+    return _store(loaded, model, _try(loaded, model.clock))
 
 
 def _moment(text: str) -> str:
@@ -114,8 +115,7 @@ def current(name: str) -> Suite:
     loaded = _read(latest := _latest(name))
     if loaded.manifest.digest == latest.digest:
         return latest
-    _try(loaded, latest.clock)
-    return _store(loaded, latest)
+    return _store(loaded, latest, _try(loaded, latest.clock))
 
 
 def as_it_is(name_or_folder: str) -> tuple[SuiteSpec, Suite]:
@@ -148,12 +148,16 @@ def _read(suite: Suite) -> SuiteSpec:
     return loaded
 
 
-def _try(loaded: SuiteSpec, clock: str) -> None:
+def _try(loaded: SuiteSpec, clock: str) -> dict[str, ReferenceRun]:
+    """Gives the runs of the references, by task, if trying the suite makes them anyway."""
+    format = FORMATS[loaded.format]
     with SandboxPool(
         loaded, backends.choose(settings.ISOLATION), sandbox_options(None, clock=clock)
     ) as pool:
         try:
-            FORMATS[loaded.format].try_out(pool)
+            format.try_out(pool)
+            tried = loaded.tasks.values() if format.tries_references else ()
+            return {task.id: format.run_reference(pool, task) for task in tried}
         except SandboxError as fault:
             raise InputError(str(fault)) from None
 
@@ -172,7 +176,7 @@ def tool_names(suite: Suite) -> set[str]:
 
 
 @transaction.atomic
-def _store(loaded: SuiteSpec, model: Suite) -> Suite:
+def _store(loaded: SuiteSpec, model: Suite, runs: dict[str, ReferenceRun] | None = None) -> Suite:
     """Register this version under the name and settings of `model`."""
     name, place = model.name, {key: getattr(model, key) for key in ("python", "test_list", "clock")}
     place["folder"] = str(loaded.folder)
@@ -209,4 +213,6 @@ def _store(loaded: SuiteSpec, model: Suite) -> Suite:
             )
             for task in loaded.tasks.values()
         )
+    material.store_texts(suite, loaded)
+    material.store_runs(suite, runs or {})
     return suite

@@ -41,20 +41,25 @@ class Packed:
 
 def pack(evidence: Evidence) -> Packed:
     shared: dict[str, bytes] = {}
-
-    def share(value: Any) -> str:
-        data = _encode(value)
-        digest = hashlib.sha256(data).hexdigest()[:32]
-        shared[digest] = data
-        return digest
-
     own = evidence.model_dump(mode="json", exclude={"briefing", "states"}, exclude_defaults=True)
     goal = None
     if states := evidence.states:
         required, own["actual"] = _patches(states.start, states.required, states.actual)
-        goal = share({"start": states.start, "required": required})
-    briefing = share(evidence.briefing.model_dump(exclude_defaults=True))
+        goal = share(shared, {"start": states.start, "required": required})
+    briefing = share(shared, evidence.briefing.model_dump(exclude_defaults=True))
     return Packed(zlib.compress(_encode({"format": FORMAT, **own})), briefing, goal, shared)
+
+
+def share(shared: dict[str, bytes], value: Any) -> str:
+    """Add a value to those that `store_shared` will store, and return its digest."""
+    data = _encode(value)
+    digest = hashlib.sha256(data).hexdigest()[:32]
+    shared[digest] = data
+    return digest
+
+
+def read_shared(digests: list[str]) -> dict[str, Any]:
+    return {blob.digest: _decode(blob.data) for blob in Blob.objects.filter(digest__in=digests)}
 
 
 def store_shared(shared: dict[str, bytes]) -> None:

@@ -9,6 +9,7 @@ from benchmark import access
 from benchmark.models import Source, Tally, Trial
 from benchmark.scoring.statistics import lower_bound
 from benchmark.scoring.tallies import count_outcomes
+from benchmark.suites.dossier import Dossier
 from benchmark.trials import archive, presentation
 from benchmark.trials.grid import cells
 from leaderboard.alignment import line_up
@@ -36,6 +37,7 @@ def trial(request: HttpRequest, id: int) -> HttpResponse:
         "trial": trial,
         "campaign": trial.campaign,
         "evidence": evidence,
+        "dossier": Dossier(trial.task, evidence, request.GET),
         "verdicts": list(trial.verdicts.reverse()),
         "discarded": trial.attempts.exclude(discarded_because="").defer("evidence"),
         "reviews": Item.objects.filter(key__in=trial.appearances.values("key")),
@@ -96,4 +98,5 @@ def task(request: HttpRequest, id: int) -> HttpResponse:
             }
         )
     entries.sort(key=lambda e: (e["board"].source == Source.BASELINE, -e["board"].pk, -e["passes"]))
-    return render(request, "leaderboard/task.html", {"task": task, "entries": entries})
+    context = {"task": task, "entries": entries, "dossier": Dossier(task, None, request.GET)}
+    return render(request, "leaderboard/task.html", context)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sandbox.errors import SandboxError
+from sandbox.formats.material import Passage, ReferenceRun
 from sandbox.formats.probing import Probing
 from sandbox.grading.evidence import Evidence, rubric_branches
 from sandbox.isolation.pool import SandboxPool
@@ -49,6 +50,8 @@ class SuiteFormat(Regrader, ABC):
     options: frozenset[SuiteOption] = frozenset()
     # Whether its servers use Typesense, which makes the search backend a condition of a board.
     uses_search: bool = False
+    # Whether `try_out` runs every reference, so that their results can be stored at no cost.
+    tries_references: bool = False
     probing: Probing = Probing()
 
     @abstractmethod
@@ -69,6 +72,19 @@ class SuiteFormat(Regrader, ABC):
     def prepare(self, pool: SandboxPool, task: TaskSpec) -> None:
         """Runs before each trial, so that a broken task shows before any model is paid."""
         return
+
+    def handbook(self, suite: SuiteSpec, task: TaskSpec) -> tuple[Passage, ...]:
+        """What the agent can look up beyond its policy. No suite code runs."""
+        return ()
+
+    def run_reference(self, pool: SandboxPool, task: TaskSpec) -> ReferenceRun:
+        """Make the reference's calls in a sandbox of their own, for people to read."""
+        with pool.open(task) as sandbox:
+            results = tuple(sandbox.call(call.as_call()) for call in task.reference or ())
+            effects, init = sandbox.effects(), sandbox.init_results
+        evidence = self.examine(pool, task, Trace(steps=results), effects, init)
+        start = evidence.states.start if evidence.states else {}
+        return ReferenceRun(start=start, rules=evidence.rules, results=results)
 
     def try_out(self, pool: SandboxPool) -> None:
         """Raise unless the suite can be registered. By default, start each domain."""

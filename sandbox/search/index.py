@@ -8,6 +8,12 @@ MAX_QUERY_WORDS = 64
 _TITLE_WEIGHT = 4.0
 
 
+def sections(page: str) -> list[tuple[str, str]]:
+    """The title and text under each heading of a Markdown page."""
+    parts = (part.partition("\n") for part in re.split(r"(?m)^#+ ", page))
+    return [(title, text.strip()) for title, _, text in parts if text.strip()]
+
+
 class TextIndex:
     def __init__(self, documents: Iterable[tuple[str, str]]) -> None:
         """Index (title, text) pairs."""

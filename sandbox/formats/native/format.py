@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from sandbox.formats.base import SuiteFormat, parse_effects
+from sandbox.formats.material import Passage, ReferenceRun
 from sandbox.formats.native import loader
 from sandbox.formats.native.probing import NativeProbing
 from sandbox.formats.native.reference import requirement
@@ -19,6 +20,7 @@ class NativeFormat(SuiteFormat):
     name = loader.FORMAT
     title = "Twentyfold"
     marker = "suite.yaml"
+    tries_references = True
     probing = NativeProbing()
 
     def load(self, folder: Path, python: str, test_list: Path | None) -> SuiteSpec:
@@ -26,6 +28,13 @@ class NativeFormat(SuiteFormat):
 
     def prepare(self, pool: SandboxPool, task: TaskSpec) -> None:
         requirement(pool, task)
+
+    def handbook(self, suite: SuiteSpec, task: TaskSpec) -> tuple[Passage, ...]:
+        return loader.handbook(suite.folder / task.domain.name)
+
+    def run_reference(self, pool: SandboxPool, task: TaskSpec) -> ReferenceRun:
+        goal = requirement(pool, task)
+        return ReferenceRun(start=goal.start, rules=goal.rules, results=goal.results)
 
     def try_out(self, pool: SandboxPool) -> None:
         for task in pool.suite.tasks.values():

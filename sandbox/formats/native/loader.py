@@ -4,8 +4,10 @@ from datetime import datetime
 from pathlib import Path
 
 from sandbox.errors import InputError
+from sandbox.formats.material import Passage
 from sandbox.formats.native.schema import DomainFile, SuiteFile, TaskFile
 from sandbox.formats.native.server import tools_server
+from sandbox.search.index import sections
 from sandbox.suites.manifest import Manifest, is_content
 from sandbox.suites.task import (
     Contract,
@@ -56,6 +58,14 @@ def load(folder: Path) -> SuiteSpec:
     sources = [folder / "suite.yaml", *_domain_folders(folder), *sorted(folder.glob("*.py"))]
     manifest = Manifest.of({path.name: path for path in sources})
     return SuiteSpec(about.name or folder.name, FORMAT, about.description, folder, manifest, tasks)
+
+
+def handbook(domain_folder: Path) -> tuple[Passage, ...]:
+    return tuple(
+        Passage(source=f"handbook/{path.name}", title=title.strip(), text=text)
+        for path in sorted(filter(is_content, domain_folder.glob("handbook/*.md")))
+        for title, text in sections(read_text(path))
+    )
 
 
 def _domain(folder: Path) -> Domain:

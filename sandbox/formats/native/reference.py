@@ -9,6 +9,7 @@ from sandbox.isolation.sandbox import Sandbox
 from sandbox.suites.task import Domain, TaskSpec
 from sandbox.suites.yaml_file import unknown
 from sandbox.text import parse_json, shorten
+from sandbox.trace import Step
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class Requirement:
     start: State
     required: State
     rules: dict[str, TableRules]
+    results: tuple[Step, ...]
 
 
 def requirement(pool: SandboxPool, task: TaskSpec) -> Requirement:
@@ -28,8 +30,9 @@ def requirement(pool: SandboxPool, task: TaskSpec) -> Requirement:
     return pool.once(task, compute)
 
 
-def make_calls(task: TaskSpec, sandbox: Sandbox) -> None:
+def make_calls(task: TaskSpec, sandbox: Sandbox) -> tuple[Step, ...]:
     """Make the reference calls. Raises InputError if one fails, since the task is then broken."""
+    results = []
     for number, call in enumerate(task.reference or ()):
         result = sandbox.call(call.as_call())
         if result.failed:
@@ -38,6 +41,8 @@ def make_calls(task: TaskSpec, sandbox: Sandbox) -> None:
                 cause = unknown("tool", call.tool, list(sandbox.catalogue))
             message = f"the task {task.id} is broken: in its reference, {cause}"
             raise task.places.error(("reference", "calls", number), message)
+        results.append(result)
+    return tuple(results)
 
 
 def replay(task: TaskSpec, sandbox: Sandbox) -> Requirement:
@@ -47,10 +52,10 @@ def replay(task: TaskSpec, sandbox: Sandbox) -> Requirement:
             raise task.domain.places.error(
                 ("contracts", name), unknown("tool", tool, list(sandbox.catalogue))
             )
-    make_calls(task, sandbox)
+    results = make_calls(task, sandbox)
     report = parse_json(sandbox.effects()[task.domain.name])
     rules = _rules(task.domain, report["layout"])
-    return Requirement(report["initial_db_state"], report["result_db_state"], rules)
+    return Requirement(report["initial_db_state"], report["result_db_state"], rules, results)
 
 
 def _rules(domain: Domain, layout: dict[str, Any]) -> dict[str, TableRules]:

@@ -1,0 +1,176 @@
+"""All that is known of a task, arranged around one trial of it for a page or the API.
+
+Nothing here checks who is asking: pass only a task or a trial that `benchmark.access` gave.
+"""
+
+import contextlib
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from django.core.cache import cache
+from django.core.paginator import Page, Paginator
+
+from benchmark.models import Task
+from benchmark.suites import material, needs, registry
+from benchmark.suites.material import Material
+from sandbox.errors import InputError
+from sandbox.formats import FORMATS
+from sandbox.formats.material import Passage, ReferenceRun
+from sandbox.grading.evidence import Evidence
+from sandbox.grading.rules import Row
+from sandbox.search.index import TextIndex
+from sandbox.suites.task import ReferenceCall
+from sandbox.trace import Step
+
+# The parts of a page's query string that a dossier reads.
+PARAMETERS = ("find", "table", "rows")
+NEAR_ROWS, PAGE_ROWS = 25, 50
+_RETRY_FOLDER_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class ListedPassage:
+    passage: Passage
+    found_by_reference: bool
+    # None where there is no conversation to tell by.
+    seen_by_agent: bool | None
+
+
+@dataclass(frozen=True)
+class TableRows:
+    table: str
+    rows: list[Row]
+    total: int
+    # The positions in `rows` of those that are in the diff.
+    differing: frozenset[int] = frozenset()
+
+    @functools.cached_property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(column for row in self.rows for column in row))
+
+    @property
+    def lines(self) -> list[tuple[bool, list[Any]]]:
+        return [
+            (at in self.differing, [row.get(column) for column in self.columns])
+            for at, row in enumerate(self.rows)
+        ]
+
+
+class Dossier:
+    def __init__(
+        self, task: Task, evidence: Evidence | None = None, asked: Mapping[str, Any] | None = None
+    ) -> None:
+        self.task = task
+        self._evidence = evidence = evidence or Evidence()
+        self._asked = asked or {}
+        self._material = _material_of(task) or Material(policy=evidence.briefing.system)
+        self.policy, self.notes = self._material.policy, self._material.notes
+        self.has_results = bool(self._material.run.results)
+        self.handbook_size = len(self._material.handbook)
+        self.query = self._asked.get("find", "").strip()[:500]
+        # Where a server draws ids or reads the clock, the trial's own start is the true one.
+        self._run = ReferenceRun.model_construct(
+            start=evidence.states.start if evidence.states else self._material.run.start,
+            rules=self._material.run.rules,
+            results=self._material.run.results or self._unanswered_calls(),
+        )
+
+    def _unanswered_calls(self) -> tuple[Step, ...]:
+        calls = (ReferenceCall(**call).as_call() for call in self.task.reference or ())
+        return tuple(Step(role="tool", answers=call) for call in calls)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.policy or self.handbook_size or self.task.facts or self.reference)
+
+    @property
+    def reference(self) -> tuple[Step, ...]:
+        return self._run.results
+
+    @functools.cached_property
+    def needed(self) -> list[Passage]:
+        return needs.needed_passages(self._run, self._material.handbook)
+
+    @functools.cached_property
+    def passages(self) -> list[ListedPassage]:
+        """The search's hits. Without one: what the reference found, then by fit to the request."""
+        if not (handbook := self._material.handbook):
+            return []
+        index = TextIndex((each.title, each.text) for each in handbook)
+        ranked = [handbook[at] for at, _ in index.search(self.query or self.task.request)]
+        order = ranked if self.query else dict.fromkeys([*self.needed, *ranked, *handbook])
+        trace = self._evidence.trace
+        seen = needs.passages_in(trace.results, handbook)
+        return [
+            ListedPassage(each, each in self.needed, each in seen if trace.steps else None)
+            for each in order
+        ]
+
+    @functools.cached_property
+    def near(self) -> list[TableRows]:
+        by_table: dict[str, list[tuple[int, bool]]] = {}
+        for (table, at), differs in needs.records_around(self._run, self._evidence).items():
+            by_table.setdefault(table, []).append((at, differs))
+        start = self._run.start
+        return [
+            TableRows(
+                table,
+                [start[table][at] for at, _ in places[:NEAR_ROWS]],
+                len(start[table]),
+                frozenset(number for number, (_, differs) in enumerate(places) if differs),
+            )
+            for table, places in by_table.items()
+        ]
+
+    @property
+    def table_sizes(self) -> list[tuple[str, int]]:
+        return sorted((table, len(rows)) for table, rows in self._run.start.items())
+
+    @functools.cached_property
+    def opened(self) -> tuple[TableRows, Page] | None:
+        """One page of the table that was asked for."""
+        if (rows := self._run.start.get(table := self._asked.get("table", ""))) is None:
+            return None
+        page = Paginator(rows, PAGE_ROWS).get_page(self._asked.get("rows"))
+        return TableRows(table, list(page), len(rows)), page
+
+    def document(self) -> dict[str, Any]:
+        return {
+            "request": self.task.request,
+            "facts": self.task.facts,
+            "policy": "\n\n".join(filter(None, (self.policy.strip(), self.notes))),
+            "handbook": [
+                each.passage.model_dump()
+                | {
+                    "found_by_reference": each.found_by_reference,
+                    "seen_by_agent": each.seen_by_agent,
+                }
+                for each in self.passages
+            ],
+            "records": {each.table: each.rows for each in self.near},
+            "tables": self._run.start,
+            "reference": [
+                {
+                    "tool": step.answers.name,
+                    "arguments": step.answers.parsed(),
+                    "result": step.text if self.has_results else None,
+                }
+                for step in self.reference
+                if step.answers
+            ],
+        }
+
+
+def _material_of(task: Task) -> Material | None:
+    """A suite that release 1 registered gets its texts here, if its folder is as it was."""
+    if stored := material.of(task):
+        return stored
+    # Reading a large suite takes seconds, so a folder that has changed is not read for every page.
+    suite = task.suite
+    if suite.format in FORMATS and cache.add(f"read-{suite.digest}", 1, _RETRY_FOLDER_SECONDS):
+        with contextlib.suppress(InputError):
+            material.store_texts(suite, registry.files_of(suite))
+            cache.delete(f"read-{suite.digest}")
+    return material.of(task)

@@ -1,0 +1,139 @@
+"""Which passages and records bear on a task or a trial, as pure functions."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from sandbox.formats.material import Passage, ReferenceRun
+from sandbox.grading.evidence import Evidence
+from sandbox.grading.rules import Row, State, TableRules
+from sandbox.text import parse_json
+from sandbox.trace import Step
+
+# A table, and a row's position in it.
+RowPlace = tuple[str, int]
+# More rows of one table than this that point to one row are a list, and no longer its details.
+MAX_DETAILS = 12
+_NOT_WORDS = re.compile(r"\\+[nrt]|[\W_]")
+
+
+def passages_in(results: Iterable[Step], handbook: Sequence[Passage]) -> list[Passage]:
+    """Those that these tool results quote whole, in the order of their first appearance."""
+    if not handbook:
+        return []
+    quoted = _NOT_WORDS.sub("", " ".join(_unescaped(step.text) for step in results))
+    texts = {each: _NOT_WORDS.sub("", each.text) for each in handbook}
+    places = {each: quoted.find(text) for each, text in texts.items() if text}
+    return sorted((each for each, at in places.items() if at >= 0), key=places.__getitem__)
+
+
+def _unescaped(result: str) -> str:
+    try:
+        return json.dumps(parse_json(result), ensure_ascii=False)
+    except ValueError:
+        return result
+
+
+def needed_passages(run: ReferenceRun, handbook: Sequence[Passage]) -> list[Passage]:
+    """What the reference looked up."""
+    return passages_in(run.results, handbook)
+
+
+def needed_records(run: ReferenceRun) -> list[RowPlace]:
+    """The starting rows whose ids the reference's calls name."""
+    links = RowLinks(run.start, run.rules)
+    calls = (step.answers.parsed() or {} for step in run.results if step.answers)
+    return list(dict.fromkeys(place for call in calls for place in links.named_in(call)))
+
+
+def records_around(run: ReferenceRun, evidence: Evidence) -> dict[RowPlace, bool]:
+    """The starting rows near a trial's diff and the reference's calls, the nearest first.
+
+    Each is true if it is in the diff itself. Then come the rows that those point to, their details
+    (the rows that point back), and what all of these point to.
+    """
+    links = RowLinks(run.start, run.rules | evidence.rules)
+    differing: list[RowPlace] = []
+    near: list[RowPlace] = []
+    later = (evidence.states.required, evidence.states.actual) if evidence.states else ()
+    keys = defaultdict(set)
+    for difference in evidence.differences:
+        keys[difference.table].add(difference.key)
+        if difference.field is None:
+            for row in (difference.start, difference.required, difference.actual):
+                near += links.targets(difference.table, row) if isinstance(row, dict) else ()
+    for table, wanted in keys.items():
+        differing += ((table, at) for at, _ in links.keyed(run.start, table, wanted))
+        for state in later:
+            rows = (row for _, row in links.keyed(state, table, wanted))
+            near += (place for row in rows for place in links.targets(table, row))
+    found = dict.fromkeys([*differing, *near, *needed_records(run)])
+    for step in (links.details, links.pointed_to):
+        found |= dict.fromkeys([each for place in found for each in step(place)])
+    changed = set(differing)
+    return {place: place in changed for place in found}
+
+
+class RowLinks:
+    """Follows declared references, and elsewhere any text that is some row's id."""
+
+    def __init__(self, start: State, rules: dict[str, TableRules]) -> None:
+        self._start, self._rules = start, rules
+        self._by_id: dict[str, list[RowPlace]] = defaultdict(list)
+        for table, rows in start.items():
+            if column := self._id_column(table, rows):
+                for at, row in enumerate(rows):
+                    self._by_id[str(row.get(column))].append((table, at))
+        self._pointing: dict[RowPlace, dict[str, list[RowPlace]]] | None = None
+
+    def _rule(self, table: str) -> TableRules:
+        return self._rules.get(table) or TableRules(inferred=True)
+
+    def _id_column(self, table: str, rows: list[Row]) -> str | None:
+        if len(key := self._rule(table).key) == 1:
+            return key[0]
+        if key or not rows or not rows[0]:
+            return None
+        column = "id" if "id" in rows[0] else next(iter(rows[0]))
+        return column if len({str(row.get(column)) for row in rows}) == len(rows) else None
+
+    def keyed(self, state: State, table: str, keys: set[str]) -> Iterator[tuple[int, Row]]:
+        """The rows that have one of these keys, as a `Difference` spells them."""
+        if columns := self._rule(table).key or self._id_columns(table, state):
+            for at, row in enumerate(state.get(table, ())):
+                if " ".join(str(row.get(column)) for column in columns) in keys:
+                    yield at, row
+
+    def _id_columns(self, table: str, state: State) -> tuple[str, ...]:
+        return (column,) if (column := self._id_column(table, state.get(table, []))) else ()
+
+    def named_in(self, value: Any) -> Iterator[RowPlace]:
+        if isinstance(value, dict | list):
+            for part in value.values() if isinstance(value, dict) else value:
+                yield from self.named_in(part)
+        elif isinstance(value, str):
+            yield from self._by_id.get(value, ())[:MAX_DETAILS]
+
+    def targets(self, table: str, row: Row) -> Iterator[RowPlace]:
+        declared = self._rule(table).references
+        for column, value in row.items():
+            if column in declared:
+                places = self._by_id.get(str(value), ())
+                yield from (place for place in places if place[0] == declared[column])
+            else:
+                yield from self.named_in(value)
+
+    def pointed_to(self, place: RowPlace) -> Iterator[RowPlace]:
+        return self.targets(place[0], self._start[place[0]][place[1]])
+
+    def details(self, place: RowPlace) -> Iterator[RowPlace]:
+        if self._pointing is None:
+            self._pointing = defaultdict(lambda: defaultdict(list))
+            for table, rows in self._start.items():
+                for at, row in enumerate(rows):
+                    for target in set(self.targets(table, row)):
+                        self._pointing[target][table].append((table, at))
+        for places in self._pointing[place].values():
+            yield from places if len(places) <= MAX_DETAILS else ()

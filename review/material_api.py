@@ -1,0 +1,46 @@
+"""Routes for a task's policy, handbook, starting records and reference."""
+
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from benchmark import access
+from benchmark.suites.dossier import Dossier
+from benchmark.trials import archive
+
+_FIND = OpenApiParameter("find", str, description="Keeps the passages that match, the best first.")
+
+
+class MaterialDocument(serializers.Serializer):
+    request = serializers.CharField(allow_blank=True)
+    facts = serializers.CharField(allow_blank=True)
+    policy = serializers.CharField(allow_blank=True)
+    handbook = serializers.ListField(child=serializers.DictField())
+    records = serializers.DictField(help_text="The starting rows near the diff and the reference.")
+    tables = serializers.DictField(help_text="All starting rows.")
+    reference = serializers.ListField(child=serializers.DictField())
+
+
+class MaterialOfTask(APIView):
+    @extend_schema(responses=MaterialDocument, parameters=[_FIND])
+    def get(self, request: Request, id: int) -> Response:
+        task = get_object_or_404(access.tasks(request.user), pk=id)
+        return Response(Dossier(task, None, request.query_params).document())
+
+
+class MaterialOfTrial(APIView):
+    @extend_schema(responses=MaterialDocument, parameters=[_FIND])
+    def get(self, request: Request, id: int) -> Response:
+        trial = get_object_or_404(access.trials(request.user), pk=id)
+        dossier = Dossier(trial.task, archive.evidence_of(trial), request.query_params)
+        return Response(dossier.document())
+
+
+urlpatterns = [
+    path("tasks/<int:id>/material/", MaterialOfTask.as_view(), name="api-task-material"),
+    path("trials/<int:id>/material/", MaterialOfTrial.as_view(), name="api-trial-material"),
+]

@@ -1,0 +1,24 @@
+"""What people read of a task to judge a trial of it, in a form that no format owns."""
+
+from sandbox.grading.rules import State, TableRules
+from sandbox.trace import Record, Step
+
+
+class Passage(Record):
+    """A part of a handbook, as a search would return it. The text is Markdown."""
+
+    source: str
+    title: str
+    text: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.source}#{self.title}"
+
+
+class ReferenceRun(Record):
+    """The records that a task starts with, and what each call of its reference answered."""
+
+    start: State = {}
+    rules: dict[str, TableRules] = {}
+    results: tuple[Step, ...] = ()
