@@ -13,7 +13,7 @@ from rest_framework.views import APIView
 
 from accounts.guards import IsReviewer
 from benchmark import access
-from review import seats
+from review import material_api, seats
 from review.blind import case_of
 from review.disputes import open_dispute
 from review.forms import MAX_REASON
@@ -120,6 +120,7 @@ class Decide(APIView):
 
 
 urlpatterns = [
+    *material_api.urlpatterns,
     path("trials/<int:id>/disputes/", Disputes.as_view(), name="api-trial-disputes"),
     path("disputes/<int:id>/", OwnDispute.as_view(), name="api-dispute"),
     path("reviews/next/", NextReview.as_view(), name="api-review-next"),

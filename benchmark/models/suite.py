@@ -2,6 +2,8 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from benchmark.models.privacy import spread_privacy
+
 
 class Suite(models.Model):
     """One version of a suite. Its files stay in the operator's folder."""
@@ -53,6 +55,7 @@ class Suite(models.Model):
     def set_private(self, private: bool) -> None:
         """Every version follows, since versions share most of their tasks."""
         Suite.objects.filter(name=self.name).update(private=private)
+        spread_privacy(Suite.objects.all(), self.name)
 
 
 class Task(models.Model):

@@ -215,4 +215,6 @@ def _store(loaded: SuiteSpec, model: Suite, runs: dict[str, ReferenceRun] | None
         )
     material.store_texts(suite, loaded)
     material.store_runs(suite, runs or {})
+    if suite.private:
+        suite.set_private(True)
     return suite

@@ -15,6 +15,8 @@ from benchmark.trials.grid import cells
 from leaderboard.alignment import line_up
 from review.models import Item
 
+_UNREAD = ("campaign__cast", "campaign__board__suite__files")
+
 
 def _trials(request: HttpRequest) -> QuerySet[Trial]:
     trials = access.trials(request.user).select_related("task", "campaign__board__suite")
@@ -85,7 +87,7 @@ def task(request: HttpRequest, id: int) -> HttpResponse:
     task = get_object_or_404(access.tasks(request.user).select_related("suite"), pk=id)
     tallies = Tally.objects.filter(task=task, campaign__in=access.campaigns(request.user))
     entries: list[dict[str, Any]] = []
-    for tally in tallies.select_related("campaign__board").defer("campaign__cast"):
+    for tally in tallies.select_related("campaign__board__suite").defer(*_UNREAD):
         trials, passes = count_outcomes(tally.marks).counts
         entries.append(
             {

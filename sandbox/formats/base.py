@@ -10,6 +10,7 @@ from sandbox.formats.material import Passage, ReferenceRun
 from sandbox.formats.probing import Probing
 from sandbox.grading.evidence import Evidence, rubric_branches
 from sandbox.isolation.pool import SandboxPool
+from sandbox.suites.conversation import Conventions
 from sandbox.suites.task import SuiteSpec, TaskSpec
 from sandbox.text import parse_json, shorten
 from sandbox.trace import Trace
@@ -53,6 +54,7 @@ class SuiteFormat(Regrader, ABC):
     # Whether `try_out` runs every reference, so that their results can be stored at no cost.
     tries_references: bool = False
     probing: Probing = Probing()
+    conventions: Conventions = Conventions()
 
     @abstractmethod
     def load(self, folder: Path, python: str, test_list: Path | None) -> SuiteSpec:
