@@ -10,6 +10,8 @@ import time
 import urllib.request
 from pathlib import Path
 
+from tests.forked import run_forked
+
 ROOT = Path(__file__).parent.parent
 SHOP = ROOT / "tests/example_suites/shop"
 FOREIGN = ROOT / "tests/example_suites/foreign"
@@ -33,11 +35,10 @@ class Installation:
         return process
 
     def __call__(self, *arguments, status=0):
-        process = self.start(*arguments)
-        out, err = process.communicate(timeout=180)
-        assert "Traceback" not in err, err
-        assert process.returncode == status, err + out
-        return subprocess.CompletedProcess(arguments, status, out, err)
+        done = run_forked(list(map(str, arguments)), self.env, seconds=180)
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == status, done.stderr + done.stdout
+        return done
 
     def json(self, *arguments, status=0):
         return json.loads(self(*arguments, "--json", status=status).stdout)
