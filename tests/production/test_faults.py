@@ -15,6 +15,9 @@ from tests.production.stack import production_stack
 from tests.stand_in import Say, StandIn
 
 TRIALS = int(os.environ.get("FAULT_TRIALS", 120))
+TAKEN_BACK = """
+SELECT 1 FROM benchmark_trial WHERE claims > 1 OR (claims = 1 AND status IN ('waiting', 'sent'))
+"""
 SEND_AGAIN = """
 import sys, django
 django.setup()
@@ -69,7 +72,7 @@ def test_every_trial_counts_once_whatever_dies(twentyfold, perfect):
         killed.kill()
         frozen.send_signal(signal.SIGSTOP)
         advance()
-        wait_until(lambda: len(stack.sql("SELECT 1 FROM benchmark_trial WHERE claims > 1")) >= 8)
+        wait_until(lambda: len(stack.sql(TAKEN_BACK)) >= 8)
         frozen.send_signal(signal.SIGCONT)
         advance()
         stack.restart_redis()
