@@ -35,7 +35,8 @@ class Installation:
         return process
 
     def __call__(self, *arguments, status=0):
-        done = run_forked(list(map(str, arguments)), self.env, seconds=180)
+        env = {name: str(value) for name, value in self.env.items()}
+        done = run_forked(list(map(str, arguments)), env, seconds=180)
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == status, done.stderr + done.stdout
         return done
