@@ -14,6 +14,7 @@ from rest_framework.views import APIView
 
 from benchmark import access
 from benchmark.models import Board, Campaign, Source
+from benchmark.scoring.wording import board_title
 from leaderboard.board_view import BoardView
 from leaderboard.conditions import describe_conditions
 from leaderboard.standings import COLUMNS, as_record, entrants
@@ -49,10 +50,12 @@ class Standing(serializers.Serializer):
 
 class BoardStandings(serializers.Serializer):
     slug = serializers.SlugField()
+    name = serializers.CharField()
     suite = serializers.SlugField()
     source = serializers.ChoiceField(Source.values)  # type: ignore[assignment]
     open = serializers.BooleanField()
-    tasks = serializers.IntegerField()
+    tasks = serializers.IntegerField(help_text="Those that the scores cover.")
+    retired_tasks = serializers.IntegerField()
     trials_per_task = serializers.IntegerField()
     conditions = serializers.DictField(child=serializers.CharField())
     k = serializers.IntegerField()
@@ -65,12 +68,14 @@ def _document(view: BoardView) -> dict[str, Any]:
     board = view.board
     return {
         "slug": board.slug,
+        "name": board_title(board),
         "suite": board.suite.name,
         "source": board.source,
         "open": board.is_open,
-        "tasks": board.task_count,
+        "tasks": view.tasks.counted,
+        "retired_tasks": view.tasks.retired,
         "trials_per_task": board.trials_per_task,
-        "conditions": describe_conditions(board),
+        "conditions": describe_conditions(board, view.tasks),
         "k": view.k,
         "revision": view.revision,
         "domains": view.domains,

@@ -5,12 +5,14 @@ from functools import cached_property
 from typing import Any
 
 from django import forms
+from django.core.paginator import Page, Paginator
 
 from benchmark.models import Board, Campaign, Source
-from benchmark.scoring.tallies import ScoreFilter
+from benchmark.scoring.tallies import ScoreFilter, TaskCount, task_count
 from benchmark.scoring.task_scores import TaskScores
-from leaderboard import standings
-from leaderboard.standings import COLUMNS, BoardRow
+from leaderboard.standings import COLUMNS, BoardRow, Standings, domains_of, entrants, sort_rows
+
+ROWS_PER_PAGE = 25
 
 
 class BoardForm(forms.Form):
@@ -49,13 +51,12 @@ class BoardView:
         self.revision: int = wanted.get("revision") or board.suite.revision
         self.machine_only = wanted.get("scores") == "machine"
         self.outdated = self.revision < board.suite.revision
-        score_filter = ScoreFilter(self.machine_only, self.revision if self.outdated else None)
-        self.members = (
-            standings.entrants([board], score_filter)[board.pk] if members is None else members
-        )
+        self._page_number = (query or {}).get("page")
+        self._filter = ScoreFilter(self.machine_only, self.revision if self.outdated else None)
+        self.members = entrants([board], self._filter)[board.pk] if members is None else members
         n = board.trials_per_task
         self.ks = sorted({1, n}) if board.source == Source.REPORTED else list(range(1, n + 1))
-        self.domains = standings.domains_of(self.members)
+        self.domains = domains_of(self.members)
         chosen = self._read(query, k=self.ks, domain=self.domains, revision=self.revisions)
         self.k: int = chosen.get("k") or n
         self.q, self.domain, self.weights, self.sort = (
@@ -71,49 +72,86 @@ class BoardView:
         return self.form.cleaned_data
 
     @cached_property
+    def tasks(self) -> TaskCount:
+        return task_count(self.board, self._filter)
+
+    @cached_property
+    def standings(self) -> Standings:
+        return Standings(self.members, self.k, self.domain)
+
+    @property
     def everyone(self) -> list[BoardRow]:
-        return standings.standings(self.members, self.k, self.domain)
+        return self.standings.rows
+
+    @cached_property
+    def _matching(self) -> list[BoardRow]:
+        """Searching leaves each row the rank that it has on the whole board."""
+        wanted = self.q.casefold()
+        return [
+            row
+            for row in self.everyone
+            if wanted in row.campaign.name.casefold() and self.weights in ("", row.campaign.weights)
+        ]
+
+    @cached_property
+    def ordered(self) -> list[BoardRow]:
+        if not self.sort:
+            return self._matching
+        return sort_rows(self._matching, self.sort.lstrip("-"), self.sort.startswith("-"))
 
     @cached_property
     def rows(self) -> list[BoardRow]:
-        """Searching and sorting leave each row the rank that it has on the whole board."""
-        rows = [
-            row
-            for row in self.everyone
-            if self.q.casefold() in row.campaign.name.casefold()
-            and self.weights in ("", row.campaign.weights)
-        ]
-        if self.sort:
-            return standings.sort_rows(rows, self.sort.lstrip("-"), self.sort.startswith("-"))
-        return rows
+        """Of every page, with their rank ranges."""
+        return self.standings.with_ranges(self.ordered)
+
+    @cached_property
+    def page(self) -> "Page[BoardRow]":
+        page = Paginator(self.ordered, ROWS_PER_PAGE).get_page(self._page_number)
+        self.standings.with_ranges(list(page))
+        return page
+
+    @cached_property
+    def contenders(self) -> list[BoardRow]:
+        """The ranked rows that the filters keep, best first. The headline speaks of these."""
+        return [row for row in self._matching if row.rank]
 
     @cached_property
     def leaders(self) -> list[BoardRow]:
-        return [row for row in self.everyone if row.rank == 1]
+        return [row for row in self.contenders if row.rank == self.contenders[0].rank]
 
     @property
-    def contenders(self) -> int:
-        return sum(row.rank is not None for row in self.everyone)
+    def best_score(self) -> float | None:
+        return self.leaders[0].value(self.standings.column)
 
     @property
+    def by_one_trial(self) -> bool:
+        return self.k == 1 or self.standings.column == "pass_at_1"
+
+    @cached_property
     def rivals(self) -> int:
-        """How many more agents could be first, for all that the evidence shows."""
-        open_race = (row for row in self.everyone if row.rank_range and row.rank_range[0] == 1)
-        return sum(row.rank != 1 for row in open_race)
+        """How many more agents the evidence cannot separate from the first."""
+        return len(self.standings.level_with(self.leaders[0], self.contenders[len(self.leaders) :]))
 
     @cached_property
     def cheapest(self) -> BoardRow | None:
         column = "cost_per_dependable_task"
-        priced = [row for row in self.everyone if row.contends and row.value(column) is not None]
-        return standings.sort_rows(priced, column)[0] if len(priced) > 1 else None
+        priced = [row for row in self._matching if row.contends and row.value(column) is not None]
+        return sort_rows(priced, column)[0] if len(priced) > 1 else None
 
     @property
     def any_restarted(self) -> bool:
-        return any(row.campaign.restarts for row in self.rows)
+        return any(row.campaign.restarts for row in self.page)
 
     @property
     def running(self) -> bool:
-        return any(campaign.status == Campaign.Status.RUNNING for campaign, _ in self.members)
+        return Campaign.Status.RUNNING in {campaign.status for campaign, _ in self.members}
+
+    @cached_property
+    def columns(self) -> list[str]:
+        """A figure that the source of reported totals gives for nobody gets no column."""
+        if self.board.source != Source.REPORTED:
+            return list(COLUMNS)
+        return [c for c in COLUMNS if any(row.value(c) is not None for row in self.everyone)]
 
     @property
     def headings(self) -> list[Heading]:
@@ -127,11 +165,11 @@ class BoardView:
             ("Cost per success", "Spend ÷ trials passed"),
             ("Error rate", "Lost to outages"),
         ]
-        current, headings = self.sort or "pass_hat_k", []
+        current, headings = self.sort or self.standings.column, []
         for (column, high_first), (label, meaning) in zip(COLUMNS.items(), labels, strict=True):
             order = ""
             if current.lstrip("-") == column:
                 order = "descending" if high_first == (current == column) else "ascending"
             next_sort = f"-{column}" if current == column else column
             headings.append(Heading(column, label, meaning, next_sort, order))
-        return headings
+        return [heading for heading in headings if heading.column in self.columns]

@@ -1,6 +1,7 @@
 """A board's conditions in plain words. Addresses, key names and task names are left out."""
 
 from benchmark.models import Board, Source
+from benchmark.scoring.tallies import TaskCount, task_count
 from sandbox.providers.config import ModelConfig
 
 
@@ -14,15 +15,16 @@ def describe_model(config: ModelConfig) -> str:
     return ", ".join([config.spec, *given])
 
 
-def describe_conditions(board: Board) -> dict[str, str]:
+def describe_conditions(board: Board, tasks: TaskCount | None = None) -> dict[str, str]:
     suite, conditions = board.suite, board.conditions
+    counted, retired = tasks or task_count(board)
     subset = "" if board.task_count == suite.task_count else f" of {suite.task_count:,}"
     facts = {
         "Suite": suite.name,
-        "Tasks": f"{board.task_count:,}{subset}",
+        "Tasks": f"{counted:,}{subset}" + f", without {retired:,} retired" * bool(retired),
         "Trials per task": str(board.trials_per_task),
     }
-    if suite.revision > 1:
+    if retired and tasks in (None, task_count(board)):
         facts["Revision"] = f"{suite.revision}, without the suite's retired tasks"
     if conditions.faults:
         facts["Injected faults"] = str(conditions.faults)
@@ -35,6 +37,10 @@ def describe_conditions(board: Board) -> dict[str, str]:
         facts["Judge"] += f", {conditions.judge_passes} passes that must agree"
     if conditions.user_prompt:
         facts["Simulated user"] += ", with the operator's prompt"
+    if conditions.conversation:
+        facts["Conversation"] = str(conditions.conversation)
+    if conditions.parallel_tool_calls is not None:
+        facts["Parallel tool calls"] = "on" if conditions.parallel_tool_calls else "off"
     if conditions.search:
         facts["Policy search"] = conditions.search
     if conditions.clock:

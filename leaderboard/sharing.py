@@ -9,7 +9,7 @@ from typing import Any
 from django.template.loader import render_to_string
 
 from benchmark.models import Campaign, Source
-from benchmark.scoring.wording import percent
+from benchmark.scoring.wording import counted, percent
 from leaderboard.standings import BoardRow
 
 _FORMULA = re.compile(r"[\s\ufeff]*[=+\-@＝＋－＠]|[\t\r\n]")
@@ -32,6 +32,10 @@ def qualifier(row: BoardRow) -> str:
     """What must travel with a score that was not measured here in full."""
     source = Source.BASELINE if row.campaign.scripted else row.campaign.board.source
     notes = [str(source)] * (source != Source.MEASURED) + ["incomplete"] * (not row.complete)
+    if pending := row.figures.pending:
+        notes.append(f"{pending:,} pending")
+    if retired := row.scores.retired:
+        notes.append(f"{counted(retired, 'task')} retired")
     return ", ".join(notes)
 
 
@@ -51,12 +55,14 @@ def citation(campaign: Campaign, row: BoardRow, url: str) -> str:
         f"pass@1 {percent(row.value('pass_at_1'))}, "
         f"pass^{board.trials_per_task} {percent(row.value('pass_hat_k'))}"
     )
-    size = f"{board.task_count} tasks x {board.trials_per_task} trials"
+    size = f"{board.task_count - row.scores.retired} tasks x {board.trials_per_task} trials"
+    measured = board.source == Source.MEASURED and not campaign.scripted
+    standing = ", ".join(filter(None, ["measured" * measured, qualifier(row)]))
     fields = {
         "title": f"{campaign.name} on {board.suite.name}",
         "author": totals.publisher if totals else "Twentyfold",
         "year": str(campaign.created_at.year),
-        "note": f"{scores}; {size}; {qualifier(row) or 'measured'}",
+        "note": f"{scores}; {size}; {standing}",
     }
     lines = [
         f"  {name} = {{{{{text.translate(str.maketrans(_TEX))}}}}},"

@@ -2,17 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from django.db.models import Q
 
+from benchmark import access
 from benchmark.models import Board, Campaign, Source
 from benchmark.scoring.figures import Figures
 from benchmark.scoring.metrics import task_pass_hat_k
 from benchmark.scoring.report import money
-from benchmark.scoring.statistics import by_passes, frontier, interval, rank_ranges
+from benchmark.scoring.statistics import Values, by_passes, frontier, interval, leads, rank_ranges
 from benchmark.scoring.tallies import LATEST, ScoreFilter
 from benchmark.scoring.task_scores import TaskScores, task_scores_of
 
@@ -30,50 +31,51 @@ COLUMNS = {
 FRONTIERS = {"cost_per_success": "pass_at_1", "cost_per_dependable_task": "pass_hat_k"}
 
 
-@dataclass
 class BoardRow:
-    campaign: Campaign
-    scores: TaskScores
-    figures: Figures
-    rank: int | None = None
-    rank_range: tuple[int, int] | None = None
+    """Its figures are worked out when they are asked for, since a page shows few of the rows."""
 
-    @property
-    def complete(self) -> bool:
-        return self.scores.complete
+    def __init__(self, campaign: Campaign, scores: TaskScores, k: int, domain: str = "") -> None:
+        self.campaign, self.scores, self.k, self.domain = campaign, scores, k, domain
+        self.complete, self.scripted = scores.complete, campaign.scripted
+        self.contends = self.complete and not self.scripted
+        self.rank: int | None = None
+        self.rank_range: tuple[int, int] | None = None
+        self._values: dict[str, float | None] = {}
 
-    @property
-    def contends(self) -> bool:
-        return self.complete and not self.campaign.scripted
+    @cached_property
+    def figures(self) -> Figures:
+        return self.scores.figures(self.campaign, self.k, self.domain, interval)
 
     def value(self, column: str) -> float | None:
-        return self.figures.value(column)
+        if column not in self._values:
+            self._values[column] = self.scores.value(self.campaign, column, self.k, self.domain)
+        return self._values[column]
 
     def at(self, k: int, domain: str = "") -> "BoardRow":
-        return row_of(self.campaign, self.scores, k, domain)
-
-
-def row_of(campaign: Campaign, scores: TaskScores, k: int, domain: str = "") -> BoardRow:
-    return BoardRow(campaign, scores, scores.figures(campaign, k, domain, interval))
+        same = (k, domain) == (self.k, self.domain)
+        return self if same else BoardRow(self.campaign, self.scores, k, domain)
 
 
 def own_row(campaign: Campaign) -> BoardRow:
     """A campaign apart from any board's view."""
-    return row_of(campaign, task_scores_of([campaign])[campaign.pk], campaign.board.trials_per_task)
+    scores = task_scores_of([campaign])[campaign.pk]
+    return BoardRow(campaign, scores, campaign.board.trials_per_task)
 
 
 def entrants(
     boards: Sequence[Board], score_filter: ScoreFilter = LATEST
 ) -> dict[int, list[tuple[Campaign, TaskScores]]]:
     """By board id: its public campaigns, and the baselines of its suite."""
-    baselines = Q(board__source=Source.BASELINE, board__suite__in={b.suite_id for b in boards})
-    campaigns = Campaign.objects.filter(Q(board__in=boards) | baselines, public=True)
-    found = list(campaigns.prefetch_related("board").defer("cast", "harness").order_by("id"))
+    baselines = Q(source=Source.BASELINE, suite__in={board.suite_id for board in boards})
+    by_id = {board.pk: board for board in (*Board.objects.filter(baselines), *boards)}
+    campaigns = access.published().filter(board__in=list(by_id))
+    found = list(campaigns.defer("cast", "harness", "finished_at").order_by("id"))
     scores = task_scores_of(found, score_filter)
     # Unpublished ones count too, or the best of many tries could pass for the only one.
     begun = Campaign.objects.filter(board__in=boards, owner__isnull=False, revision__gt=0)
     tries = Counter(begun.values_list("board", "owner"))
     for each in found:
+        Campaign.board.field.set_cached_value(each, by_id[each.board_id])
         each.owner_tries = tries[each.board_id, each.owner_id] if each.owner_id else None
     return {
         board.pk: [
@@ -90,22 +92,43 @@ def entrants(
     }
 
 
-def standings(
-    members: list[tuple[Campaign, TaskScores]], k: int, domain: str = ""
-) -> list[BoardRow]:
-    """Ranked by pass^k. Equal scores share a rank; the unranked come last, baselines after all."""
-    rows = [row_of(campaign, scores, k, domain) for campaign, scores in members]
-    rows = sort_rows(sort_rows(rows, "pass_at_1"), "pass_hat_k")
-    ranked = [row for row in rows if row.contends and row.figures.pass_hat_k]
-    firsts: dict[float | None, int] = {}
-    for place, row in enumerate(ranked, 1):
-        row.rank = firsts.setdefault(row.value("pass_hat_k"), place)
-    if ranked and not ranked[0].campaign.reported:
-        passes = np.array([row.scores.group(domain).passes for row in ranked])
-        values = by_passes(task_pass_hat_k, ranked[0].campaign.board.trials_per_task, k)[passes]
-        for row, extent in zip(ranked, rank_ranges(values), strict=True):
-            row.rank_range = extent
-    return rows
+class Standings:
+    """Equal scores share a rank. The unranked come last, and baselines after all."""
+
+    def __init__(self, members: list[tuple[Campaign, TaskScores]], k: int, domain: str) -> None:
+        rows = [BoardRow(campaign, scores, k, domain) for campaign, scores in members]
+        self.rows = sort_rows(sort_rows(rows, "pass_at_1"), "pass_hat_k")
+        # Reported totals may give nothing but pass@1, as they do for a domain.
+        known = any(row.value("pass_hat_k") is not None for row in rows if row.contends)
+        reported = any(campaign.totals is not None for campaign, _ in members)
+        self.column = "pass_at_1" if reported and not known else "pass_hat_k"
+        self.ranked = [r for r in self.rows if r.contends and r.value(self.column) is not None]
+        firsts: dict[float | None, int] = {}
+        for place, row in enumerate(self.ranked, 1):
+            row.rank = firsts.setdefault(row.value(self.column), place)
+        # The rows that can be paired by task, and the place of each in `_task_values`.
+        self._places = {} if reported else {row: at for at, row in enumerate(self.ranked)}
+
+    @cached_property
+    def _task_values(self) -> Values:
+        first = self.ranked[0]
+        passes = np.array([row.scores.group(row.domain).passes for row in self.ranked])
+        return by_passes(task_pass_hat_k, first.campaign.board.trials_per_task, first.k)[passes]
+
+    def with_ranges(self, rows: Sequence[BoardRow]) -> list[BoardRow]:
+        """The same rows, each with its rank range on the whole board."""
+        if paired := [row for row in rows if row in self._places]:
+            ranges = rank_ranges(self._task_values, [self._places[row] for row in paired])
+            for row, extent in zip(paired, ranges, strict=True):
+                row.rank_range = extent
+        return list(rows)
+
+    def level_with(self, leader: BoardRow, rows: Sequence[BoardRow]) -> list[BoardRow]:
+        """Those of these ranked rows that the evidence cannot separate from the leader."""
+        if leader not in self._places:
+            return []
+        (ahead,) = leads(self._task_values, [self._places[leader]]).tolist()
+        return [row for row in rows if not ahead[self._places[row]]]
 
 
 def sort_rows(rows: list[BoardRow], column: str, reverse: bool = False) -> list[BoardRow]:
@@ -114,7 +137,7 @@ def sort_rows(rows: list[BoardRow], column: str, reverse: bool = False) -> list[
 
     def order(row: BoardRow) -> tuple[bool, bool, bool, float]:
         value = row.value(column)
-        return row.campaign.scripted, not row.complete, value is None, sign * (value or 0)
+        return row.scripted, not row.complete, value is None, sign * (value or 0)
 
     return sorted(rows, key=order)
 
@@ -133,8 +156,9 @@ def cost_frontier(rows: list[BoardRow], cost: str) -> list[tuple[BoardRow, float
 
 
 def domains_of(members: list[tuple[Campaign, TaskScores]]) -> list[str]:
+    """By name, since PostgreSQL does not keep the order in which reported totals gave them."""
     lists = ((campaign.reported or scores).domains for campaign, scores in members)
-    return list(dict.fromkeys(domain for domains in lists for domain in domains if domain))
+    return sorted({domain for domains in lists for domain in domains if domain})
 
 
 def as_record(row: BoardRow) -> dict[str, Any]:

@@ -26,7 +26,9 @@ class BoundResult:
     """Of a rate that should be high."""
 
     value: float | None
+    # The least and the most that the evidence supports.
     bound: float
+    opposite: float
     answer: GateAnswer
     # More units without a miss that would meet it: trials, or tasks if `across_tasks`.
     needed: int | None = None
@@ -51,13 +53,14 @@ def hold(
         return lower_bound((size - good if of_misses else good) + more, size + more, confidence)
 
     value = None if not size else float(shares.mean()) if across_tasks else good / size
-    if low() >= threshold:
-        return BoundResult(value, low(), GateAnswer.MET)
-    if 1 - low(of_misses=True) < threshold:
-        return BoundResult(value, low(), GateAnswer.NOT_MET)
+    seen = value, low(), 1 - low(of_misses=True)
+    if seen[1] >= threshold:
+        return BoundResult(*seen, GateAnswer.MET)
+    if seen[2] < threshold:
+        return BoundResult(*seen, GateAnswer.NOT_MET)
     needed = bisect.bisect_left(range(MAX_NEEDED), True, key=lambda more: low(more) >= threshold)
     return BoundResult(
-        value, low(), GateAnswer.UNSURE, needed if needed < MAX_NEEDED and threshold < 1 else None
+        *seen, GateAnswer.UNSURE, needed if needed < MAX_NEEDED and threshold < 1 else None
     )
 
 

@@ -17,7 +17,7 @@ from benchmark.scoring.metrics import (
 IntervalMethod = Callable[[TaskValues], tuple[float, float]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Estimate:
     value: float
     # None where no interval was asked for, or the tasks behind a reported figure are unseen.
@@ -25,7 +25,7 @@ class Estimate:
     high: float | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Figures:
     """None is unknown."""
 

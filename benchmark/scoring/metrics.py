@@ -1,5 +1,6 @@
 """The published figures, as pure functions of each task's counts. See docs/visitor/metrics.md."""
 
+import functools
 from collections import Counter
 from collections.abc import Callable, Iterable
 from math import comb, fsum
@@ -40,7 +41,7 @@ class OutcomeCounts(NamedTuple):
         """Whether a task passes always, sometimes or never. Empty while that is still open."""
         if self.passed == self.planned:
             return "always"
-        if self.passed == self.trials:
+        if not (self.failed or self.errors):
             return ""
         return "sometimes" if self.passed else "never"
 
@@ -53,6 +54,7 @@ class OutcomeCounts(NamedTuple):
         }
 
 
+@functools.lru_cache(maxsize=4096)
 def task_pass_hat_k(trials: int, passes: int, k: int) -> float:
     """The chance that k trials drawn without replacement all passed."""
     return comb(passes, k) / comb(trials, k)

@@ -20,6 +20,8 @@ from benchmark.scoring.metrics import Formula, TaskValues
 Values = NDArray[np.float64]
 TAIL = 0.025
 _EDGE = 1e-12
+# Keeps the memory for rank ranges in step with the number of agents, and not its square.
+_ROWS_AT_ONCE = 32
 
 
 def _beta(count: int, total: Any, squares: Any) -> tuple[Any, Any]:
@@ -80,20 +82,29 @@ def cost_difference(first: Values, second: Values) -> Estimate:
     return Estimate(*(float(gaps.mean() + side * margin) for side in (0, -1, 1)))
 
 
-def rank_ranges(scores: Values) -> list[tuple[int, int]]:
-    """Each row's best and worst rank, counting only the pairs whose `difference` excludes 0."""
-    agents, tasks = scores.shape
-    sums, products = scores.sum(axis=1), np.einsum("it,jt->ij", scores, scores)
-    gaps = sums[:, None] - sums[None, :]
-    gap_squares = products.diagonal()[:, None] + products.diagonal()[None, :] - 2 * products
-    ahead = gaps > _EDGE
-    halved = (gaps[ahead] + tasks) / 2, (gap_squares[ahead] + 2 * gaps[ahead] + tasks) / 4
-    beats = np.zeros_like(ahead)
-    beats[ahead] = scipy.special.betainc(*_beta(tasks, *halved), 0.5) < TAIL
-    return [
-        (1 + int(lost), agents - int(won))
-        for lost, won in zip(beats.sum(axis=0), beats.sum(axis=1), strict=True)
-    ]
+def leads(scores: Values, rows: Sequence[int]) -> NDArray[np.int8]:
+    """Each of `rows` against every row: 1 or -1 where their `difference` excludes 0, or else 0."""
+    tasks, own = scores.shape[1], list(rows)
+    sums, squares = scores.sum(axis=1), np.einsum("it,it->i", scores, scores)
+    gaps = sums[own, None] - sums
+    gap_squares = squares[own, None] + squares - 2 * np.einsum("it,jt->ij", scores[own], scores)
+    sizes = np.abs(gaps)
+    a, b = _beta(tasks, (sizes + tasks) / 2, (gap_squares + 2 * sizes + tasks) / 4)
+    # The beta's tail is slow to compute. With both parameters 1 or more, it holds over 2.5% beyond
+    # 1.5 standard deviations and less beyond 3, so only the pairs in between need it.
+    deviations = (a - b) / 2 * np.sqrt((a + b + 1) / (a * b))
+    clear, doubtful = deviations >= 3, (deviations > 1.5) & (deviations < 3)
+    clear[doubtful] = scipy.special.betainc(a[doubtful], b[doubtful], 0.5) < TAIL
+    return (np.sign(gaps) * clear).astype(np.int8)
+
+
+def rank_ranges(scores: Values, rows: Sequence[int] | None = None) -> list[tuple[int, int]]:
+    """The best and worst rank of each of `rows`, or of all, counting only the clear `leads`."""
+    rows, ranges = range(len(scores)) if rows is None else rows, []
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        for row in leads(scores, rows[start : start + _ROWS_AT_ONCE]):
+            ranges.append((1 + int((row < 0).sum()), len(scores) - int((row > 0).sum())))
+    return ranges
 
 
 def lower_bound(passes: int, trials: int, confidence: float = 0.95) -> float:
@@ -107,9 +118,9 @@ def lower_bound(passes: int, trials: int, confidence: float = 0.95) -> float:
 
 def frontier(points: Sequence[tuple[float, float]]) -> list[bool]:
     """For each (cost, score): no other is both no dearer and at least as good. Twins both stay."""
-    return [
-        not any(
-            other != point and other[0] <= point[0] and other[1] >= point[1] for other in points
-        )
-        for point in points
-    ]
+    best, highest = set(), -np.inf
+    for cost, score in sorted(points, key=lambda point: (point[0], -point[1])):
+        if score > highest:
+            best.add((cost, score))
+            highest = score
+    return [point in best for point in points]

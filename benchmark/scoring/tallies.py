@@ -60,6 +60,11 @@ class TaskResult(NamedTuple):
         """The numbers of the trials that have no result."""
         return (number for number, mark in enumerate(self.marks, first_trial) if mark == _MISSING)
 
+    def at_best(self) -> "TaskResult":
+        """Should reviews pass every pending trial."""
+        marks = self.marks.replace(_PENDING, _PASS)
+        return self._replace(marks=marks, outcomes=count_outcomes(marks))
+
     def rounds(self, size: int, pass_count: int) -> Counts:
         """How many whole runs of `size` results there are, and how many have enough passes."""
         marks = self.marks.replace(_MISSING, "")

@@ -5,6 +5,7 @@ from array import array
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from math import fsum
 from typing import Any
 
@@ -25,7 +26,7 @@ from benchmark.scoring.tallies import (
     read_results,
 )
 
-MAX_CAMPAIGNS_KEPT = 1000
+MAX_CAMPAIGNS_KEPT = 2500
 _MAX_FIGURES_KEPT = 64
 
 
@@ -38,6 +39,10 @@ class TaskGroup:
     passes: "array[int]"
     cost: float | None
     overturned: int
+
+    @cached_property
+    def pass_at_1(self) -> float | None:
+        return self.scores.pass_hat_k(1)
 
     @classmethod
     def of(cls, tasks: list[TaskResult]) -> "TaskGroup":
@@ -63,6 +68,7 @@ class TaskScores:
         self._groups = {domain: TaskGroup.of(by_domain[domain]) for domain in self.domains}
         self._groups[""] = TaskGroup.of(results.tasks)
         self._retired_costs = results.retired_costs
+        self.retired = len(results.retired_costs)
         self._figures: dict[Any, Figures] = {}
         self.overall = self._groups[""].scores
         self.outcomes = self.overall.outcomes
@@ -79,6 +85,21 @@ class TaskScores:
         if totals := campaign.reported:
             tasks, n = campaign.board.task_count, campaign.board.trials_per_task
             return reported_figures(totals, tasks, n, campaign.agent_cost, k, domain)
+        counted = self._counted(campaign, domain, interval)
+        return with_k(counted, self.group(domain).scores, k, interval)
+
+    def value(self, campaign: Campaign, name: str, k: int, domain: str = "") -> float | None:
+        """One of the `figures`, for a fraction of the work: enough to sort a large board by."""
+        if campaign.totals is None:
+            if name == "pass_hat_k":
+                return self.group(domain).scores.pass_hat_k(k)
+            if name == "pass_at_1":
+                return self.group(domain).pass_at_1
+            if name not in ("pass_at_k", "retention"):
+                return self._counted(campaign, domain, None).value(name)
+        return self.figures(campaign, k, domain).value(name)
+
+    def _counted(self, campaign: Campaign, domain: str, interval: IntervalMethod | None) -> Figures:
         group, cost = self.group(domain), campaign.counted_cost(self._retired_costs)
         if domain and cost is not None:
             cost = group.cost
@@ -87,7 +108,7 @@ class TaskScores:
                 self._figures.clear()
             found = counted_figures(group.scores, cost, group.overturned, interval)
             self._figures[key] = found
-        return with_k(found, group.scores, k, interval)
+        return found
 
 
 _lock = threading.Lock()
@@ -108,8 +129,8 @@ def task_scores_of(
                 _kept.move_to_end(key)
             else:
                 stale[campaign.pk] = key, campaign.revision
-    fresh = {pk: TaskScores(results) for pk, results in read_results(stale, score_filter)}
-    with _lock:
+        # Under the lock, or each visitor to a large board would read it all for themselves.
+        fresh = {pk: TaskScores(results) for pk, results in read_results(stale, score_filter)}
         for pk, (key, revision) in stale.items():
             found[pk] = fresh.get(pk) or TaskScores(CampaignResults([], []))
             _kept[key] = revision, found[pk]

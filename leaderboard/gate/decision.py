@@ -8,13 +8,14 @@ from typing import Any
 from benchmark.models import Attempt, Campaign
 from benchmark.scoring.bounds import GateAnswer, hold
 from benchmark.scoring.comparison import compare
-from benchmark.scoring.metrics import Scores, ratio
-from benchmark.scoring.tallies import TaskResult, pooled_results
-from benchmark.scoring.wording import restart_warning
+from benchmark.scoring.metrics import Counts, Scores, ratio
+from benchmark.scoring.tallies import TaskResult, pooled_results, task_count
+from benchmark.scoring.wording import counted, restart_warning
 from benchmark.trials import archive
 from sandbox.errors import InputError
 
 _SAMPLED_TASKS, _SAMPLED_TRIALS = 20, 4
+SUCCESS, CONSISTENCY, ERROR_RATE = "attempt success", "repeat consistency", "operational error rate"
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,14 @@ class GateCheck:
     trials_needed: int | None = None
     tasks_needed: int | None = None
     cost_needed_usd: float | None = None
+    # The other end, which decides "not met". It counts pending trials as passed.
+    opposite_bound: float | None = None
+    # What `bound` becomes if every pending trial passes; None where that changes nothing.
+    bound_if_pending_pass: float | None = None
+    # With no new trial, the answer can still turn on how the pending ones end.
+    reviews_decide: bool = False
+    # It is "not met" if they all fail.
+    reviews_may_fail: bool = False
 
 
 @dataclass(frozen=True)
@@ -57,6 +66,11 @@ class GateDecision:
     discarded_attempts: int
     checks: list[GateCheck]
     warnings: list[str]
+    pending: int
+    missing: int
+    retired_tasks: int
+    # The checks that keep the gate from being met.
+    deciding: list[GateCheck]
 
     def document(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
@@ -95,12 +109,15 @@ def decide(campaign: Campaign, thresholds: Thresholds) -> GateDecision:
         checks.append(_regression(campaign, thresholds, warnings))
     if not checks:
         raise InputError("set a threshold, such as a minimum success rate, or a baseline")
-    binding = [each for each in checks if each.domain is None or thresholds.every_domain]
-    answer = GateAnswer.MET
-    if any(each.answer is GateAnswer.NOT_MET for each in checks):
-        answer = GateAnswer.NOT_MET
-    elif not complete or any(each.answer is GateAnswer.UNSURE for each in binding):
-        answer = GateAnswer.UNSURE
+    answer = GateAnswer.NOT_MET
+    if not (deciding := [each for each in checks if each.answer is GateAnswer.NOT_MET]):
+        deciding = [
+            each
+            for each in checks
+            if each.answer is GateAnswer.UNSURE
+            and (each.domain is None or thresholds.every_domain or each.reviews_may_fail)
+        ]
+        answer = GateAnswer.UNSURE if deciding or not complete else GateAnswer.MET
     return GateDecision(
         campaign.slug,
         answer,
@@ -111,6 +128,10 @@ def decide(campaign: Campaign, thresholds: Thresholds) -> GateDecision:
         restarts,
         checks,
         warnings,
+        outcomes.pending,
+        outcomes.missing,
+        task_count(campaign.board).retired,
+        deciding,
     )
 
 
@@ -126,30 +147,50 @@ def _checks(
     count: int,
     price: float | None,
 ) -> list[GateCheck]:
-    similar, most = thresholds.scope == "similar", thresholds.max_error_rate
-    successes = [task.outcomes.counts for task in tasks]
-    # Each further n trials of a task are one more test of its consistency.
-    rounds = [task.rounds(n, count) for task in tasks]
-    error_free = [(t.outcomes.trials, t.outcomes.trials - t.outcomes.errors) for t in tasks]
-    wanted = (
-        ("attempt success", thresholds.min_success, 1, successes),
-        ("repeat consistency", thresholds.min_dependable, n, rounds),
-        ("operational error rate", most, 1, error_free),
-    )
-    checks = []
-    for name, threshold, unit, counts in wanted:
-        if threshold is None:
-            continue
-        flipped = name == "operational error rate"
-        held = hold(counts, 1 - threshold if flipped else threshold, thresholds.confidence, similar)
-        value, bound = (1 - x if flipped and x is not None else x for x in (held.value, held.bound))
-        more = held.needed and held.needed * (n if similar else unit)
-        cost = None if more is None or price is None else round(more * price, 6)
-        new_tasks = held.needed if similar else None
-        checks.append(
-            GateCheck(name, domain, value, threshold, bound, held.answer, more, new_tasks, cost)
+    similar = thresholds.scope == "similar"
+
+    def counts(name: str, task: TaskResult) -> Counts:
+        outcomes = task.outcomes
+        if name == CONSISTENCY:
+            # Each further n trials of a task are one more test of its consistency.
+            return task.rounds(n, count)
+        good = outcomes.passed if name == SUCCESS else outcomes.trials - outcomes.errors
+        return outcomes.trials, good
+
+    def check(name: str, threshold: float) -> GateCheck:
+        def shown(rate: float) -> float:
+            """`hold` wants a rate that should be high."""
+            return 1 - rate if name == ERROR_RATE else rate
+
+        worst, best = (
+            hold([counts(name, t) for t in some], shown(threshold), thresholds.confidence, similar)
+            for some in (tasks, [task.at_best() for task in tasks])
         )
-    return checks
+        agreed = worst.answer is best.answer
+        needed = worst.needed if agreed else None
+        more = needed and needed * (n if similar or name == CONSISTENCY else 1)
+        return GateCheck(
+            name,
+            domain,
+            None if worst.value is None else shown(worst.value),
+            threshold,
+            shown(worst.bound),
+            worst.answer if agreed else GateAnswer.UNSURE,
+            trials_needed=more,
+            tasks_needed=needed if similar else None,
+            cost_needed_usd=None if more is None or price is None else round(more * price, 6),
+            opposite_bound=shown(best.opposite),
+            bound_if_pending_pass=None if best.bound == worst.bound else shown(best.bound),
+            reviews_decide=not agreed,
+            reviews_may_fail=not agreed and worst.answer is GateAnswer.NOT_MET,
+        )
+
+    wanted = {
+        SUCCESS: thresholds.min_success,
+        CONSISTENCY: thresholds.min_dependable,
+        ERROR_RATE: thresholds.max_error_rate,
+    }
+    return [check(name, threshold) for name, threshold in wanted.items() if threshold is not None]
 
 
 def _regression(campaign: Campaign, thresholds: Thresholds, warnings: list[str]) -> GateCheck:
@@ -161,9 +202,16 @@ def _regression(campaign: Campaign, thresholds: Thresholds, warnings: list[str])
     if baseline.board_id != campaign.board_id:
         warnings.append(f"{baseline.slug} ran under other conditions, which may explain a change.")
     dropped = paired.shows_drop(thresholds.confidence, thresholds.scope == "similar")
-    answer = GateAnswer.NOT_MET if dropped else GateAnswer.MET
-    change = paired.pass_at_1.change.value
-    return GateCheck(f"no regression from {baseline.slug}", None, change, 0, None, answer)
+    if missing := sum(task.outcomes.missing for task in pooled_results([baseline])):
+        warnings.append(
+            f"{baseline.slug} lacks {counted(missing, 'trial')}, which may hide a drop."
+        )
+    answer = {True: GateAnswer.NOT_MET, False: GateAnswer.MET, None: GateAnswer.UNSURE}[dropped]
+    name, change = f"no regression from {baseline.slug}", paired.pass_at_1.change.value
+    waits = dropped is None
+    return GateCheck(
+        name, None, change, 0, None, answer, reviews_decide=waits, reviews_may_fail=waits
+    )
 
 
 def _warnings(campaign: Campaign, complete: bool, extended: bool, restarts: int) -> list[str]:

@@ -4,28 +4,71 @@ import re
 from xml.etree import ElementTree
 
 from benchmark.scoring.bounds import GateAnswer
-from benchmark.scoring.wording import NONE, dollars, percent
-from leaderboard.gate.decision import GateCheck, GateDecision
+from benchmark.scoring.wording import NONE, counted, dollars, percent
+from leaderboard.gate.decision import CONSISTENCY, ERROR_RATE, SUCCESS, GateCheck, GateDecision
 from sandbox.text import printable
 
 HEADINGS = ("Check", "Tasks", "Seen", "Bound", "Threshold", "Answer")
+MEANINGS = {
+    SUCCESS: "The share of trials that pass.",
+    CONSISTENCY: "The share of tasks that pass every trial, or as many as you ask for.",
+    ERROR_RATE: "The share of trials lost to a fault of ours or the provider's.",
+}
+_MAX_REASONS = 3
 
 
 def summary(decision: GateDecision) -> str:
-    return f"{decision.campaign}: {decision.answer}. {basis(decision)}"
+    return " ".join(
+        [f"{decision.campaign}: {decision.answer}.", *reasons(decision), basis(decision)]
+    )
 
 
 def basis(decision: GateDecision) -> str:
     about = "these tasks" if decision.scope == "these" else "tasks like these"
+    gaps = [f"{decision.pending:,} pending"] * bool(decision.pending)
+    gaps += [f"{decision.missing:,} more missing"] * bool(decision.missing)
+    gaps += [f"{counted(decision.retired_tasks, 'retired task')} left out"] * bool(
+        decision.retired_tasks
+    )
+    aside = f" ({', '.join(gaps)})" if gaps else ""
     return (
-        f"From {decision.trials:,} trials, with one-sided "
+        f"From {decision.trials:,} trials{aside}, with one-sided "
         f"{decision.confidence * 100:g}% bounds that speak of {about}."
     )
+
+
+def reasons(decision: GateDecision) -> list[str]:
+    """Why the gate is not met: a sentence for each check that decides it."""
+    found = [_reason(check) for check in decision.deciding[:_MAX_REASONS]]
+    if more := decision.deciding[_MAX_REASONS:]:
+        found.append(f"The same holds for {counted(len(more), 'more check')}.")
+    return found
+
+
+def _reason(check: GateCheck) -> str:
+    if check.bound is None:
+        if check.reviews_decide:
+            return f"Reviews of the pending trials decide whether there is {check.name}."
+        return f"pass@1 is shown to have dropped, so “{check.name}” fails."
+    what = check.name + ("" if check.domain is None else f" in {check.domain or 'no domain'}")
+    threshold = f"the threshold of {check.threshold * 100:g}%"
+    if check.reviews_decide:
+        return (
+            f"Reviews decide {what}: its bound is {percent(check.bound)} if the pending trials all "
+            f"fail and {percent(check.bound_if_pending_pass)} if all pass, against {threshold}."
+        )
+    if check.answer is GateAnswer.NOT_MET:
+        end, side = ("least", "above") if check.name == ERROR_RATE else ("most", "below")
+        return f"The {what} is at {end} {percent(check.opposite_bound)}, {side} {threshold}."
+    low, high = map(percent, sorted([check.bound, check.opposite_bound or 0]))
+    return f"The {what} lies between {low} and {high}, on either side of {threshold}."
 
 
 def answer_of(check: GateCheck) -> str:
     if check.answer is not GateAnswer.UNSURE:
         return str(check.answer)
+    if check.reviews_decide:
+        return f"{check.answer}: reviews decide it"
     if check.trials_needed is None:
         return f"{check.answer}: no number of trials can show this"
     tasks = f" on {check.tasks_needed:,} new tasks" if check.tasks_needed else ""
@@ -42,10 +85,15 @@ def rows(decision: GateDecision) -> list[tuple[str, ...]]:
         if check.bound is None:
             figures = (f"{(check.value or 0) * 100:+.1f} points", NONE, NONE)
         else:
-            sign = "≤" if "error" in check.name else "≥"
+            sign, opposite = "≤≥" if check.name == ERROR_RATE else "≥≤"
+            bound = f"{sign} {percent(check.bound)}"
+            if check.answer is GateAnswer.NOT_MET:
+                bound = f"{opposite} {percent(check.opposite_bound)}"
+            elif check.bound_if_pending_pass is not None:
+                bound += f" to {percent(check.bound_if_pending_pass)}"
             figures = (
                 percent(check.value),
-                f"{sign} {percent(check.bound)}",
+                bound,
                 f"{sign} {check.threshold * 100:g}%",
             )
         return (
@@ -68,14 +116,14 @@ def markdown(decision: GateDecision) -> str:
 
 
 def junit(decision: GateDecision) -> str:
-    """Fails exactly when the gate is not met. A domain that is only unsure is skipped."""
+    """Fails exactly when the gate is not met. An unsure domain that decides nothing is skipped."""
     suite = ElementTree.Element("testsuite", name=f"twentyfold gate {decision.campaign}")
     properties = ElementTree.SubElement(suite, "properties")
     restarts = str(decision.discarded_attempts)
     ElementTree.SubElement(properties, "property", name="discarded_attempts", value=restarts)
     cases = [("gate", decision.answer, True, summary(decision))]
     for check, cells in zip(decision.checks, rows(decision), strict=True):
-        binding = check.domain is None or check.answer is GateAnswer.NOT_MET
+        binding = check.domain is None or check in decision.deciding
         told = ", ".join(
             f"{name}: {cell}" for name, cell in zip(HEADINGS[2:], cells[2:], strict=True)
         )

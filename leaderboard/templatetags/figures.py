@@ -1,4 +1,4 @@
-"""Figures with their intervals. In Python, because a board has seven hundred such cells."""
+"""Figures with their intervals. In Python, because a board has hundreds of such cells."""
 
 from html import escape
 from typing import Any
@@ -8,7 +8,8 @@ from django.utils.safestring import SafeString
 
 from benchmark.models import Board
 from benchmark.scoring.figures import Estimate
-from benchmark.scoring.wording import NONE, dollars, percent, unit_cost
+from benchmark.scoring.metrics import OutcomeCounts
+from benchmark.scoring.wording import NONE, counted, dollars, percent, unit_cost
 from leaderboard.standings import BoardRow
 
 register = template.Library()
@@ -64,18 +65,27 @@ def bar(figure: Any) -> SafeString:
 
 
 @register.filter
-def figure_cells(row: BoardRow) -> SafeString:
+def passes(outcomes: OutcomeCounts) -> SafeString:
+    gaps = {"pending": outcomes.pending, "not run": outcomes.missing}
+    notes = ", ".join(f"{count:,} {name}" for name, count in gaps.items() if count)
+    return _with_interval(f"{outcomes.passed}/{outcomes.trials}", notes)
+
+
+@register.filter
+def figure_cells(row: BoardRow, columns: list[str]) -> SafeString:
     figures = row.figures
-    cells = (
-        rate(figures.pass_at_1),
-        f'<div class="barred">{bar(figures.pass_hat_k)}<div>{rate(figures.pass_hat_k)}</div></div>',
-        price(figures.cost_per_dependable_task, figures.cost),
-        rate(figures.pass_at_k),
-        escape(percent(figures.retention)),
-        price(figures.cost_per_success, figures.cost),
-        rate(figures.error_rate),
-    )
-    return SafeString("".join(f"<td>{cell}</td>" for cell in cells))
+
+    def cell(column: str) -> str:
+        figure = getattr(figures, column)
+        if column == "retention":
+            return escape(percent(figure))
+        if column.startswith("cost"):
+            return price(figure, figures.cost)
+        if column == ("pass_hat_k" if "pass_hat_k" in columns else "pass_at_1"):
+            return f'<div class="barred">{bar(figure)}<div>{rate(figure)}</div></div>'
+        return rate(figure)
+
+    return SafeString("".join(f'<td class="{column}">{cell(column)}</td>' for column in columns))
 
 
 @register.filter
@@ -102,13 +112,17 @@ def tags(row: BoardRow, board: Board) -> list[tuple[str, bool]]:
         board.trials_per_task,
         board.conditions.tasks,
     ):
-        found.append((f"ran {own.task_count:,} tasks × {own.trials_per_task}", True))
+        found.append(
+            (f"ran {own.task_count - row.scores.retired:,} tasks × {own.trials_per_task}", True)
+        )
     if not row.complete:
         found.append((f"incomplete: {outcomes.trials:,} of {outcomes.planned:,}", True))
     if campaign.restarts:
         found.append((f"{campaign.restarts:,} restarted", True))
     if row.figures.pending:
         found.append((f"{row.figures.pending:,} pending", False))
+    if row.scores.retired:
+        found.append((f"{counted(row.scores.retired, 'task')} retired", False))
     if row.figures.overturned:
         found.append((f"{row.figures.overturned:,} overturned", False))
     return found

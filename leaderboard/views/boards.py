@@ -1,13 +1,14 @@
 from django.core.paginator import Paginator
-from django.db.models import F, Max, Q, QuerySet
+from django.db.models import Count, F, Max, Q, QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from benchmark import access
-from benchmark.models import Board, Campaign, Source
+from benchmark.models import Board, Source
 from leaderboard.board_view import BoardView
-from leaderboard.charts import chart_data
+from leaderboard.charts.drawing import draw
+from leaderboard.charts.series import chart_data
 from leaderboard.conditions import describe_conditions
 from leaderboard.standings import entrants
 
@@ -26,21 +27,26 @@ def _views(boards: list[Board]) -> list[BoardView]:
     return [BoardView(board, members=members[board.pk]) for board in boards]
 
 
+def _lead(boards: list[Board]) -> Board:
+    """The featured board; else one measured on a whole suite; else the one with most trials."""
+    campaigns = access.published().exclude(board__source=Source.BASELINE)
+    models = campaigns.exclude(provenance__has_key="baseline")
+    sizes = dict(models.values_list("board").annotate(Count("id")))
+
+    def claim(board: Board) -> tuple[bool, bool, int]:
+        trials = sizes.get(board.pk, 0) * board.task_count * board.trials_per_task
+        whole = board.source == Source.MEASURED and board.task_count == board.suite.task_count
+        return board.featured, whole and bool(trials), trials
+
+    return max(boards, key=claim)
+
+
 @require_safe
 def front(request: HttpRequest) -> HttpResponse:
     boards = list(_newest_first())
     if not boards:
         return render(request, "leaderboard/empty.html")
-    campaigns = Campaign.objects.filter(public=True).exclude(board__source=Source.BASELINE)
-    with_models = set(
-        campaigns.exclude(provenance__has_key="baseline").values_list("board", flat=True)
-    )
-    preferred = [
-        *(board for board in boards if board.featured),
-        *(board for board in boards if board.pk in with_models),
-        *boards,
-    ]
-    boards.remove(lead := preferred[0])
+    boards.remove(lead := _lead(boards))
     others = _views(boards[:BOARDS_PER_PAGE])
     more = {"front": True, "others": others, "others_running": any(each.running for each in others)}
     return _board_page(request, lead, more)
@@ -53,7 +59,8 @@ def board(request: HttpRequest, slug: str) -> HttpResponse:
 
 def _board_page(request: HttpRequest, board: Board, more: dict[str, object]) -> HttpResponse:
     view = BoardView(board, request.GET)
-    context = {"view": view, "board": board, "conditions": describe_conditions(board), **more}
+    context = {"view": view, "board": board, "page": view.page, "charts": draw(view), **more}
+    context["conditions"] = describe_conditions(board, view.tasks)
     context["totals"] = next((each.reported for each, _ in view.members if each.reported), None)
     return render(request, "leaderboard/board.html", context)
 

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_safe
 
 from benchmark import access
 from leaderboard.gate import output
-from leaderboard.gate.decision import Thresholds, decide
+from leaderboard.gate.decision import GateDecision, Thresholds, decide
 from sandbox.errors import InputError
 
 
@@ -32,22 +32,35 @@ class GateForm(forms.Form):
         choices=[("these", "These tasks"), ("similar", "Tasks like them")],
         required=False,
     )
+    every_domain = forms.BooleanField(label="Each domain by itself", required=False)
 
 
 @require_safe
 def gate(request: HttpRequest, slug: str) -> HttpResponse:
     campaign = get_object_or_404(access.campaigns(request.user), slug=slug)
     form = GateForm(request.GET or None)
-    context: dict[str, Any] = {"campaign": campaign, "gate": form}
+    context: dict[str, Any] = {"campaign": campaign, "gate": form, "meanings": output.MEANINGS}
     if form.is_valid():
         try:
             given = {
                 name: value for name, value in form.cleaned_data.items() if value not in (None, "")
             }
             decision = decide(campaign, Thresholds(**given))
-            context |= {"decision": decision, "basis": output.basis(decision)}
-            rows = [list(zip(output.HEADINGS, row, strict=True)) for row in output.rows(decision)]
-            context |= {"headings": output.HEADINGS, "rows": rows}
+            context |= _answer(decision)
         except InputError as problem:
             form.add_error(None, f"{str(problem).capitalize()}.")
     return render(request, "leaderboard/gate.html", context)
+
+
+def _answer(decision: GateDecision) -> dict[str, Any]:
+    rows = [
+        (check in decision.deciding, list(zip(output.HEADINGS, cells, strict=True)))
+        for check, cells in zip(decision.checks, output.rows(decision), strict=True)
+    ]
+    return {
+        "decision": decision,
+        "reasons": output.reasons(decision),
+        "basis": output.basis(decision),
+        "headings": output.HEADINGS,
+        "rows": rows,
+    }

@@ -34,6 +34,7 @@ def detail(request: HttpRequest, name: str) -> HttpResponse:
     context = {
         "suite": suite,
         "versions": versions,
+        "retired": suite.tasks.exclude(retired_in=None).count(),
         "domains": domains,
         "kinds": kinds,
         "boards": access.boards().filter(suite=suite),

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -89,3 +91,24 @@ def test_clean_trials_support_the_known_bounds():
 
 def test_the_frontier_keeps_twins_and_drops_an_equal_score_at_a_higher_cost():
     assert frontier([(1, 0.5), (1, 0.5), (2, 0.5), (3, 0.9)]) == [True, True, False, True]
+
+
+@pytest.mark.parametrize("tasks", [1, 2, 5, 30, 500])
+def test_the_shortcut_for_clear_pairs_changes_no_rank_range(tasks):
+    chance = np.random.default_rng(tasks)
+    scores = chance.binomial(2, chance.uniform(0, 1, (40, 1)) ** 0.3, (40, tasks)) / 2
+    ahead = np.array([[difference(a, b).low > 0 for b in scores] for a in scores])
+    expected = list(zip(1 + ahead.sum(axis=0), 40 - ahead.sum(axis=1), strict=True))
+    assert rank_ranges(scores) == expected
+    assert rank_ranges(scores, [39, 3]) == [expected[39], expected[3]]
+
+
+def test_rank_ranges_of_1000_agents_take_less_memory_than_one_matrix_of_their_pairs():
+    scores = np.random.default_rng(0).uniform(size=(1000, 20))
+    rank_ranges(scores[:2])
+    tracemalloc.start()
+    try:
+        rank_ranges(scores)
+        assert tracemalloc.get_traced_memory()[1] < 1000 * 1000 * 8 / 2
+    finally:
+        tracemalloc.stop()

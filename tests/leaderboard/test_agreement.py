@@ -13,6 +13,7 @@ from benchmark.console.tables import finish_with_report
 from benchmark.models import Campaign
 from benchmark.scoring.comparison import compare
 from benchmark.scoring.report import build_report
+from benchmark.transfer.importing import ImportOptions, import_results
 from leaderboard.gate import output
 from leaderboard.gate.decision import Thresholds, decide
 from review.rulings import retire
@@ -121,3 +122,27 @@ def test_the_gate_counts_the_restarts_of_extensions_in_every_format(record):
     assert ElementTree.fromstring(junit).find("*/property").get("value") == "3"
     for text in (junit, output.markdown(decision), " ".join(decision.warnings)):
         assert "3 attempts were thrown away" in text
+
+
+def test_whatever_counts_tasks_leaves_a_retired_one_out(record, client, admin_user, tmp_path):
+    campaign = record("agent", {f"t{at}": "PP" for at in range(6)} | {"w": "PW", "bad": "FF"})
+    retire(campaign.board.suite.tasks.get(name="bad"), admin_user, "It is faulty.")
+    board = campaign.board.get_absolute_url()
+    for address, words in {
+        board: "attempts 7 business tasks",
+        f"{board}?revision=1": "attempts 8 business tasks",
+        "/boards/": "7 tasks × 2 · 1 retired",
+        "/campaigns/agent/": "7, without 1 retired",
+        "/campaigns/agent/citation.bib": "7 tasks x 2 trials; imported, 1 pending, 1 task retired",
+        "/campaigns/agent/badge.svg": "85.7% imported, 1 pending, 1 task retired",
+        "/campaigns/agent/gate/?min_success=50": "14 trials (1 pending, 1 retired task left out)",
+    }.items():
+        assert words in client.get(address).getvalue().decode()
+    for address in (f"/api/v1{board}", "/api/v1/campaigns/agent/"):
+        document = client.get(address).json()
+        assert (document["tasks"], document["retired_tasks"]) == (7, 1)
+    for kind in ("csv", "jsonl"):
+        file = tmp_path / f"again.{kind}"
+        file.write_bytes(client.get(f"/campaigns/agent/trials.{kind}").getvalue())
+        again = build_report(import_results(file, ImportOptions(name=kind)).campaigns[0])
+        assert (again["tasks"], again["pass_hat_k"]["2"]) == (7, pytest.approx(6 / 7))

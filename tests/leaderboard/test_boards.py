@@ -3,9 +3,11 @@ from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from benchmark.models import Verdict
+from benchmark.models import Board, Verdict
+from benchmark.scoring.wording import board_title
 from benchmark.transfer.published import ensure_published
 from benchmark.trials import verdicts
+from twentyfold.bench.synthetic import fill_board
 
 
 def rows(client, board, **query):
@@ -94,14 +96,67 @@ def test_a_bad_filter_is_refused_by_the_api_and_explained_on_the_page(client, bo
     assert "is ignored" in client.get(f"/?{query}").text
 
 
-def test_the_front_page_leads_with_the_featured_board_or_the_newest_with_a_model(client, record):
+def test_a_small_import_leaves_the_front_page_to_a_larger_measured_or_featured_board(
+    client, record
+):
+    def lead():
+        return client.get("/").context["board"]
+
     assert "No campaign has run yet" in client.get("/").text
+    record("script", {"other": "PPPPPP"}, baseline=True)
+    small = record("model", {"a": "PF"}).board
+    assert lead() == small
     published = ensure_published()
-    newest = record("model", {"a": "PF"}).board
-    record("script", {"other": "PP"}, baseline=True)
-    assert client.get("/").context["board"] == newest
-    call_command("board", "feature", published.slug)
-    assert client.get("/").context["board"] == published
+    five = record("five", dict.fromkeys("vwxyz", "PF" * 10)).board
+    assert lead() == published
+    Board.objects.filter(pk=five.pk).update(source="measured")
+    assert lead() == five
+    call_command("board", "feature", small.slug)
+    assert lead() == small
+
+
+def test_boards_that_look_alike_have_different_names_until_the_operator_gives_one(client, record):
+    boards = [record(name, {name: "PF"}, suite="desk").board for name in "ab"]
+    titles = {board_title(board) for board in boards}
+    assert len(titles) == 2 and all(t.startswith("desk, imported, 2 trials") for t in titles)
+    assert all(title in client.get("/boards/").text for title in titles)
+    Board.objects.filter(pk=boards[0].pk).update(name="Spring <cup>")
+    for address in ("/boards/", boards[0].get_absolute_url(), "/campaigns/a/", "/compare/"):
+        assert "Spring &lt;cup&gt;" in client.get(address).text
+
+
+def test_only_a_board_on_a_public_suite_says_that_its_answers_can_be_looked_up(client, board):
+    assert "can be looked up" in client.get("/").text
+    board.suite.set_private(True)
+    assert "can be looked up" not in client.get("/").text
+
+
+def test_a_reported_domain_is_ranked_by_pass_at_1_and_domains_come_by_name(db, client):
+    board = ensure_published()
+    assert ranks(client, board, domain="Retail")[:2] == [("Kimi-K3", 1), ("Claude Opus 5.5", 2)]
+    assert None not in dict(ranks(client, board, domain="Retail")).values()
+    domains = client.get(f"/api/v1/boards/{board.slug}/").json()["domains"]
+    assert domains == ["Auto insurance", "Consulting", "Neobank", "Retail", "Travel"]
+
+
+def test_a_board_is_paged_with_the_ranks_of_the_whole_and_downloads_in_full(
+    db, client, monkeypatch
+):
+    monkeypatch.setattr("twentyfold.bench.synthetic.TASKS", 40)
+    fill_board(60, with_trials=0)
+    board = Board.objects.get()
+    whole = client.get(f"/boards/{board.slug}/standings.json?page=2").json()["standings"]
+    pages = [client.get("/", {"page": number}).context["page"] for number in (1, 2, 3)]
+    assert [len(page) for page in pages] == [25, 25, 10]
+    assert [(row.campaign.slug, row.rank, row.rank_range) for page in pages for row in page] == [
+        (row["campaign"], row["rank"], (row["rank_best"], row["rank_worst"])) for row in whole
+    ]
+    assert "shown of 60" in client.get("/").text
+
+
+def test_a_chart_with_nothing_to_show_is_left_out(client, record):
+    record("once", {"a": "P"}, cost=None)
+    assert "<figure" not in client.get("/").text
 
 
 def test_a_new_verdict_moves_the_standings_at_once(client, record):

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 from tests.browser import assert_accessible, browser_page
 from tests.records import write_results
 
-# Plotly would make a link and bold type of these, and a page would run the handler.
+# A careless page would make a link and bold type of these, and run the handler.
 NAME = '<a href="/x"><b>M</b></a> &amp;'
 MARKUP = '<img src=x onerror="alert(1)"><script>alert(2)</script>'
 WAIT = 90_000
@@ -22,18 +22,10 @@ def test_a_reader_walks_from_the_leaderboard_to_a_diff_and_markup_stays_text(twe
     twentyfold("results", "import", file, "--name", NAME)
     with twentyfold.site("--no-demo") as url, browser_page(url) as page:
         page.goto("/")
-        page.wait_for_selector("#charts[data-drawn]")
-        expect(page.locator("[data-chart] .main-svg:first-child")).to_have_count(5)
-        expect(page.locator("[data-chart=spread] .ytick text")).to_contain_text(NAME[:20])
-        expect(page.locator("[data-chart=domains] .xtick text").first).to_have_text("<b>shop")
-        assert not page.locator("[data-chart] svg a").count()
+        expect(page.locator("#spread tbody th")).to_have_text(NAME)
+        expect(page.locator("#streak .names span")).to_have_text(NAME)
+        expect(page.locator("#by-domain thead th").nth(1)).to_have_text("<b>shop")
         check_in_light_and_dark(page)
-
-        page.set_viewport_size({"width": 375, "height": 800})
-        for column in (3, 4):
-            box = page.locator(f".standings tbody tr > :nth-child({column})").bounding_box()
-            assert box["x"] + box["width"] <= 375
-        page.set_viewport_size({"width": 1280, "height": 800})
 
         page.select_option("[name=k]", "2")
         expect(page.locator("#sort-pass_hat_k")).to_have_text("pass^2", timeout=WAIT)

@@ -1,4 +1,4 @@
-"""The numbers behind a board's charts. `static/charts.js` draws them."""
+"""The numbers behind a board's charts, as `charts.json` serves them."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ _MAX_POINTS = 20
 
 def chart_data(view: BoardView) -> dict[str, Any]:
     n = view.board.trials_per_task
-    finished = [row for row in view.rows if row.complete]
+    finished = [row for row in view.ordered if row.complete]
     rows = ([row for row in finished if row.contends] or finished)[:MAX_AGENTS]
     names = _names(finished)
     # A frontier belongs to the whole board and to n, whatever the search and k.
@@ -49,11 +49,14 @@ def chart_data(view: BoardView) -> dict[str, Any]:
 
 
 def _names(rows: list[BoardRow]) -> dict[int, str]:
-    """Distinct, because a chart merges equal labels."""
+    """Distinct, because a chart has nothing else to tell two agents apart by."""
     names: dict[int, str] = {}
-    for campaign in (row.campaign for row in rows):
-        name = campaign.slug if campaign.name in names.values() else campaign.name
-        unlabelled = campaign.scripted and "baseline" not in name
+    taken: set[str] = set()
+    for row in rows:
+        campaign = row.campaign
+        name = campaign.slug if campaign.name in taken else campaign.name
+        taken.add(name)
+        unlabelled = row.scripted and "baseline" not in name
         names[campaign.pk] = f"{name} (baseline)" if unlabelled else name
     return names
 
