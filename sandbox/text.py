@@ -8,9 +8,14 @@ from typing import Any
 # Kept apart: a pattern that starts with a literal is found many times faster than an alternation.
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
-_THOUGHT = re.compile(r"<(think|thinking)>.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
+_THOUGHT = re.compile(
+    r"<(think|thinking|thought|seed:think)>.*?(?:</\1>|\Z)|\[THINK\].*?(?:\[/THINK\]|\Z)",
+    re.DOTALL | re.IGNORECASE,
+)
 # Some chat templates open the tag in the prompt, so the reply only closes it.
-_THOUGHT_OPENED_EARLIER = re.compile(r"\A.*</think(?:ing)?>", re.DOTALL | re.IGNORECASE)
+_THOUGHT_OPENED_EARLIER = re.compile(
+    r"\A.*(?:</think(?:ing)?>|\[/THINK\])", re.DOTALL | re.IGNORECASE
+)
 _CONTROL_PICTURES = {code: 0x2400 + code for code in range(32) if chr(code) not in "\t\n\r"}
 
 

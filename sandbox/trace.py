@@ -101,6 +101,8 @@ class Step(Record):
     failed: bool = False
     # The kind of fault that was injected into this result. The agent is not told.
     fault: str = ""
+    # What the user was told straight from this result, without the agent.
+    shown: str = ""
     reasoning: str = ""
     finish: Finish | None = None
     seconds: float | None = None
@@ -123,6 +125,7 @@ class Ending(StrEnum):
     TIME_LIMIT = "time_limit"
     EMPTY_REPLIES = "empty_replies"
     CONTEXT_FULL = "context_full"
+    REFUSED = "refused"
     FAULT = "fault"
     INTERRUPTED = "interrupted"
     UNKNOWN = "unknown"
@@ -139,6 +142,7 @@ class Ending(StrEnum):
             Ending.TIME_LIMIT,
             Ending.EMPTY_REPLIES,
             Ending.CONTEXT_FULL,
+            Ending.REFUSED,
         )
 
 

@@ -79,8 +79,11 @@ def run_trial(
     def model(role: Role, endpoint: Endpoint) -> Model:
         return MeteredModel(endpoint, functools.partial(journal.bill, role), checkpoint)
 
-    user = SimulatedUser(model("user", setup.user), task, setup.user_prompt) if setup.user else None
-    rules = EpisodeRules(setup.limits, setup.faults, harness.tools, harness.monitors)
+    user, conversation = None, setup.conversation
+    if setup.user:
+        player = model("user", setup.user)
+        user = SimulatedUser(player, task, setup.user_prompt, conversation.user_stays)
+    rules = EpisodeRules(setup.limits, setup.faults, harness.tools, harness.monitors, conversation)
     episode = Episode(harness.brief(task), rules, user, journal, number, checkpoint)
     try:
         with episode.open(pool):

@@ -1,11 +1,11 @@
 """The options that name models and conditions, for `run` and `board open`."""
 
-from argparse import ArgumentParser
+from argparse import Action, ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
 from benchmark.campaigns.launch import MAX_CONCURRENCY, select_tasks
-from benchmark.console.command import bounded
+from benchmark.console.command import bounded, note
 from benchmark.models import Suite
 from benchmark.models.conditions import MAX_TRIALS, Conditions
 from benchmark.suites import registry
@@ -13,6 +13,7 @@ from sandbox.agents.harness import Harness, load_harness
 from sandbox.episode.faults import KINDS, Faults
 from sandbox.episode.limits import Limits
 from sandbox.errors import InputError
+from sandbox.formats import FORMATS
 from sandbox.providers.config import ModelConfig, check_key_variable, check_spec, clean_url
 from sandbox.providers.pricing import parse_rates
 from sandbox.suites.yaml_file import unknown
@@ -22,6 +23,9 @@ from sandbox.textfile import read_text
 Options = dict[str, Any]
 DEFAULT_TRIALS = 20
 _ROLE_OPTIONS = ("model", "base_url", "api_key_env", "price")
+# The value of an option that is to send nothing, whatever the suite's format would send.
+_UNSET = "none"
+_PARALLEL = {"on": True, "off": False, _UNSET: None}
 _LIMITS = {
     "max_tool_calls": "tool_calls",
     "agent_seconds": "agent_seconds",
@@ -32,12 +36,30 @@ CONDITION_OPTIONS = (
     "tasks",
     "user_prompt",
     "judge_passes",
+    "user_temperature",
+    "judge_temperature",
+    "parallel_tool_calls",
     "faults",
     "fault_kinds",
     "fault_seed",
     *_LIMITS,
     *(f"{role}_{option}" for role in ("user", "judge") for option in _ROLE_OPTIONS),
 )
+
+
+class WarnIfRepeated(Action):
+    """The last one counts, as with every option, but here people may expect both to run."""
+
+    def __call__(
+        self, parser: ArgumentParser, namespace: Namespace, value: Any, option: str | None = None
+    ) -> None:
+        if (earlier := getattr(namespace, self.dest)) is not self.default and earlier != value:
+            note(f"{option} was given twice, so {printable(earlier)} is left out. Run each apart.")
+        setattr(namespace, self.dest, value)
+
+
+def temperature(text: str) -> float | str:
+    return text if text == _UNSET else float(bounded(float, 0, 2)(text))
 
 
 def add_endpoint_options(group: Any, prefix: str = "") -> None:
@@ -61,8 +83,21 @@ def add_harness_options(group: Any) -> None:
 
 def add_role_options(group: Any, required: bool) -> None:
     for role in ("user", "judge"):
-        group.add_argument(f"--{role}-model", metavar="SPEC", required=required)
+        group.add_argument(
+            f"--{role}-model", metavar="SPEC", required=required, action=WarnIfRepeated
+        )
         add_endpoint_options(group, f"{role}-")
+        group.add_argument(
+            f"--{role}-temperature",
+            type=temperature,
+            metavar="T",
+            help=f"or {_UNSET}, to send none",
+        )
+    group.add_argument(
+        "--parallel-tool-calls",
+        choices=list(_PARALLEL),
+        help="whether the agent's model may make several calls at once",
+    )
 
 
 def add_pace_options(parser: ArgumentParser) -> None:
@@ -121,7 +156,7 @@ def harnesses_from(options: Options) -> list[Harness]:
     return harnesses
 
 
-def supporting(role: str, options: Options, agent: ModelConfig | None) -> ModelConfig | None:
+def _supporting(role: str, options: Options, agent: ModelConfig | None) -> ModelConfig | None:
     """The simulated user or the judge. With no real agent, the shared options are theirs."""
     spec, url, key, price = (options[f"{role}_{option}"] for option in _ROLE_OPTIONS)
     if agent and not any((spec, url, key, price)):
@@ -137,6 +172,30 @@ def supporting(role: str, options: Options, agent: ModelConfig | None) -> ModelC
         if agent is None or agent.spec == spec:
             price = price or options["price"]
     return model_from(spec, url, key, price)
+
+
+def conversation_from(options: Options, format: str, agent: ModelConfig | None) -> Conditions:
+    """One trial's user, judge and rules: as the options say, or else as the format has them."""
+    usual, roles = FORMATS[format].conventions, {}
+    for role in ("user", "judge"):
+        model, heat = _supporting(role, options, agent), options[f"{role}_temperature"]
+        if heat is not None and model is None:
+            raise InputError(f"the --{role}-… options need --{role}-model")
+        # A model that is told to reason refuses a temperature.
+        if heat is None and model and not model.reasoning_effort:
+            heat = usual.temperatures.get(role)
+        if heat is not None and model:
+            model = model.model_copy(update={"temperature": None if heat == _UNSET else heat})
+        roles[role] = model
+    return Conditions(
+        trials=1,
+        user=roles["user"],
+        judge=roles["judge"],
+        conversation=usual.rules,
+        parallel_tool_calls=_PARALLEL.get(
+            options["parallel_tool_calls"], usual.parallel_tool_calls
+        ),
+    )
 
 
 def _faults(options: Options) -> Faults | None:
@@ -156,15 +215,14 @@ def conditions_from(options: Options, suite: Suite, agent: ModelConfig | None) -
     if prompt is not None and "{facts}" not in prompt:
         raise InputError(f"{options['user_prompt']}: put {{facts}} where the private facts go")
     limits = {field: options[option] for option, field in _LIMITS.items() if options[option]}
-    return Conditions(
-        trials=options["trials"] or DEFAULT_TRIALS,
-        tasks=select_tasks(suite, options["tasks"]),
-        user=supporting("user", options, agent),
-        user_prompt=prompt,
-        judge=supporting("judge", options, agent),
-        judge_passes=None if options["judge_passes"] == 1 else options["judge_passes"],
-        search=registry.search_backend(suite.format),
-        faults=_faults(options),
-        clock=suite.clock or None,
-        limits=Limits.model_validate(Limits().model_dump() | limits),
-    )
+    given = {
+        "trials": options["trials"] or DEFAULT_TRIALS,
+        "tasks": select_tasks(suite, options["tasks"]),
+        "user_prompt": prompt,
+        "judge_passes": None if options["judge_passes"] == 1 else options["judge_passes"],
+        "search": registry.search_backend(suite.format),
+        "faults": _faults(options),
+        "clock": suite.clock or None,
+        "limits": Limits.model_validate(Limits().model_dump() | limits),
+    }
+    return conversation_from(options, suite.format, agent).model_copy(update=given)

@@ -36,6 +36,11 @@ class AgentClass(AgentDriver):
             raise InputError(
                 "an agent class runs only in an embedded installation, with a real --model"
             )
+        for task in (each for each in tasks if each.history):
+            raise InputError(
+                f"{task.id} starts in mid-conversation, which an agent class cannot be given; "
+                "leave it out with --tasks"
+            )
         _unchanged(spec.harness)
 
     @classmethod

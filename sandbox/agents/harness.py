@@ -70,7 +70,8 @@ class Harness(Record):
         preamble = task.preamble if self.system_prompt is None else self.system_prompt
         if DONE not in preamble and self.system_prompt is not None:
             preamble += f"\n\nEnd your last message with {DONE}."
-        return dataclasses.replace(task, preamble=preamble, notes=f"{task.notes}\n\n{self.context}")
+        notes = f"{task.notes}\n\n{self.context}" if self.context else task.notes
+        return dataclasses.replace(task, preamble=preamble, notes=notes)
 
 
 def load_harness(source: str, python: str | None = None) -> Harness:

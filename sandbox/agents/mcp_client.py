@@ -27,9 +27,10 @@ class McpClient:
     def __init__(self, episode: Episode) -> None:
         self._episode, task = episode, episode.task
         self._evidence: Evidence | None = None
+        earlier = "".join(f"Earlier, the {s.role}: {s.said}\n\n" for s in task.history if s.said)
         self.instructions = (
-            f"{task.domain.policy.strip()}\n\n{task.notes}\n\nThe user writes: {task.request}\n\n"
-            f"Act through the tools, and end with {FINISH.name}."
+            f"{task.domain.policy.strip()}\n\n{task.notes}\n\n{earlier}"
+            f"The user writes: {task.request}\n\nAct through the tools, and end with {FINISH.name}."
         )
 
     def listing(self) -> list[dict[str, Any]]:

@@ -30,9 +30,11 @@ class ModelLoop(AgentDriver):
         model = MeteredModel(self._endpoint, bill, episode.checkpoint)
         while not episode.over:
             # Providers refuse an empty message, and some chat templates two user messages in a row.
-            history = [s if s.text or s.calls or s.answers else _SILENCE for s in episode.steps]
+            history = [
+                s if s.text or s.calls or s.answers else _SILENCE for s in episode.conversation
+            ]
             try:
-                step = model.complete(briefing.system, history, briefing.tools)
+                step = model.complete(episode.instructions, history, briefing.tools)
             except ContextOverflow as overflow:
                 episode.end(Ending.CONTEXT_FULL, f"The agent's context is full ({overflow}).")
             else:

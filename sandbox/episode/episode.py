@@ -18,9 +18,11 @@ from sandbox.formats.examination import examine, prepare
 from sandbox.grading.evidence import Briefing, Evidence
 from sandbox.isolation.pool import SandboxPool
 from sandbox.isolation.sandbox import Sandbox
+from sandbox.providers.base import SystemPrompt
+from sandbox.suites.conversation import ConversationRules
 from sandbox.suites.task import TaskSpec
 from sandbox.text import shorten, without_thoughts
-from sandbox.trace import DONE, Call, Ending, Step, Trace
+from sandbox.trace import Call, Ending, Finish, Step, Trace
 
 NUDGE = "Your last reply was empty or could not be read. Call a tool, or write to the user."
 _START_ATTEMPTS = 3
@@ -42,6 +44,7 @@ class EpisodeRules:
     # Globs; with none, every tool is offered.
     tools: tuple[str, ...] = ()
     monitors: Monitors = "off"
+    conversation: ConversationRules = field(default_factory=ConversationRules)
 
 
 class Episode:
@@ -88,9 +91,11 @@ class Episode:
             rules, task = self._rules, self.task
             faults = FaultInjector(rules.faults, task.id, self.number) if rules.faults else None
             self._tools = AgentTools(
-                self._sandbox, task.domain, rules.tools, faults, rules.monitors
+                self._sandbox, task.domain, rules.tools, faults, rules.monitors, rules.conversation
             )
-            self.briefing = Briefing(system=task.system_prompt, tools=self._tools.offered)
+            self.briefing = Briefing(
+                system=task.system_prompt, tools=self._tools.offered, history=task.history
+            )
             if entries:
                 self._replay()
             else:
@@ -105,7 +110,21 @@ class Episode:
     @property
     def awaits_user(self) -> bool:
         latest = self.steps[self._latest]
-        return not self.over and latest.role == "agent" and bool(latest.text) and not latest.calls
+        spoke = bool(latest.text) or self._rules.conversation.empty_reply_goes_to_user
+        return not self.over and latest.role == "agent" and spoke and not latest.calls
+
+    @property
+    def instructions(self) -> SystemPrompt:
+        """The system prompt, in the messages that a model gets."""
+        task = self.task
+        return (
+            task.system_messages if self._rules.conversation.separate_policy else task.system_prompt
+        )
+
+    @property
+    def conversation(self) -> list[Step]:
+        """The steps, after any that the task gives as having come before."""
+        return [*self.task.history, *self.steps]
 
     @property
     def seconds_left(self) -> float:
@@ -193,11 +212,13 @@ class Episode:
         """Do what follows from the latest step and is not done yet. It is harmless to repeat."""
         latest = self.steps[self._latest]
         if not self.over and latest.role == "agent":
-            if latest.calls:
-                self._make_calls(latest.calls)
-            elif DONE in latest.text:
+            if latest.finish is Finish.REFUSAL:
+                self._stop(Ending.REFUSED, "The model, or its provider's filter, refused to go on.")
+            elif latest.calls:
+                self._make_calls(self._tools.to_answer(latest.calls))
+            elif self._rules.conversation.says_done(self._last_words()):
                 self._stop(Ending.DONE)
-            elif latest.text:
+            elif self.awaits_user:
                 self._ask_user()
             else:
                 self._remind()
@@ -211,6 +232,12 @@ class Episode:
             self.time_out()
         if not self.over:
             self.checkpoint()
+
+    def _last_words(self) -> str:
+        """An empty reply that goes to the user lets an end marker beside earlier calls count."""
+        if not self._rules.conversation.empty_reply_goes_to_user:
+            return self.steps[self._latest].text
+        return next((s.text for s in reversed(self.steps) if s.role == "agent" and s.text), "")
 
     def _make_calls(self, calls: Sequence[Call]) -> None:
         first = self._latest + 1
@@ -236,7 +263,7 @@ class Episode:
             self._stop(Ending.NO_USER, "The agent waited for an answer, and there is no user.")
         else:
             self.checkpoint()
-            step, leaving = self._user.answer(self.steps)
+            step, leaving = self._user.answer(self.conversation)
             self._record(Said(step=step, leaving=leaving))
 
     def _remind(self) -> None:

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 
 from sandbox.episode.faults import FaultInjector
 from sandbox.episode.monitors import Monitors, note_on
+from sandbox.episode.schemas import with_plain_schema
 from sandbox.errors import InputError
 from sandbox.isolation.sandbox import Sandbox
+from sandbox.suites.conversation import ConversationRules
 from sandbox.suites.task import Domain
 from sandbox.trace import Call, Step
 
@@ -20,6 +22,7 @@ class AgentTools:
         globs: Sequence[str],
         faults: FaultInjector | None,
         monitors: Monitors,
+        conversation: ConversationRules,
     ) -> None:
         if globs:
             kept = {name for glob in globs for name in fnmatch.filter(sandbox.catalogue, glob)}
@@ -30,12 +33,22 @@ class AgentTools:
                 )
             sandbox.catalogue = {n: each for n, each in sandbox.catalogue.items() if n in kept}
         self.offered = sandbox.tools
+        if conversation.plain_schemas:
+            self.offered = tuple(map(with_plain_schema, self.offered))
         self._by_name = {tool.name: tool for tool in self.offered}
+        ending = {tool.name for tool in self.offered if tool.ends_conversation}
+        self._stopping = ending if conversation.end_tool_stops_calls else set()
         self._sandbox, self._faults = sandbox, faults
         self._contracts, self._monitors = domain.contracts, monitors
 
+    def to_answer(self, calls: Sequence[Call]) -> Sequence[Call]:
+        """Those of one reply's calls that the rules do not skip."""
+        return [call for call in calls if call.name in self._stopping] or calls
+
     def call(self, call: Call, at: float) -> Step:
         """The same calls in the same order meet the same faults."""
+        if call.name in self._stopping:
+            return Step(role="tool", answers=call)
         tool, make = self._by_name.get(call.name), functools.partial(self._sandbox.call, at=at)
         if self._faults and tool and not tool.builtin and not tool.ends_conversation:
             return self._faults.call(call, tool, make)
@@ -46,8 +59,10 @@ class AgentTools:
         return bool(tool and tool.ends_conversation and not result.failed)
 
     def note_on(self, result: Step) -> str:
+        if result.shown:
+            return f"The user has just been told this in your name:\n{result.shown}"
         tool = self._by_name.get(result.answers.name) if result.answers else None
-        if self._monitors == "off" or tool is None:
+        if self._monitors == "off" or tool is None or tool.name in self._stopping:
             return ""
         offered = self.offered if self._monitors == "on" else None
         return note_on(result, tool, self._contracts.get(tool.name), offered)

@@ -4,7 +4,7 @@ from typing import Literal
 
 from sandbox.grading.diff import Difference
 from sandbox.grading.rules import States, TableRules
-from sandbox.trace import Record, Tool, Trace
+from sandbox.trace import Record, Step, Tool, Trace
 
 
 class Question(Record):
@@ -34,6 +34,8 @@ class Briefing(Record):
 
     system: str = ""
     tools: tuple[Tool, ...] = ()
+    # The conversation that the task gives as having come before.
+    history: tuple[Step, ...] = ()
 
 
 class Evidence(Record):

@@ -1,12 +1,12 @@
 """The verdict, as a pure function of the evidence and the answers to its rubrics."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from sandbox.grading.evidence import Branch, Evidence, Question
 from sandbox.text import shorten
-from sandbox.trace import Ending
+from sandbox.trace import Ending, Finish
 
 GRADER = "grader 1"
 Answers = Mapping[Question, bool | None]
@@ -54,6 +54,18 @@ def open_questions(evidence: Evidence, answers: Answers) -> list[Question]:
 
 
 def grade(evidence: Evidence, answers: Answers) -> Grade:
+    found = _grade(evidence, answers)
+    cut_off = sum(step.finish is Finish.LENGTH for step in evidence.trace.steps)
+    if found.outcome is not Outcome.FAIL or not cut_off:
+        return found
+    cause = (
+        f"The limit on a reply's tokens cut off {cut_off} of the agent's replies; "
+        "--max-output-tokens raises it."
+    )
+    return replace(found, reason=f"{found.reason.rstrip('.')}. {cause}")
+
+
+def _grade(evidence: Evidence, answers: Answers) -> Grade:
     trace = evidence.trace
     if trace.ending.breakdown:
         return Grade(Outcome.FAIL, trace.detail)

@@ -4,6 +4,8 @@ The result is a list of branches. With it, any judge or reviewer can settle the 
 without running suite code again.
 """
 
+import __future__
+
 import json
 import sys
 import traceback
@@ -16,8 +18,16 @@ MODULES = {
     "thinkingbox.common.chat_types": ("Text", "TestContext"),
     "thinkingbox.common.judge": ("Judge",),
 }
-CONTEXT_FIELDS = ("response", "effects", "tool_calls", "init_result", "metadata", "query")
-JUDGE_METHODS = ("text_yesno", "yesno")
+CONTEXT_FIELDS = (
+    "response",
+    "effects",
+    "tool_calls",
+    "init_result",
+    "metadata",
+    "query",
+    "tool_direct_responses",
+)
+JUDGE_METHODS = ("text_yesno", "text_yesno_legacy", "yesno", "compare_yesno", "no_repeat")
 
 
 class Unanswered(BaseException):
@@ -33,6 +43,7 @@ class TestContext:
         self.response = trial["response"]
         self.effects = {name: json.loads(text) for name, text in trial["effects"].items()}
         self.init_result = trial["init_result"]
+        self.tool_direct_responses = list(trial["shown"])
         self.metadata: dict[str, Any] = {}
         self.query = lambda: trial["query"]
         self.tool_calls = [
@@ -57,6 +68,15 @@ class Judge:
     def yesno(self, question: str) -> bool:
         return self.text_yesno("", question)
 
+    text_yesno_legacy = text_yesno
+
+    def compare_yesno(self, first: str, second: str, question: str) -> bool:
+        return self.text_yesno(f"First message:\n{first}\n\nSecond message:\n{second}", question)
+
+    def no_repeat(self, first: str, second_list: list[str]) -> bool:
+        question = "Does the first message say again what the second message says?"
+        return not any(self.compare_yesno(first, each, question) for each in second_list)
+
 
 def _offer_stand_ins() -> None:
     sys.modules["thinkingbox"] = types.ModuleType("thinkingbox")
@@ -69,7 +89,9 @@ def _offer_stand_ins() -> None:
 def _run(trial: dict[str, Any], answers: dict[tuple[str, str], bool]) -> tuple[str, str]:
     namespace: dict[str, Any] = {"__name__": "check"}
     try:
-        exec(trial["source"], namespace)
+        # Annotations are left unread, since they may name an import that was taken out.
+        flags = __future__.annotations.compiler_flag
+        exec(compile(trial["source"], "<check>", "exec", flags), namespace)
         function = namespace[trial["function"]]
         function(*(TestContext(trial), Judge(answers))[: function.__code__.co_argcount])
     except AssertionError as failure:

@@ -102,6 +102,7 @@ class SandboxPool:
             try:
                 sandbox.start()
                 sandbox.catalogue = self._catalogue(task, sandbox)
+                sandbox.repeat_history(at)
             except SandboxError as fault:
                 advice = next(filter(None, (each.missing_package() for each in templates)), "")
                 raise SandboxError(f"{fault}: {advice}" if advice else str(fault)) from None

@@ -2,13 +2,13 @@
 
 import contextlib
 import copy
-import json
 import time
 from typing import Any
 
 from sandbox.errors import InputError, SandboxError
 from sandbox.guest.warming import HELLO
 from sandbox.isolation.connection import Connection, Rejected
+from sandbox.isolation.content import text_of
 from sandbox.isolation.request_stamp import RequestStamp
 from sandbox.search.typesense import Search
 from sandbox.suites.task import TaskSpec, ToolChoice
@@ -91,7 +91,17 @@ class Sandbox:
         started = time.monotonic()
         text, failed = self._answer(call, at)
         seconds = round(time.monotonic() - started, 4)
-        return Step(role="tool", text=text, answers=call, failed=failed, seconds=seconds)
+        step = Step(role="tool", text=text, answers=call, failed=failed, seconds=seconds)
+        for choice in self._task.domain.offered or ():
+            if choice.name == call.name and choice.direct_response is not None and not failed:
+                return _passed_on(step, choice.direct_response)
+        return step
+
+    def repeat_history(self, at: float | None) -> None:
+        """Make the calls that came before the request, whatever they answer now."""
+        for step in self._task.history:
+            if step.answers and not step.failed:
+                self._answer(step.answers, at)
 
     def _answer(self, call: Call, at: float | None) -> tuple[str, bool]:
         if call.name not in self.catalogue:
@@ -119,11 +129,9 @@ class Sandbox:
         if self._search.fault:
             raise SandboxError(self._search.fault)
         try:
-            text = "\n".join(part["text"] for part in result.get("content") or () if "text" in part)
-        except TypeError:
+            text = text_of(result)
+        except (TypeError, AttributeError, KeyError):
             raise SandboxError(f"{name} answered with something that is not MCP content") from None
-        if not text and "structuredContent" in result:
-            text = json.dumps(result["structuredContent"], ensure_ascii=False)
         return text, bool(result.get("isError")) or reports_error(text)
 
     def effects(self) -> dict[str, str]:
@@ -142,6 +150,14 @@ class Sandbox:
             # The verdict does not depend on this, and the process is killed either way.
             with contextlib.suppress(SandboxError):
                 self._invoke(server, f"{RESERVED}teardown", {})
+
+
+def _passed_on(result: Step, template: str) -> Step:
+    try:
+        return result.model_copy(update={"shown": template.format(**parse_json(result.text))})
+    except (TypeError, ValueError, LookupError):
+        text = "Error: the tool's result could not be passed on to the user."
+        return result.model_copy(update={"text": text, "failed": True})
 
 
 def _json_or_text(text: str) -> Any:

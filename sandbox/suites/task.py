@@ -8,7 +8,7 @@ from typing import Any
 from sandbox.suites.manifest import Manifest
 from sandbox.suites.program import Program
 from sandbox.suites.yaml_file import SourceLines
-from sandbox.trace import Call, Tool
+from sandbox.trace import Call, Step, Tool
 
 DEFAULT_USER_TURNS = 10
 
@@ -39,6 +39,8 @@ class ToolChoice:
     ends_conversation: bool = False
     description: str | None = None
     argument_descriptions: dict[str, str] = field(default_factory=dict)
+    # What the user is told at once, with each {key} filled in from the result.
+    direct_response: str | None = None
 
 
 @dataclass(frozen=True)
@@ -82,11 +84,19 @@ class TaskSpec:
     check: object = None
     user_turns: int = DEFAULT_USER_TURNS
     agent_turns: int | None = None
+    # The conversation before the request. Its calls are part of the starting state.
+    history: tuple[Step, ...] = ()
 
     @property
     def system_prompt(self) -> str:
         parts = (self.preamble, self.domain.policy, self.notes)
         return "\n\n".join(part.strip() for part in parts if part.strip())
+
+    @property
+    def system_messages(self) -> tuple[str, ...]:
+        """The same in two parts, the preamble and the rest, as the suite wrote them."""
+        rest = "\n".join(part for part in (self.domain.policy, self.notes) if part.strip())
+        return tuple(part for part in (self.preamble, rest) if part.strip())
 
 
 @dataclass(frozen=True)

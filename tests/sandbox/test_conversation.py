@@ -1,10 +1,13 @@
 import pytest
 
 from sandbox.agents.baselines import Baseline
+from sandbox.agents.user import SimulatedUser
 from sandbox.episode.limits import Limits
-from sandbox.errors import Interrupted
+from sandbox.errors import Interrupted, ProviderError
 from sandbox.grading.evidence import Evidence
+from sandbox.grading.verdict import grade
 from sandbox.text import printable
+from sandbox.trace import Call, Finish, Step
 from sandbox.trial import TrialSetup, run_trial
 from tests.sandbox.playing import FINISH, PROVIDERS, REFUND, call, play
 from tests.stand_in import Fail, Say, replay_reference
@@ -158,7 +161,96 @@ def test_the_user_answers_at_most_ten_times(shop):
 
 
 def test_a_user_that_breaks_down_is_not_the_agents_failure(shop):
-    assert play(shop, "shop/refund", [ASK], user=[Say()]).outcome == "error"
+    assert play(shop, "shop/refund", [ASK], user=[Fail(503)]).outcome == "error"
+
+
+@pytest.mark.parametrize("nothing", ["", "<think>Nothing to add.</think>"])
+def test_a_user_who_answers_nothing_is_reminded_and_then_counts_as_gone(shop, nothing):
+    trial = play(shop, "shop/refund", [REFUND, Say("Refunded.")], user=[Say(nothing)])
+    assert (trial.outcome, trial.trace.ending) == ("pass", "user_left")
+    first, *others = (request.messages[-1][1] for request in trial.user.requests)
+    assert (first, ["was empty" in each for each in others]) == ("Refunded.", [True, True])
+
+
+def test_a_reminded_user_may_still_answer(shop):
+    trial = play(shop, "shop/refund", [ASK, REFUND, FINISH], user=[Say(), Say("A-1.")])
+    assert (trial.outcome, trial.trace.steps[2].text) == ("pass", "A-1.")
+
+
+@pytest.mark.parametrize(
+    ("reply", "ends"),
+    [
+        ("[THINK]Then I write <DONE>[/THINK]What is your e-mail?", False),
+        ("<thought>Soon: <DONE></thought>Give me your e-mail.", False),
+        ("I end with <DONE>[/THINK]Give me your e-mail.", False),
+        ("I won't write <DONE> yet. What is your e-mail?", False),
+        ('I will say "<DONE>" once you send the number.', False),
+        ("I cannot write <DONE>. Which order is it?", False),
+        ("Refunded <DONE>.", True),
+        ("Refunded. **<DONE>**\n", True),
+        ("<DONE> Goodbye", True),
+        ("It is refunded <DONE> Have a good day!", True),
+        ("Refunded.\n<DONE>\nanything else?", True),
+        ("[THINK]All set.[/THINK]Refunded. <DONE>", True),
+    ],
+)
+def test_the_end_marker_counts_unless_it_is_thought_or_spoken_of(shop, reply, ends):
+    trial = play(shop, "shop/refund", [Say(reply)])
+    assert trial.trace.ending == ("done" if ends else "no_user")
+
+
+def stopped(finish, text="", calls=()):
+    return Step(role="agent", text=text, calls=calls, finish=finish)
+
+
+class Scripted:
+    """Steps as a provider's wire hands them over, the last one for ever."""
+
+    def __init__(self, *steps):
+        self.steps, self.asked = steps, 0
+
+    def complete(self, *_):
+        self.asked += 1
+        return self.steps[min(self.asked, len(self.steps)) - 1]
+
+    def play(self, episode):
+        while not episode.over:
+            episode.act(self.complete())
+
+
+RIGHT = Call(name="refund_order", arguments='{"order_id": "A-1", "amount": 33}')
+
+
+def verdict_of(pool, agent):
+    evidence = run_trial(pool, pool.suite.tasks["shop/refund"], TrialSetup(agent)).evidence
+    return evidence.trace, grade(evidence, {})
+
+
+@pytest.mark.parametrize("text", ["", "I have looked at your or"])
+def test_a_failure_after_a_reply_was_cut_off_names_the_limit_and_its_option(shop, text):
+    trace, verdict = verdict_of(shop, Scripted(stopped(Finish.LENGTH, text)))
+    assert (verdict.outcome, trace.steps[1].finish) == ("fail", "length")
+    assert f"cut off {1 if text else 3} of the agent's replies" in verdict.reason
+    assert "--max-output-tokens" in verdict.reason
+
+
+def test_an_agent_that_recovers_from_a_reply_cut_off_passes(shop):
+    steps = stopped(Finish.LENGTH), stopped(None, calls=[RIGHT]), stopped(None, FINISH.text)
+    assert verdict_of(shop, Scripted(*steps))[1].reason == "The state is as required."
+
+
+def test_a_refusal_makes_no_call_fails_and_is_not_resampled(shop):
+    agent = Scripted(stopped(Finish.REFUSAL, calls=[RIGHT]), stopped(None, calls=[RIGHT]))
+    trace, verdict = verdict_of(shop, agent)
+    assert (verdict.outcome, trace.ending, trace.results, agent.asked) == ("fail", "refused", [], 1)
+
+
+@pytest.mark.parametrize("stays", [False, True])
+@pytest.mark.parametrize(("finish", "cause"), [("length", "cut off"), ("refusal", "refused")])
+def test_a_user_whose_model_was_stopped_does_not_count_as_gone(shop, finish, cause, stays):
+    user = SimulatedUser(Scripted(stopped(finish)), shop.suite.tasks["shop/refund"], stays=stays)
+    with pytest.raises(ProviderError, match=cause):
+        user.answer([Step(role="user", text="Hello"), Step(role="agent", text="Which order?")])
 
 
 @pytest.mark.parametrize("provider", PROVIDERS)

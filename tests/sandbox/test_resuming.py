@@ -15,6 +15,7 @@ from sandbox.episode.limits import Limits
 from sandbox.errors import Interrupted
 from sandbox.grading.verdict import grade, judge_answers
 from sandbox.trial import TrialSetup, run_trial
+from tests.sandbox.foreign import AGAIN, SCENARIO, THEIRS, with_history
 from tests.sandbox.playing import (
     FINISH,
     PROVIDERS,
@@ -24,6 +25,7 @@ from tests.sandbox.playing import (
     model,
     open_pool,
     play,
+    replace,
 )
 from tests.stand_in import Fail, Say
 
@@ -87,7 +89,7 @@ def test_a_trial_killed_or_paused_at_every_step_ends_as_if_it_had_not_been(shop,
     chance = random.Random(seed)
     task = shop.suite.tasks["shop/refuse" if seed % 4 == 0 else "shop/refund"]
     with model(whimsical(seed), PROVIDERS[seed % 3]) as stand_in:
-        endpoint, requests = stand_in.metered.endpoint, stand_in.requests
+        endpoint = stand_in.metered.endpoint
         setup = TrialSetup(
             ModelLoop(endpoint),
             user=endpoint,
@@ -97,27 +99,59 @@ def test_a_trial_killed_or_paused_at_every_step_ends_as_if_it_had_not_been(shop,
             harness=Harness(monitors="on"),
             faults=Faults(rate=0.6, seed=seed) if seed % 2 else None,
         )
-        expected = outcome_of(run_trial(shop, task, setup, journal=(whole := Journal())))
-        calls = len(requests)
+        cut_at_every_step(shop, task, setup, stand_in.requests)
 
-        for room in range(len(whole.entries)):
-            requests.clear()
-            with pytest.raises(Killed):
-                run_trial(shop, task, setup, journal=(journal := Doomed(room)))
-            resumed = run_trial(shop, task, setup, journal=as_another_worker_reads_it(journal))
-            assert outcome_of(resumed) == expected
-            assert calls <= len(requests) <= calls + 1
 
-        def pause_after_any_step():
-            if len(journal.entries) > before:
-                raise Interrupted
+@pytest.mark.slow
+@pytest.mark.parametrize("ending", ["end_tool", "done"])
+def test_so_does_one_under_thinkingboxs_rules_with_a_history(foreign_files, ending):
+    with_history(foreign_files)
+    replace(
+        foreign_files / SCENARIO,
+        "- name: get_loan",
+        "- name: get_loan\n    direct_response: Found.",
+    )
+    hold = call("place_hold", book="Oaks").calls
+    last = (
+        Say(calls=hold + call("hand_over").calls) if ending == "end_tool" else Say("<DONE>", hold)
+    )
+    moves = [Say(), call("get_loan", loan_id="L-1"), Say("<DONE> Bye"), last, Say()]
 
+    def respond(request):
+        if not request.tools:
+            return Say("Thanks. <END>" if len(request.messages) > 5 else "")
+        return moves[sum(role == "assistant" for role, _ in request.messages) - 2]
+
+    with open_pool(foreign_files) as pool, model(respond) as stand_in:
+        endpoint = stand_in.metered.endpoint
+        setup = TrialSetup(ModelLoop(endpoint), endpoint, conversation=THEIRS)
+        outcome = cut_at_every_step(pool, pool.suite.tasks[AGAIN], setup, stand_in.requests)
+    assert outcome[1] == ending
+
+
+def cut_at_every_step(pool, task, setup, requests):
+    expected = outcome_of(run_trial(pool, task, setup, journal=(whole := Journal())))
+    calls = len(requests)
+
+    for room in range(len(whole.entries)):
         requests.clear()
-        journal, result = Journal(), None
-        while result is None or result.suspended:
-            journal, before = as_another_worker_reads_it(journal), len(journal.entries)
-            result = run_trial(shop, task, setup, 1, journal, pause_after_any_step)
-        assert (outcome_of(result), len(requests)) == (expected, calls)
+        with pytest.raises(Killed):
+            run_trial(pool, task, setup, journal=(journal := Doomed(room)))
+        resumed = run_trial(pool, task, setup, journal=as_another_worker_reads_it(journal))
+        assert outcome_of(resumed) == expected
+        assert calls <= len(requests) <= calls + 1
+
+    def pause_after_any_step():
+        if len(journal.entries) > before:
+            raise Interrupted
+
+    requests.clear()
+    journal, result = Journal(), None
+    while result is None or result.suspended:
+        journal, before = as_another_worker_reads_it(journal), len(journal.entries)
+        result = run_trial(pool, task, setup, 1, journal, pause_after_any_step)
+    assert (outcome_of(result), len(requests)) == (expected, calls)
+    return expected
 
 
 @pytest.mark.parametrize("name", ["reference", "sloppy", "idle"])

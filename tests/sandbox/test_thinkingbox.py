@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -166,9 +167,10 @@ def test_a_missing_package_is_named_with_the_interpreter(foreign_files):
 @pytest.mark.parametrize(
     ("signature", "setting", "body", "named"),
     [
-        ("def test_odd(x, judge)", "history: [a]", "pass", "`history`"),
+        ("def test_odd(x, judge)", "format_query: true", "pass", "`format_query`"),
         ("def test_odd(x, judge, browser)", "", "pass", "the fixture browser"),
         ("def test_odd(x, judge)", "", "x.messages", "x.messages"),
+        ("def test_odd(x, judge)", "", "[x.text for x in x.messages]", "x.messages"),
         ("def test_odd(x, judge)", "", "judge.score('a')", "judge.score"),
         ("def test_odd(x, judge)", "", "import thinkingbox.extras", "thinkingbox.extras"),
         ("def test_odd(x, judge)", "init: {bank: {}}", "pass", "a server that its scenario lacks"),
@@ -178,10 +180,12 @@ def test_a_missing_package_is_named_with_the_interpreter(foreign_files):
 def test_an_unsupported_feature_is_refused_by_name(foreign_files, signature, setting, body, named):
     case = f'{signature}:\n    """!\n    query: Hi\n    {setting}\n    """\n    {body}\n'
     append(foreign_files / CASES, case)
-    with pytest.raises(InputError, match=rf"desk.py:\d+: desk.py:test_odd uses {named}"):
-        load_suite(foreign_files)
-    (wanted := foreign_files / "wanted.yaml").write_text(f"- {RENEW}\n")
-    assert list(load_suite(foreign_files, test_list=wanted).tasks) == [RENEW]
+    suite, refusal = load_suite(foreign_files), rf"desk.py:\d+: desk.py:test_odd uses {named}"
+    assert list(suite.tasks) == [RENEW, HOLDS, LOST]
+    assert [bool(re.search(refusal, line)) for line in suite.refused] == [True]
+    (wanted := foreign_files / "wanted.yaml").write_text("- desk.py:test_odd\n")
+    with pytest.raises(InputError, match=refusal):
+        load_suite(foreign_files, test_list=wanted)
 
 
 def test_a_test_list_that_names_no_task_is_refused_at_its_line(tmp_path):

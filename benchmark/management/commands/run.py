@@ -41,6 +41,7 @@ class Command(Base):
         agent.add_argument(
             "--model",
             required=True,
+            action=shared.WarnIfRepeated,
             metavar="SPEC",
             help=", ".join(
                 [

@@ -11,7 +11,6 @@ from benchmark.console.command import CHECK_FAILED, INCOMPLETE, bounded, note
 from benchmark.console.command import Command as Base
 from benchmark.console.single import add_task_arguments, one_task
 from benchmark.console.transcript import print_step, print_verdict
-from benchmark.models.conditions import Conditions
 from benchmark.scoring.wording import dollars
 from sandbox.agents.base import AgentSpec
 from sandbox.agents.harness import Harness
@@ -27,7 +26,9 @@ class Command(Base):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_task_arguments(parser)
-        parser.add_argument("--model", default="baseline:reference", metavar="SPEC")
+        parser.add_argument(
+            "--model", default="baseline:reference", metavar="SPEC", action=shared.WarnIfRepeated
+        )
         shared.add_endpoint_options(parser)
         shared.add_harness_options(parser)
         parser.add_argument("--trial", type=bounded(int, 1, 10**6), default=1, help="seeds sloppy")
@@ -42,16 +43,18 @@ class Command(Base):
             raise InputError("try plays one trial, so give it one --harness")
         real = None if model.scripted else model
         spec = AgentSpec(model.model_copy(update=harness.settings), harness)
-        helpers = {role: shared.supporting(role, options, real) for role in ("user", "judge")}
-        roles = {"agent": spec.model} | {role: each for role, each in helpers.items() if each}
         journal = Journal()
         with one_task(options) as (pool, task), Endpoints() as endpoints:
             kind_of(spec).check(spec, [task], on_workers=False)
-            setup = trial_setup(roles, harness, Conditions(trials=1), endpoints)
+            conditions = shared.conversation_from(options, pool.suite.format, real)
+            cast = {"user": conditions.user, "judge": conditions.judge}
+            roles = {role: each for role, each in cast.items() if each}
+            roles["agent"] = conditions.applied_to(spec.model)
+            setup = trial_setup(roles, harness, conditions, endpoints)
             note(f"Playing {task.id} with {model.spec}.")
             result = run_trial(pool, task, setup, options["trial"], journal)
         console = Console(highlight=False)
-        for step in result.evidence.trace.steps:
+        for step in (*result.evidence.briefing.history, *result.evidence.trace.steps):
             print_step(console, step)
         if result.needs_a_person:
             raise InputError(str(result.error))

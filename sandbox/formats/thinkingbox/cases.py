@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from sandbox.errors import InputError
-from sandbox.guest.check import CONTEXT_FIELDS, JUDGE_METHODS, MODULES
+from sandbox.formats.thinkingbox.support import SharedCode
 from sandbox.suites.yaml_file import read_yaml_1_1
 from sandbox.textfile import read_text
 
@@ -47,14 +47,12 @@ def read_cases(path: Path) -> Iterator[CaseSource]:
             yield CaseSource(path, node.lineno, node.name, defaults, "", ["`async def`"])
         else:
             shared.append(node)
-    preamble = ast.unparse(ast.Module(shared, []))
-    imports = list(_unsupported_imports(shared))
-    helpers = {node.name: node for node in shared if isinstance(node, ast.FunctionDef)}
+    code = SharedCode(shared)
     for function, settings in functions:
         bare = copy.copy(function)
         bare.body = function.body[1:] or [ast.Pass()]
-        unsupported = [*imports, *_unsupported_imports([bare]), *_unsupported_uses(bare, helpers)]
-        source = f"{preamble}\n{ast.unparse(bare)}\n"
+        unsupported = list(code.unsupported_in(bare))
+        source = f"{code.source}\n{ast.unparse(bare)}\n"
         yield CaseSource(path, function.lineno, function.name, settings, source, unsupported)
 
 
@@ -67,41 +65,3 @@ def _settings(node: ast.stmt, path: Path) -> dict[str, Any] | None:
     if not isinstance(settings, dict):
         raise InputError(f"{path}:{node.lineno}: this docstring should hold `key: value` lines")
     return settings
-
-
-def _unsupported_imports(statements: list[ast.stmt]) -> Iterator[str]:
-    for node in (node for statement in statements for node in ast.walk(statement)):
-        if isinstance(node, ast.Import):
-            names = [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            offered = MODULES.get(node.module or "", ())
-            names = [f"{node.module}.{a.name}" for a in node.names if a.name not in offered]
-        else:
-            continue
-        yield from (name for name in names if name.partition(".")[0] == "thinkingbox")
-
-
-def _unsupported_uses(case: ast.FunctionDef, helpers: dict[str, ast.FunctionDef]) -> Iterator[str]:
-    parameters = [argument.arg for argument in case.args.args]
-    yield from (f"the fixture {name}" for name in parameters[2:])
-    if parameters[1:2] not in ([], ["judge"]):
-        yield f"the fixture {parameters[1]}"
-    by_type = {"TestContext": CONTEXT_FIELDS, "Judge": JUDGE_METHODS}
-    reached = [case]
-    for function in reached:
-        offered = {
-            argument.arg: by_type[kind]
-            for argument in function.args.args
-            if argument.annotation and (kind := ast.unparse(argument.annotation)) in by_type
-        }
-        if function is case:
-            offered |= dict(zip(parameters, by_type.values(), strict=False))
-        for node in ast.walk(function):
-            if isinstance(node, ast.Name) and helpers.get(node.id, case) not in reached:
-                reached.append(helpers[node.id])
-            if (
-                isinstance(node, ast.Attribute)
-                and isinstance(owner := node.value, ast.Name)
-                and node.attr not in offered.get(owner.id, (node.attr,))
-            ):
-                yield f"{owner.id}.{node.attr}"

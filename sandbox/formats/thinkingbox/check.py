@@ -7,6 +7,7 @@ from sandbox.formats.base import last_message
 from sandbox.grading.evidence import Branch
 from sandbox.isolation.pool import SandboxPool
 from sandbox.suites.program import Program
+from sandbox.suites.task import TaskSpec
 from sandbox.trace import Trace
 
 
@@ -19,14 +20,15 @@ class TaskCheck:
     def run(
         self,
         pool: SandboxPool,
-        request: str,
+        task: TaskSpec,
         trace: Trace,
         effects: dict[str, str],
         init: dict[str, Any],
     ) -> tuple[Branch, ...]:
         answered = ((step.answers, step.text) for step in trace.results if step.answers)
         params = {
-            "query": request,
+            "query": next((s.text for s in task.history if s.role == "user"), task.request),
+            "shown": [step.shown for step in trace.results if step.shown],
             "response": last_message(trace),
             "calls": [(call.name, call.parsed() or {}, text) for call, text in answered],
             "effects": effects,

@@ -4,12 +4,15 @@ from pathlib import Path
 from typing import Any
 
 from sandbox.formats.base import SuiteFormat, SuiteOption, parse_effects
+from sandbox.formats.material import Passage
 from sandbox.formats.thinkingbox import loader
 from sandbox.formats.thinkingbox.check import TaskCheck
 from sandbox.formats.thinkingbox.effects import compare, only_ids_differ
+from sandbox.formats.thinkingbox.handbook import passages_of
 from sandbox.formats.thinkingbox.probing import ThinkingBoxProbing
 from sandbox.grading.evidence import Evidence
 from sandbox.isolation.pool import SandboxPool
+from sandbox.suites.conversation import Conventions, ConversationRules
 from sandbox.suites.task import SuiteSpec, TaskSpec
 from sandbox.trace import Trace
 
@@ -21,6 +24,19 @@ class ThinkingBoxFormat(SuiteFormat):
     options = frozenset({SuiteOption.PYTHON, SuiteOption.TEST_LIST, SuiteOption.CLOCK})
     uses_search = True
     probing = ThinkingBoxProbing()
+    # As `tb infer` runs with its sample configuration.
+    conventions = Conventions(
+        ConversationRules(
+            user_stays=True,
+            done_comes_last=True,
+            empty_reply_goes_to_user=True,
+            end_tool_stops_calls=True,
+            separate_policy=True,
+            plain_schemas=True,
+        ),
+        parallel_tool_calls=False,
+        temperatures={"user": 0.3, "judge": 0.0},
+    )
 
     def load(self, folder: Path, python: str, test_list: Path | None) -> SuiteSpec:
         return loader.load(folder, python, test_list)
@@ -35,7 +51,7 @@ class ThinkingBoxFormat(SuiteFormat):
     ) -> Evidence:
         assert isinstance(task.check, TaskCheck)
         reports = parse_effects(effects)
-        branches = task.check.run(pool, task.request, trace, effects, init)
+        branches = task.check.run(pool, task, trace, effects, init)
         evidence = Evidence(trace=trace, branches=branches)
         if (found := compare(reports)) is None:
             return evidence
@@ -44,6 +60,9 @@ class ThinkingBoxFormat(SuiteFormat):
         return evidence.model_copy(
             update={"states": found.states, "rules": found.rules, "differences": differences}
         )
+
+    def handbook(self, suite: SuiteSpec, task: TaskSpec) -> tuple[Passage, ...]:
+        return passages_of(task)
 
     def doubts_state(self, evidence: Evidence) -> bool:
         return only_ids_differ(evidence)

@@ -1,6 +1,8 @@
 """Loads a suite in ThinkingBox's format, from a folder that the operator supplies."""
 
 import json
+import re
+import string
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -9,12 +11,15 @@ from pydantic import BaseModel
 from sandbox.errors import InputError
 from sandbox.formats.thinkingbox.cases import CaseSource, read_cases
 from sandbox.formats.thinkingbox.check import TaskCheck
+from sandbox.formats.thinkingbox.history import MetaFile, read_history
 from sandbox.formats.thinkingbox.schema import (
     AgentFile,
     CaseSettings,
     Expectation,
     ScenarioFile,
+    ServerEntry,
     ServersFile,
+    Unsupported,
 )
 from sandbox.suites.manifest import Manifest, is_content
 from sandbox.suites.program import Program, describe
@@ -27,36 +32,35 @@ from sandbox.suites.task import (
 )
 from sandbox.suites.yaml_file import SourceLines, read_yaml_1_1, validate
 from sandbox.textfile import read_text
-from sandbox.trace import Tool
+from sandbox.trace import Step, Tool
 
 FORMAT = "thinkingbox"
 BENCHMARK = "thinkingbox_bench_v1"
 # The format has no reference reply, so the baselines say this.
 REPLY = "Your request has been handled."
+# Servers find the suite's folder in this variable.
+DATA = "THINKINGBOX_DATA"
+_DATA_PATH = re.compile(rf'"\$\{{?{DATA}\}}?/([^"]+)"')
+_SERVERS = "servers/servers.yaml"
 M = TypeVar("M", bound=BaseModel)
-
-
-class Unsupported(Exception):
-    pass
 
 
 def load(folder: Path, python: str, test_list: Path | None) -> SuiteSpec:
     test_list = test_list or next(folder.glob(f"releases/{BENCHMARK}/testlist*.yaml"), None)
     reader = _Reader(folder, python)
-    tasks, refused = {}, []
+    tasks, refused = {}, reader.refused
     for case in reader.cases(test_list):
         try:
             tasks[case.id] = reader.task(case)
         except Unsupported as feature:
             refused.append(f"{case.file}:{case.line}: {case.id} uses {feature}")
-    if refused:
-        advice = "Twentyfold does not support these; leave the tasks out with --test-list."
-        raise InputError("\n".join([*refused, advice]))
+    if refused and not tasks:
+        raise InputError("\n".join([*refused, "Twentyfold supports none of these tasks."]))
     if not tasks:
         raise InputError(f"{test_list or folder / 'dataset/test_case'}: no task here")
     official = test_list is not None and test_list.parent.name == BENCHMARK
     name = "thinkingbox-bench" if official else folder.name
-    return SuiteSpec(name, FORMAT, "", folder, Manifest.of(reader.sources), tasks)
+    return SuiteSpec(name, FORMAT, "", folder, Manifest.of(reader.sources), tasks, tuple(refused))
 
 
 def merge(base: Any, addition: Any) -> Any:
@@ -74,7 +78,9 @@ class _Reader:
         self.python = python
         self.sources: dict[str, Path] = {}
         self.agent = self._read("dataset/agent/think.yaml", AgentFile)
-        self.servers = self._read("servers/servers.yaml", ServersFile).servers
+        listed = (folder / _SERVERS).exists()
+        self.servers = self._read(_SERVERS, ServersFile) if listed else ServersFile()
+        self.refused: list[str] = []
         self.scenarios: dict[str, tuple[ScenarioFile, Domain]] = {}
 
     def _note(self, path: Path) -> Path:
@@ -90,9 +96,9 @@ class _Reader:
         files = sorted(filter(is_content, root.rglob("*.py")))
         wanted = None
         if test_list is None:
-            for path in root.rglob("*.yaml"):
+            for path in sorted(root.rglob("*.yaml")):
                 if not path.name.endswith((".meta.yaml", "conftest.yaml")):
-                    raise InputError(f"{path}: tasks in YAML are not supported; use --test-list")
+                    self.refused.append(f"{path}:1: {path.name} uses YAML for its tasks")
         else:
             self.sources["test-list"] = test_list
             wanted = read_yaml_1_1(read_text(test_list), test_list)
@@ -128,9 +134,12 @@ class _Reader:
             for name, state in scenario.world_state.items()
         }
         try:
-            json.dumps(setup, allow_nan=False)
+            text = json.dumps(setup, allow_nan=False, ensure_ascii=False)
         except (TypeError, ValueError) as error:
             raise places.error((), f"init is not JSON ({error}); put dates in quotes") from None
+        for name in _DATA_PATH.findall(text) if DATA in text else ():
+            if ".." not in Path(name).parts:
+                self._note(self.folder / name.lstrip("/"))
         expected = [validate(config, Expectation, places) for config in setup.values()]
         golden = [each.golden_test_case for each in expected if each.golden_test_case]
         calls = [ReferenceCall(i.tool, i.parameters) for g in golden for i in g.tool_interactions]
@@ -150,20 +159,29 @@ class _Reader:
             check=TaskCheck(checker, case.source, case.function),
             user_turns=settings.max_user_sim_turns if settings.user_context else 0,
             agent_turns=settings.max_agent_sim_turns,
+            history=self._history(case, settings.history, places) if settings.history else (),
         )
+
+    def _history(self, case: CaseSource, reference: str, places: SourceLines) -> tuple[Step, ...]:
+        file = case.file.with_suffix(".meta.yaml").relative_to(self.folder)
+        try:
+            return read_history(self._read(str(file), MetaFile), reference)
+        except ValueError as error:
+            raise places.error((), f"history {reference!r} in {file.name}: {error}") from None
 
     def _scenario(self, name: str) -> tuple[ScenarioFile, Domain]:
         if name not in self.scenarios:
             file = f"dataset/scenario/{name}.yaml"
             scenario = self._read(file, ScenarioFile)
-            if any(entry.direct_response for entry in scenario.tools):
-                raise Unsupported("`direct_response` in its scenario")
+            if not all(_names_only_keys(entry.direct_response or "") for entry in scenario.tools):
+                raise Unsupported("a `direct_response` with more than plain {keys} in its scenario")
             offered = tuple(
                 ToolChoice(
                     entry.name,
                     entry.is_end_turn,
                     entry.override_description,
                     entry.override_arg_description or {},
+                    entry.direct_response,
                 )
                 for entry in scenario.tools
             )
@@ -184,10 +202,10 @@ class _Reader:
         return self.scenarios[name]
 
     def _program(self, name: str) -> Program:
-        entry = self.servers.get(name)
+        entry = self.servers.servers.get(name) or self._internal(name)
         if entry is None or entry.type != "mcp-process" or not entry.command:
             raise Unsupported(f"the server {name}, which servers.yaml does not give as a command")
-        environment = tuple(entry.env.items())
+        environment = tuple(({DATA: str(self.folder)} | entry.env).items())
         words = [self._argument(word) for word in entry.command]
         module = script = ""
         import_from: tuple[str, ...] = ()
@@ -205,8 +223,19 @@ class _Reader:
             name, self.python, module, script, tuple(words), environment, import_from, readable
         )
 
+    def _internal(self, name: str) -> ServerEntry | None:
+        """A server of the harness's own package, in this folder or else in the interpreter."""
+        if not self.servers.use_internal_servers or not name.isidentifier():
+            return None
+        own = self.folder / "thinkingbox"
+        packages = [str(own)] if own.is_dir() else describe(self.python, own.name).package
+        if not any(Path(each, f"tools/mcp_{name}.py").is_file() for each in packages):
+            return None
+        return ServerEntry(command=["{python}", "-m", f"thinkingbox.tools.mcp_{name}"])
+
     def _argument(self, word: str) -> str:
         """Servers run in a scratch folder, so paths within the suite are made absolute."""
+        word = word.replace(f"{{env[{DATA}]}}", str(self.folder))
         for base in (self.folder, self.folder / "servers"):
             if not Path(word).is_absolute() and len(word) < 200 and (base / word).is_file():
                 return str(self._note(base / word))
@@ -215,8 +244,9 @@ class _Reader:
     def _locate(self, package: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """Where to import a server from. The suite's own copy wins over an installed one."""
         servers = self.folder / "servers"
-        for pattern in (f"*/{package}/__init__.py", f"{package}/__init__.py", f"{package}.py"):
-            for found in sorted(servers.glob(pattern)):
+        start = f"{package}/__init__.py"
+        for pattern in (f"servers/*/{start}", f"servers/{start}", f"servers/{package}.py", start):
+            for found in sorted(self.folder.glob(pattern)):
                 code = found.parent if found.name == "__init__.py" else found
                 self.sources[f"code/{package}"] = code
                 return (str(code.parent),), ()
@@ -227,6 +257,15 @@ class _Reader:
             )
         self.sources[f"code/{package}"] = Path(installed[0])
         return (), installed
+
+
+def _names_only_keys(template: str) -> bool:
+    """The worker fills it in, so it may not reach attributes or ask for a width."""
+    try:
+        fields = [each[1:3] for each in string.Formatter().parse(template) if each[1] is not None]
+    except ValueError:
+        return False
+    return all(re.fullmatch(r"\w+(\[\w+\])*", key or "") and not form for key, form in fields)
 
 
 def _skipped(tags: Any) -> bool:

@@ -7,6 +7,10 @@ from pydantic import BaseModel, Field
 from sandbox.suites.task import DEFAULT_USER_TURNS
 
 
+class Unsupported(Exception):
+    """A task uses this, and is left out."""
+
+
 class BuiltinTool(BaseModel):
     name: str
     description: str = ""
@@ -26,7 +30,9 @@ class ServerEntry(BaseModel):
 
 
 class ServersFile(BaseModel):
-    servers: dict[str, ServerEntry]
+    servers: dict[str, ServerEntry] = {}
+    # Whether a server that is not listed may be one of those that come with the harness.
+    use_internal_servers: bool = True
 
 
 class ToolEntry(BaseModel):
@@ -46,6 +52,7 @@ class ScenarioFile(BaseModel):
 class CaseSettings(BaseModel):
     scenario: str
     query: str
+    history: str | None = None
     user_context: str | None = None
     bot_instructions: str | None = None
     init: dict[str, dict[str, Any]] = {}
