@@ -3,17 +3,17 @@ from django.contrib import admin
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView
 
-from twentyfold import operations
+from twentyfold.operations import health
 
 admin.site.site_header = admin.site.site_title = "Twentyfold"
 # The admin's own sign-in form is not throttled.
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
 
 urlpatterns = [
-    path("healthz", operations.health, name="health"),
-    path("readyz", operations.readiness, name="readiness"),
-    path("metrics", operations.metrics, name="metrics"),
-    path("operations/", operations.overview, name="operations"),
+    path("healthz", health.health, name="health"),
+    path("readyz", health.readiness, name="readiness"),
+    path("metrics", health.metrics, name="metrics"),
+    path("operations/", include("twentyfold.operations.urls")),
     path("admin/", admin.site.urls),
     path("api/v1/schema/", SpectacularAPIView.as_view(), name="api-schema"),
     path("api/v1/", include("benchmark.api")),

@@ -1,11 +1,33 @@
-"""Opening a board for submissions, from the command line or the admin."""
+"""Opening, testing, correcting and featuring boards."""
 
+from django.db import transaction
+
+from benchmark.campaigns import pauses
+from benchmark.campaigns.endpoints import ping
 from benchmark.campaigns.launch import require_size
-from benchmark.models import Board, Finding, Source, Suite
+from benchmark.campaigns.stored_keys import operator_key
+from benchmark.models import Board, Campaign, Finding, PauseCause, Source, Suite
 from benchmark.models.conditions import Conditions
 from benchmark.suites import registry
 from benchmark.suites.checking import check
+from benchmark.trials import verdicts
 from sandbox.errors import InputError
+from sandbox.providers.config import ModelConfig
+from sandbox.providers.endpoint import RetryPolicy
+
+ROLES = ("user", "judge")
+_TEST = RetryPolicy(attempts=1, reply_seconds=45)
+# The pauses that a board's user or judge can cause.
+_MENDED = (PauseCause.REFUSED, PauseCause.OUTAGE, PauseCause.SETUP)
+
+
+def supporting_models(conditions: Conditions) -> dict[str, ModelConfig]:
+    return {role: config for role in ROLES if (config := getattr(conditions, role))}
+
+
+def try_model(config: ModelConfig, key: str | None = None) -> None:
+    """One small request. Raises ProviderError if it fails, and InputError if there is no key."""
+    ping(config, operator_key(config) if key is None else key, False, _TEST)
 
 
 def require_sound(suite: Suite) -> None:
@@ -24,8 +46,39 @@ def open_board(suite: Suite, conditions: Conditions) -> Board:
     require_size(suite, conditions)
     require_sound(suite)
     board = Board.objects.for_conditions(suite, Source.MEASURED, conditions)
-    # The same conditions may come with a new price, or another variable for the key.
-    board.settings = conditions.model_dump(mode="json", exclude_none=True)
     board.is_open = True
-    board.save()
+    board.save(update_fields=["is_open"])
+    correct(board, conditions)
     return board
+
+
+@transaction.atomic
+def correct(board: Board, conditions: Conditions) -> int:
+    """Give a board and its submissions new keys and prices. Returns how many of them go on."""
+    board.conditions = conditions
+    board.settings = conditions.model_dump(mode="json", exclude_none=True)
+    board.save(update_fields=["settings"])
+    resumed = 0
+    for id in (
+        board.campaigns.filter(submission__isnull=False).order_by("id").values_list("pk", flat=True)
+    ):
+        campaign = verdicts.lock(id)
+        for role, config in supporting_models(conditions).items():
+            if (before := campaign.roles.get(role)) and not before.submitted:
+                # A spend that is unknown or complete keeps the price that it was counted at.
+                repriced = before.rates and config.rates and not campaign.finished_at
+                rates = config.rates if repriced else before.rates
+                mended = config.model_copy(update={"rates": rates})
+                campaign.cast[role] = mended.model_dump(mode="json", exclude_none=True)
+        campaign.save(update_fields=["cast"])
+        stuck = campaign.status == Campaign.Status.PAUSED and campaign.pause_cause in _MENDED
+        if stuck and campaign.submission.live:
+            pauses.unpause(id)
+            resumed += 1
+    return resumed
+
+
+@transaction.atomic
+def feature(board: Board) -> None:
+    Board.objects.filter(featured=True).update(featured=False)
+    Board.objects.filter(pk=board.pk).update(featured=True)

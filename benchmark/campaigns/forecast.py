@@ -4,7 +4,7 @@ import math
 import statistics
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.utils import timezone
@@ -51,9 +51,10 @@ def forecast(campaign: Campaign) -> Forecast | None:
     return Forecast(len(trials), None if campaign.agent_cost is None else (low, high), (soon, late))
 
 
-def seconds_left(campaign: Campaign, remaining: int) -> float | None:
-    """At the pace of the latest trials."""
-    recent = campaign.trials.filter(finished_at__gt=timezone.now() - timedelta(minutes=30))
+def seconds_left(campaign: Campaign, remaining: int, since: datetime | None) -> float | None:
+    """At the pace of the latest trials. It has run without a break `since` then."""
+    start = timezone.now() - timedelta(minutes=30)
+    recent = campaign.trials.filter(finished_at__gt=max(start, since or start))
     times = list(recent.order_by("-finished_at").values_list("finished_at", flat=True)[:_RECENT])
     if len(times) < 3 or times[-1] is None:
         return None

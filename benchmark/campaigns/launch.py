@@ -1,7 +1,7 @@
 """Starts and resumes campaigns, refusing beforehand what cannot work."""
 
 import fnmatch
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.conf import settings
@@ -21,6 +21,7 @@ from sandbox.agents.kinds import kind_of
 from sandbox.errors import InputError
 from sandbox.isolation import backends
 from sandbox.providers.config import ModelConfig
+from sandbox.suites.yaml_file import unknown
 
 MAX_CONCURRENCY = 256
 MAX_CAMPAIGN_TRIALS = 2_000_000
@@ -38,6 +39,8 @@ class Plan:
     budget: float | None = None
     harness: Harness | None = None
     extends: Campaign | None = None
+    # The agent's own endpoint and key serve for the simulated user and the judge too.
+    plays_all_roles: bool = False
 
     @property
     def default_name(self) -> str:
@@ -47,8 +50,13 @@ class Plan:
 
     @property
     def roles(self) -> dict[str, ModelConfig]:
-        cast = {"agent": self.agent, "user": self.conditions.user, "judge": self.conditions.judge}
-        return {role: config for role, config in cast.items() if config}
+        agent = self.conditions.applied_to(self.agent)
+        cast = {"agent": agent, "user": self.conditions.user, "judge": self.conditions.judge}
+        roles = {role: config for role, config in cast.items() if config}
+        if self.plays_all_roles:
+            reached = {"submitted": self.agent.submitted, "loopback": self.agent.loopback}
+            return {role: config.model_copy(update=reached) for role, config in roles.items()}
+        return roles
 
 
 def _isolation(wanted: str) -> str:
@@ -116,6 +124,14 @@ def harness_of(campaign: Campaign) -> Harness | None:
     return None if campaign.harness is None else Harness.model_validate(campaign.harness)
 
 
+def with_harness(plan: Plan, harness: Harness) -> Plan:
+    """A harness's settings are the agent's alone, so all of them meet the same user and judge."""
+    offered = sorted(registry.tool_names(plan.suite)) if harness.tools else []
+    for glob in (each for each in harness.tools if not fnmatch.filter(offered, each)):
+        raise InputError(f"in the harness {harness}: {unknown('tool', glob, offered)}")
+    return replace(plan, harness=harness, agent=plan.agent.model_copy(update=harness.settings))
+
+
 def require_prices(roles: dict[str, ModelConfig]) -> None:
     for role, config in roles.items():
         if not config.scripted and not config.rates:
@@ -139,15 +155,11 @@ def start(plan: Plan) -> Campaign:
 
 def create(plan: Plan) -> Campaign:
     more: dict[str, Any] = {}
-    details = {}
-    if harness := plan.harness:
-        more["harness"] = harness.model_dump(mode="json", exclude_defaults=True)
-        details["harness"] = f"{harness} ({harness.digest[:8]})"
     if parent := plan.extends:
         # Numbered on, so that seeded slips and faults are new ones.
         done = sum(each.board.trials_per_task for each in (parent, *parent.extensions.all()))
         more |= {"extends": parent, "public": False, "first_trial": parent.first_trial + done}
-    campaign = _campaign(plan, *claim_name(plan.name, plan.default_name), details, **more)
+    campaign = _campaign(plan, *claim_name(plan.name, plan.default_name), **more)
     add_trials(campaign, tasks_of(plan.suite, plan.conditions), plan.conditions.trials)
     return campaign
 
@@ -186,6 +198,9 @@ def register(plan: Plan, owner: Any, name: str, details: dict[str, object]) -> C
 
 def _campaign(plan: Plan, name: str, slug: str, details: Any = None, **more: Any) -> Campaign:
     source = Source.BASELINE if plan.agent.scripted else Source.MEASURED
+    if harness := plan.harness:
+        more["harness"] = harness.model_dump(mode="json", exclude_defaults=True)
+        details = {**(details or {}), "harness": f"{harness} ({harness.digest[:8]})"}
     campaign = Campaign.objects.create(
         name=name,
         slug=slug,

@@ -4,8 +4,9 @@ import shutil
 
 from django.conf import settings
 from django.db import connection, transaction
+from django.utils import timezone
 
-from benchmark.models import Campaign, Pause, PauseCause, Trial
+from benchmark.models import Campaign, Pause, PauseCause, Submission, Trial
 from sandbox.text import printable, shorten
 
 
@@ -26,6 +27,9 @@ def unpause(campaign_id: int) -> None:
         pause_reason="",
         error_streak=0,
         finished_at=None,
+    )
+    Submission.objects.filter(campaign=campaign_id).update(
+        notified="", running_since=timezone.now()
     )
 
 

@@ -21,7 +21,7 @@ def cipher() -> MultiFernet:
 
 
 def operator_key(config: ModelConfig) -> str:
-    if not (id := getattr(config, "stored_key", None)):
+    if not (id := config.stored_key):
         return config.key_from_environment()
     read = StoredKey.objects.filter(pk=id).values_list("sealed", flat=True).first
     sealed = read() if connection.in_atomic_block else in_database(read)

@@ -118,7 +118,7 @@ class Submissions(generics.ListAPIView):
         if "file" in request.FILES or (multipart and "model" not in request.data):
             form = _filled(forms.UploadForm, request, too_large=uploads.was_too_large(request))
             return _state(request, entry.enter_file(request.user, form), 201)
-        form = _filled(forms.SubmissionForm, request)
+        form = _filled(forms.SubmissionForm, request, viewer=request.user)
         return _state(request, entry.enter_model(request.user, form), 201)
 
 
@@ -130,7 +130,7 @@ class ConnectionTest(APIView):
         responses=inline_serializer("Connected", {"detail": serializers.CharField()}),
     )
     def post(self, request: Request) -> Response:
-        form = _filled(forms.EndpointForm, request)
+        form = _filled(forms.EndpointForm, request, viewer=request.user)
         return Response(
             {"detail": try_endpoint(request.user, form.agent, form.cleaned_data["api_key"])}
         )
@@ -153,7 +153,9 @@ class SubmissionStep(APIView):
         request=inline_serializer(
             "StepFields",
             {
-                "reason": serializers.CharField(required=False, help_text="For decline."),
+                "reason": serializers.CharField(
+                    required=False, help_text="For decline, cancel and withdraw."
+                ),
                 "budget_usd": serializers.FloatField(required=False, help_text="For budget."),
                 "api_key": serializers.CharField(required=False, help_text="For key."),
             },

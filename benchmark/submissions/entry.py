@@ -1,5 +1,6 @@
 """Takes in a valid form, once, within its owner's quota."""
 
+import dataclasses
 import secrets
 from collections.abc import Callable
 from datetime import timedelta
@@ -16,27 +17,28 @@ from benchmark.errors import Refused
 from benchmark.models import Campaign, Submission
 from benchmark.submissions import keys, transitions, uploads
 from benchmark.submissions.connection import try_endpoint
-from benchmark.submissions.forms import AboutForm, SubmissionForm, UploadForm
+from benchmark.submissions.forms import AboutForm, RunForm, SubmissionForm, UploadForm
 from sandbox.text import printable, shorten
 
 State = Submission.State
 
 
 def enter_model(owner: Viewer, form: SubmissionForm) -> Submission:
-    given, agent = form.cleaned_data, form.agent
+    board, agent = form.cleaned_data["board"], form.agent
     assert agent is not None
-    board = given["board"]
-    if given["pilot"] and board.suite.private and not transitions.is_trusted(owner):
+    if form.cleaned_data["pilot"] and board.suite.private and not transitions.is_trusted(owner):
         raise Refused("This suite is private, so no task reaches your model before approval.")
+    return enter_plan(owner, form, launch.Plan(board.suite, board.conditions, agent))
+
+
+def enter_plan(owner: Viewer, form: RunForm, plan: launch.Plan) -> Submission:
+    given, agent = form.cleaned_data, plan.agent
+    plan = dataclasses.replace(plan, weights=given["weights"], budget=float(given["budget_usd"]))
     if not sent_before(owner, form):
         _require_room(owner, given["name"])
         try_endpoint(owner, agent, given["api_key"])
 
     def fill(submission: Submission) -> None:
-        budget = float(given["budget_usd"])
-        plan = launch.Plan(
-            board.suite, board.conditions, agent, weights=given["weights"], budget=budget
-        )
         details: dict[str, object] = {
             **form.details(),
             "declared_price": bool(agent.rates and agent.rates.declared),

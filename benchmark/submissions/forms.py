@@ -1,5 +1,6 @@
 """What a submitter fills in. The API validates through the same forms."""
 
+import dataclasses
 import re
 from decimal import Decimal
 from typing import Any
@@ -8,6 +9,7 @@ from django import forms
 from django.conf import settings
 from django.core.validators import RegexValidator, URLValidator
 
+from accounts.roles import Viewer, is_admin
 from benchmark.campaigns.endpoints import address_policy
 from benchmark.campaigns.naming import MAX_NAME
 from benchmark.models import Board, Campaign, Source
@@ -18,6 +20,13 @@ from sandbox.providers.table import PROVIDERS
 from sandbox.text import printable
 
 BUCKETS = ("input", "output", "cache_read", "cache_write")
+_LOOPBACK = re.compile(r"https?://(localhost|127\.0\.0\.1|\[::1\])([:/]|$)", re.IGNORECASE)
+
+
+def with_scheme(url: str) -> str:
+    if re.match(r"\w+://", url):
+        return url
+    return f"http://{url}" if _LOOPBACK.match(f"http://{url}") else f"https://{url}"
 
 
 def open_boards() -> Any:
@@ -72,6 +81,10 @@ class DeclineForm(forms.Form):
     reason = LineField(max_length=2000)
 
 
+class EndingForm(forms.Form):
+    reason = LineField(max_length=2000, required=False)
+
+
 class AboutForm(forms.Form):
     name = LineField(label="Name on the board", max_length=MAX_NAME)
     organisation = LineField(max_length=100, required=False)
@@ -105,6 +118,16 @@ class PricesForm(forms.Form):
 
     agent: ModelConfig | None = None
 
+    def __init__(self, *args: Any, viewer: Viewer = None, **options: Any) -> None:
+        super().__init__(*args, **options)
+        # An embedded site is on its admin's own machine.
+        self.loopback = bool(viewer and is_admin(viewer) and not settings.PRODUCTION)
+        if self.loopback:
+            self.fields["base_url"].help_text = (
+                "Public and HTTPS, or on this machine, such as http://127.0.0.1:11434/v1. "
+                "Leave it empty for the provider's own."
+            )
+
     def clean(self) -> None:
         given = self.cleaned_data
         if "model" not in given or "base_url" not in given:
@@ -120,14 +143,16 @@ class PricesForm(forms.Form):
         except (InputError, EndpointRefused) as problem:
             self.add_error("base_url", sentence(str(problem)))
             return
-        agent = ModelConfig(spec=f"{provider}:{name}", base_url=url, submitted=True).priced()
+        loopback = (self.loopback and bool(_LOOPBACK.match(url or ""))) or None
+        spec = f"{provider}:{name}"
+        agent = ModelConfig(spec=spec, base_url=url, submitted=True, loopback=loopback).priced()
         self.agent = agent.model_copy(update={"rates": self._rates(agent)})
 
     def _url(self, typed: str, provider: str) -> str | None:
         if not typed:
             return None
-        url = clean_url(typed if re.match(r"\w+://", typed) else f"https://{typed}", provider)
-        address_policy().check_url(url)
+        url = clean_url(with_scheme(typed), provider)
+        dataclasses.replace(address_policy(), loopback=self.loopback).check_url(url)
         return None if url == PROVIDERS[provider].url else url
 
     def _rates(self, agent: ModelConfig) -> Rates | None:
@@ -171,22 +196,29 @@ class BoardField(forms.ModelChoiceField):
     def label_from_instance(self, board: Any) -> str:
         user, judge = board.conditions.user, board.conditions.judge
         size = f"{board.task_count:,} tasks × {board.trials_per_task}"
-        return (
-            f"{board.suite.name}: {size}, user {user and user.spec}, judge {judge and judge.spec}"
-        )
+        name = board.name or board.suite.name
+        return f"{name}: {size}, user {user and user.spec}, judge {judge and judge.spec}"
 
     def to_python(self, value: Any) -> Any:
         return super().to_python(LineField(required=False).to_python(value))
 
 
-class SubmissionForm(AboutForm, EndpointForm, BudgetForm):
+class RunForm(AboutForm, EndpointForm, BudgetForm):
+    pilot = forms.BooleanField(required=False)
+    unlimited = forms.BooleanField(
+        label="Run it with no limit on my model's spend",
+        required=False,
+        help_text="Only the page asks for this, of a model that has no price.",
+    )
+
+
+class SubmissionForm(RunForm):
     board = BoardField(
         open_boards(),
         to_field_name="slug",
         empty_label=None,
         error_messages={"invalid_choice": "No board by this name is open for submissions."},
     )
-    pilot = forms.BooleanField(required=False)
 
 
 class UploadForm(AboutForm):

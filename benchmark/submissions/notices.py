@@ -1,27 +1,56 @@
-"""E-mail to a submission's owner."""
+"""E-mail to a submission's owner, and to the admins."""
 
 from django.conf import settings
-from django.core.mail import send_mail
+from django.contrib.auth.models import User
+from django.core.mail import send_mass_mail
 from django.db import transaction
 from django.db.models import F
 
 from accounts.roles import Viewer
 from benchmark.models import Campaign, PauseCause, Submission
 
+_ADVICE = {
+    PauseCause.AGENT_REFUSED: (
+        "Your endpoint refused a request. Mend that, or replace the key, and then resume."
+    ),
+    PauseCause.AGENT_OUTAGE: "Your endpoint keeps failing. Resume once it works again.",
+    PauseCause.REFUSED: "The endpoint of the simulated user or the judge refused a request.",
+}
 
-def notify(submission: Submission, event: str, detail: str = "") -> None:
+
+def _mail(addresses: list[str], submission: Submission, event: str, *paragraphs: str) -> None:
     """Sent on commit. A mail server that is down is logged, and undoes nothing."""
     subject = f"[Twentyfold] {submission.name} {event}"
     link = f"{settings.SITE_URL}{submission.get_absolute_url()}"
-    body = "\n\n".join(filter(None, [f"Your submission {submission.name} {event}.", detail, link]))
-    if address := submission.owner.email:
-        transaction.on_commit(lambda: send_mail(subject, body, None, [address]), robust=True)
+    body = "\n\n".join(filter(None, [*paragraphs, link]))
+    if mails := [(subject, body, None, [address]) for address in addresses if address]:
+        transaction.on_commit(lambda: send_mass_mail(mails), robust=True)
+
+
+def notify(submission: Submission, event: str, detail: str = "") -> None:
+    opening = f"Your submission {submission.name} {event}."
+    _mail([submission.owner.email], submission, event, opening, detail)
+
+
+def notify_admins(submission: Submission, event: str, detail: str = "") -> None:
+    admins = User.objects.filter(is_superuser=True, is_active=True).exclude(pk=submission.owner_id)
+    opening = f"{submission.owner}'s submission {submission.name} {event}."
+    _mail(list(admins.values_list("email", flat=True)), submission, event, opening, detail)
+
+
+def on_our_side(campaign: Campaign) -> bool:
+    return bool(campaign.pause_cause) and PauseCause(campaign.pause_cause).on_our_side
+
+
+def full_reason(campaign: Campaign) -> str:
+    advice = _ADVICE.get(PauseCause(campaign.pause_cause)) if campaign.pause_cause else None
+    return f"{advice} Details: {campaign.pause_reason}" if advice else campaign.pause_reason
 
 
 def pause_reason(viewer: Viewer, campaign: Campaign) -> str:
-    reason, cause = campaign.pause_reason, campaign.pause_cause
-    if cause and PauseCause(cause).on_our_side and not viewer.is_superuser:
-        reason = "The fault is on our side, and the operator can see what it is. Resume it later."
+    reason = full_reason(campaign)
+    if on_our_side(campaign) and not viewer.is_superuser:
+        reason = "The fault is on our side, and the operator has been told. Nothing is lost."
     if campaign.budget_usd is not None and campaign.priced_spend is None:
         reason += " If you resume it, it goes on without a budget."
     return reason
@@ -42,3 +71,5 @@ def report_stops() -> None:
                 notify(each, "has finished", "It stays private until you publish it.")
             else:
                 notify(each, "is paused", pause_reason(each.owner, each.campaign))
+                if on_our_side(each.campaign):
+                    notify_admins(each, "is stuck on our side", full_reason(each.campaign))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django import forms
+from django.contrib.auth.models import Group
 from django.db import transaction
 
 from accounts.roles import Viewer, is_admin
@@ -13,8 +14,9 @@ from benchmark.errors import Refused
 from benchmark.models import Campaign, Pause, PauseCause, Submission
 from benchmark.submissions import keys
 from benchmark.submissions.connection import try_endpoint
-from benchmark.submissions.forms import BudgetForm, DeclineForm, KeyForm
-from benchmark.submissions.notices import notify
+from benchmark.submissions.forms import BudgetForm, DeclineForm, EndingForm, KeyForm
+from benchmark.submissions.notices import notify, notify_admins
+from benchmark.transfer.imported_suites import before_publishing
 from benchmark.transfer.storing import announce
 from benchmark.trials import verdicts
 
@@ -28,12 +30,19 @@ def is_trusted(user: Viewer) -> bool:
     return is_admin(user) or user.groups.filter(name=TRUSTED).exists()
 
 
+def set_trusted(user: Viewer, trusted: bool) -> None:
+    group, _ = Group.objects.get_or_create(name=TRUSTED)
+    (user.groups.add if trusted else user.groups.remove)(group)
+
+
 def _campaign(submission: Submission) -> Campaign:
     assert submission.campaign is not None
     return submission.campaign
 
 
 def _move(submission: Submission, state: str, reason: str = "") -> None:
+    if state == State.PUBLISHED:
+        before_publishing(_campaign(submission))
     submission.state, submission.reason = state, reason
     if state not in (State.SUBMITTED, State.APPROVED):
         submission.sealed_key = ""
@@ -54,6 +63,8 @@ def submit(submission: Submission) -> None:
     _move(submission, State.SUBMITTED)
     if is_trusted(submission.owner):
         _approve(submission)
+    else:
+        notify_admins(submission, "waits for approval")
 
 
 def _approve(submission: Submission) -> None:
@@ -65,20 +76,17 @@ def _approve(submission: Submission) -> None:
         tasks = launch.tasks_of(campaign.board.suite, campaign.board.conditions)
         launch.add_trials(campaign, tasks, campaign.board.trials_per_task)
         pauses.unpause(campaign.pk)
-    submission.notified = ""
-    submission.save(update_fields=["notified"])
-    notify(submission, "was approved")
+    if not is_admin(submission.owner):
+        notify(submission, "was approved")
 
 
-def _end(submission: Submission, state: str, reason: str = "") -> None:
-    _move(submission, state, reason)
-    if submission.campaign_id:
-        pauses.pause(submission.campaign_id, Pause(PauseCause.ENDED, f"It was {state}."))
+def _ending(state: str) -> Callable[[Submission, str], None]:
+    def end(submission: Submission, reason: str) -> None:
+        _move(submission, state, reason)
+        if submission.campaign_id:
+            pauses.pause(submission.campaign_id, Pause(PauseCause.ENDED, f"It was {state}."))
 
-
-def _decline(submission: Submission, reason: str) -> None:
-    _end(submission, State.DECLINED, reason)
-    notify(submission, "was declined", reason)
+    return end
 
 
 def _resume(submission: Submission) -> None:
@@ -90,8 +98,6 @@ def _resume(submission: Submission) -> None:
     if obstacle := campaign.budget_obstacle():
         raise Refused(f"{obstacle} Raise the budget to go on.", status=409)
     pauses.unpause(campaign.pk)
-    submission.notified = ""
-    submission.save(update_fields=["notified"])
 
 
 def _set_budget(submission: Submission, budget_usd: Any) -> None:
@@ -115,6 +121,8 @@ class Transition:
     possible: Callable[[Submission], bool]
     form: type[forms.Form] = forms.Form
     for_admins: bool = False
+    # What the owner is told if someone else takes the step.
+    news: str = ""
 
 
 def _at(*statuses: str) -> Callable[[Submission], bool]:
@@ -128,20 +136,30 @@ def _whose_campaign_is(status: str) -> Callable[[Submission], bool]:
 STEPS = {
     "submit": Transition(submit, _at("pilot")),
     "approve": Transition(_approve, _at("submitted"), for_admins=True),
-    "decline": Transition(_decline, _at("submitted"), DeclineForm, for_admins=True),
+    "decline": Transition(
+        _ending(State.DECLINED), _at("submitted"), DeclineForm, for_admins=True, news="was declined"
+    ),
     "pause": Transition(
         lambda each: pauses.pause(each.campaign_id, PAUSED_BY_OWNER), _whose_campaign_is("running")
     ),
     "resume": Transition(_resume, _whose_campaign_is("paused")),
     "cancel": Transition(
-        lambda each: _end(each, State.CANCELLED), _at("pilot", "submitted", "running", "paused")
+        _ending(State.CANCELLED),
+        _at("pilot", "submitted", "running", "paused"),
+        EndingForm,
+        news="was cancelled by the operator",
     ),
     "budget": Transition(
         _set_budget, lambda each: each.live and _campaign(each).priced_spend is not None, BudgetForm
     ),
     "key": Transition(_set_key, lambda each: each.live, KeyForm),
     "publish": Transition(lambda each: _move(each, State.PUBLISHED), _at("finished")),
-    "withdraw": Transition(lambda each: _move(each, State.WITHDRAWN), _at("finished", "published")),
+    "withdraw": Transition(
+        _ending(State.WITHDRAWN),
+        _at("finished", "published"),
+        EndingForm,
+        news="was withdrawn by the operator",
+    ),
 }
 
 
@@ -183,3 +201,5 @@ def take_step(viewer: Viewer | None, submission: Submission, name: str, data: An
                 f"That is not possible while the submission is {current.status}.", status=409
             )
         STEPS[name].take(current, **form.cleaned_data)
+        if STEPS[name].news and viewer != current.owner:
+            notify(current, STEPS[name].news, current.reason)

@@ -1,5 +1,4 @@
-import secrets
-from collections.abc import Callable
+import functools
 from typing import Any
 
 from django.contrib import messages
@@ -18,84 +17,44 @@ from benchmark.campaigns import forecast
 from benchmark.errors import Refused
 from benchmark.models import Campaign, Submission
 from benchmark.scoring.tallies import results_of
-from benchmark.submissions import entry, forms, keys, transitions, uploads
-from benchmark.submissions.connection import try_endpoint
+from benchmark.submissions import entry, filling, forms, transitions, uploads
 from benchmark.submissions.notices import pause_reason
 from benchmark.trials.grid import grid
-from sandbox.errors import InputError
 
-KEPT_KEY_SECONDS = 3600
 MAX_LIVE_CELLS = 12_000
+_FORM = "submissions/submit.html"
 
 
 @never_cache
 @sensitive_post_parameters()
 @require_http_methods(["GET", "POST"])
 def submit(request: HttpRequest) -> HttpResponse:
+    if request.method == "POST" and not request.user.is_authenticated:
+        return filling.keep_draft(request)
     uploading = request.GET.get("source") == "file"
-    context: dict[str, Any] = {"uploading": uploading, "boards": forms.open_boards().exists()}
-    if request.method == "GET" or not request.user.is_authenticated:
-        initial = {"ticket": secrets.token_hex(16), "board": request.GET.get("board")}
-        context["form"] = (forms.UploadForm if uploading else forms.SubmissionForm)(initial=initial)
-        status = 200 if request.method == "GET" else 403
-        return render(request, "submissions/submit.html", context, status=status)
-    data = _with_kept_key(request)
-    form: Any
-    testing = "test" in data
-    try:
-        if uploading:
-            form = forms.UploadForm(data, request.FILES, too_large=uploads.was_too_large(request))
-            if form.is_valid():
-                return _entered(request, form, entry.enter_file)
-        else:
-            form = forms.SubmissionForm(data)
-            if testing:
-                context["connected"] = _test(request, form)
-            elif form.is_valid():
-                return _entered(request, form, entry.enter_model)
-    except Refused as refusal:
-        form.add_error(refusal.field or None, str(refusal))
-    key = data.get("api_key", "").strip()
-    context |= {"form": form, "kept_key": key and keys.seal(key, request.user.pk)}
-    return render(request, "submissions/submit.html", context)
+    context = {"uploading": uploading, "boards": forms.open_boards().exists()}
+
+    def upload_form(*given: Any, **options: Any) -> forms.UploadForm:
+        return forms.UploadForm(*given, too_large=uploads.was_too_large(request), **options)
+
+    if uploading:
+        return filling.serve(request, upload_form, entry.enter_file, _FORM, context)
+    form = functools.partial(forms.SubmissionForm, viewer=request.user)
+    return filling.serve(request, form, entry.enter_model, _FORM, context)
 
 
-def _entered(request: HttpRequest, form: Any, enter: Callable[..., Submission]) -> HttpResponse:
-    if entry.sent_before(request.user, form):
-        messages.info(request, "This form had already been sent. It made this one submission.")
-    return redirect(enter(request.user, form))
-
-
-def _with_kept_key(request: Any) -> Any:
-    """A form that comes back with errors carries its key encrypted, so it need not be retyped."""
-    data = request.POST.copy()
-    if not data.get("api_key") and (kept := data.get("kept_key")):
-        try:
-            data["api_key"] = keys.unseal(kept, request.user.pk, KEPT_KEY_SECONDS)
-        except InputError as problem:
-            messages.error(request, str(problem))
-    return data
-
-
-def _test(request: HttpRequest, form: forms.SubmissionForm) -> str:
-    """Only the endpoint's fields need be right for this."""
-    for name in list(form.errors):
-        if name not in forms.EndpointForm.base_fields or name.startswith("price_"):
-            del form.errors[name]
-    if form.errors or form.agent is None:
-        return ""
-    return try_endpoint(request.user, form.agent, form.cleaned_data["api_key"])
-
-
-@login_required
 @require_safe
 def prices(request: HttpRequest) -> HttpResponse:
     """The price fields, filled in if the model is known. A submitter's own figures are kept."""
+    if not request.user.is_authenticated:
+        # The sign-in page would take the fields' place.
+        return HttpResponse(status=204)
     names = [f"price_{bucket}" for bucket in forms.BUCKETS]
     typed = {name: request.GET.get(name, "") for name in names}
     if any(typed.values()) and ",".join(typed.values()) != request.GET.get("listed"):
         return HttpResponse(status=204)
-    lookup = forms.PricesForm({n: request.GET.get(n) for n in ("provider", "model", "base_url")})
+    asked = {name: request.GET.get(name) for name in ("provider", "model", "base_url")}
+    lookup = forms.PricesForm(asked, viewer=request.user)
     rates = lookup.agent.rates if lookup.is_valid() and lookup.agent else None
     listed = {f"price_{b}": f"{getattr(rates, b):f}" if rates else "" for b in forms.BUCKETS}
     context = {"form": forms.PricesForm(initial=listed), "listed": ",".join(listed.values())}
@@ -117,6 +76,8 @@ def detail(request: HttpRequest, id: int) -> HttpResponse:
     submission = get_object_or_404(access.submissions(request.user), pk=id)
     context: dict[str, Any] = {
         "submission": submission,
+        "own": request.user == submission.owner,
+        "needs_approval": not transitions.is_trusted(submission.owner),
         "steps": transitions.steps_open_to(request.user, submission),
     }
     if campaign := submission.campaign:
@@ -141,8 +102,10 @@ def _progress(request: HttpRequest, submission: Submission, campaign: Campaign) 
     elif running:
         context["waiting"] = forecast.why_it_waits(campaign)
     if submission.status == "running":
-        context["seconds_left"] = forecast.seconds_left(campaign, report["missing_trials"])
-    elif submission.live and submission.status != "paused" and not running:
+        context["seconds_left"] = forecast.seconds_left(
+            campaign, report["missing_trials"], submission.running_since
+        )
+    if submission.status == "running" or (submission.live and not running):
         context["forecast"] = forecast.forecast(campaign)
     if access.may_inspect(request.user, campaign.board.suite):
         tasks = results_of(campaign).tasks[: MAX_LIVE_CELLS // report["trials_per_task"]]
@@ -158,6 +121,9 @@ def step(request: HttpRequest, id: int, name: str) -> HttpResponse:
     if name not in transitions.STEPS:
         raise Http404
     try:
+        ending = name in ("cancel", "withdraw") and request.user != submission.owner
+        if ending and not request.POST.get("reason", "").strip():
+            raise Refused("Give a reason, which is mailed to the submitter.")
         transitions.take_step(request.user, submission, name, request.POST)
         if name in ("key", "budget"):
             waits = name == "key" and "resume" in transitions.steps_open_to(

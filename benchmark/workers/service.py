@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator
 
 from django.db import connection
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
 
 from benchmark.campaigns import leases
 from benchmark.campaigns.database_threads import in_database, log_failure
-from benchmark.models import Campaign, Trial
+from benchmark.models import Campaign, Submission, Trial
 from benchmark.submissions.notices import report_stops
 from benchmark.submissions.uploads import Importer
 from benchmark.workers import embedded
@@ -65,6 +66,7 @@ def embedded_service() -> Iterator[None]:
     with embedded.exclusive("site", "the site is already up on this home"):
         for campaign_id in unsettled(submitted):
             leases.recover(campaign_id, everything=True)
+            Submission.objects.filter(campaign=campaign_id).update(running_since=timezone.now())
         try:
             with (
                 contextlib.closing(Importer()) as importer,

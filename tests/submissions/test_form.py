@@ -3,7 +3,7 @@ import re
 import pytest
 from django.contrib.auth.models import User
 
-from benchmark.models import Board, Campaign, Submission
+from benchmark.models import Campaign, Submission
 from tests.stand_in import Drop, Fail, Say
 from tests.submissions.labs import KEY, run, text_of
 
@@ -17,7 +17,7 @@ def value_of(page, name):
 
 
 def test_with_no_open_board_the_form_says_what_the_operator_must_do(lab):
-    assert "twentyfold board open" in text_of(lab.browser.get("/submit/"))
+    assert "Ask the operator to open one" in text_of(lab.browser.get("/submit/"))
 
 
 def test_errors_appear_by_field_and_keep_what_was_typed_but_never_show_the_key(lab, fields):
@@ -122,19 +122,6 @@ def test_quotas_limit_open_and_monthly_submissions(lab, fields, settings):
     lab.step(id, "cancel")
     lab.step(lab.submit(fields)["id"], "cancel")
     assert "30 days" in lab.submit(fields, 429)["detail"]
-
-
-def test_a_board_is_opened_and_closed_in_the_admin(operator, lab, board, house, fields):
-    form = {"version": board.suite_id, "trials": 2, "base_url": house.url}
-    form |= {"user_model": "openai-chat:u", "judge_model": "nonsense"}
-    add = "/admin/benchmark/board/add/"
-    assert "is not a model" in text_of(operator.browser.post(add, form))
-    sent = operator.browser.post(add, form | {"judge_model": "openai-chat:j"}, follow=True)
-    assert sent.redirect_chain, sent.context["errors"]
-    opened = Board.objects.get(trials_per_task=2)
-    assert lab.submit(fields | {"board": opened.slug})["board"] == opened.slug
-    operator.browser.post(f"/admin/benchmark/board/{opened.pk}/change/", {})
-    assert "board" in lab.submit(fields | {"board": opened.slug, "name": "Late"}, 400)
 
 
 @pytest.mark.django_db

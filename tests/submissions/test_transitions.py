@@ -36,7 +36,7 @@ def test_from_submitted_to_published_and_withdrawn(
     assert operator.step(id, "approve")["status"] == "running"
     run(id)
     assert lab.report(id)["outcomes"] == ALL_PASS and not stored_key(id)
-    assert events(mailoutbox) == ["was approved", "has finished"]
+    assert events(mailoutbox) == ["waits for approval", "was approved", "has finished"]
     assert not any(each.for_user or each.for_judge for each in model.requests)
     assert {each.body["temperature"] for each in model.requests} == {0.5}
     assert house.requests and KEY not in str(house.requests)
@@ -75,7 +75,7 @@ def test_declining_takes_a_reason_and_erases_the_key(lab, operator, fields, mail
     id = lab.submit(fields)["id"]
     assert "reason" in operator.step(id, "decline", 400)
     call_command("submission", "decline", id, "It is a duplicate.")
-    assert "It is a duplicate." in lab.page(id) and "It is a duplicate." in mailoutbox[0].body
+    assert "It is a duplicate." in lab.page(id) and "It is a duplicate." in mailoutbox[-1].body
     assert not stored_key(id)
 
 
@@ -110,7 +110,7 @@ def test_a_reached_budget_pauses_and_a_raised_one_finishes(lab, approved, model,
     run(id)
     assert lab.report(id)["outcomes"] == ALL_PASS
     assert Spend.objects.filter(role="agent").count() == len(model.requests) - 1
-    assert events(mailoutbox) == ["was approved", "is paused", "has finished"]
+    assert events(mailoutbox) == ["waits for approval", "was approved", "is paused", "has finished"]
 
 
 def test_a_reply_without_token_counts_pauses_but_is_no_dead_end(lab, approved, model, perfect):

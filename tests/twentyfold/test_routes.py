@@ -20,6 +20,8 @@ ROLES = ("anonymous", "submitter", "reviewer", "admin")
 SIGN_IN = "sign in"
 ANYONE = (200, 200, 200, 200)
 SIGNED_IN = (SIGN_IN, 200, 200, 200)
+ADMIN_PAGE = (SIGN_IN, 403, 403, 200)
+ADMIN_ACTION = (SIGN_IN, 403, 403, 302)
 
 # Marked "*": shows a task, a trace or a diff, so on a private suite it is for reviewers.
 # Marked "+": belongs to one campaign, so until that is published it is for admins.
@@ -28,7 +30,18 @@ ROUTES = [
     ("GET /healthz", "", ANYONE),
     ("GET /readyz", "", ANYONE),
     ("GET /metrics", "", (401, 403, 403, 200)),
-    ("GET /operations/", "", (SIGN_IN, 403, 403, 200)),
+    ("GET /operations/", "", ADMIN_PAGE),
+    ("GET /operations/boards/", "", ADMIN_PAGE),
+    ("GET /operations/boards/new/", "", ADMIN_PAGE),
+    ("GET /operations/boards/{board}/", "", ADMIN_PAGE),
+    ("POST /operations/boards/{board}/close/", "", ADMIN_ACTION),
+    # The board holds imports, so nothing can be run on it.
+    ("POST /operations/boards/{board}/start/", "", (SIGN_IN, 403, 403, 404)),
+    ("GET /operations/suites/", "", ADMIN_PAGE),
+    ("POST /operations/suites/unknown/mark/", "", (SIGN_IN, 403, 403, 404)),
+    ("POST /operations/suites/unknown/start/", "", (SIGN_IN, 403, 403, 404)),
+    ("GET /operations/people/", "", ADMIN_PAGE),
+    ("POST /operations/people/{person}/", "", ADMIN_ACTION),
     ("GET /suites/", "", ANYONE),
     # Only suites that can be run have a page.
     ("GET /suites/unknown/", "", (404, 404, 404, 404)),
@@ -64,8 +77,8 @@ ROUTES = [
     ("POST /audit/{item}/reopen/", "", (SIGN_IN, 403, 403, 302)),
     ("POST /tasks/{task}/retire/", "", (SIGN_IN, 403, 403, 302)),
     ("GET /submit/", "", ANYONE),
-    ("POST /submit/", "", (403, 200, 200, 200)),
-    ("GET /submit/prices/", "", SIGNED_IN),
+    ("POST /submit/", "", SIGNED_IN),
+    ("GET /submit/prices/", "", (204, 200, 200, 200)),
     ("GET /submissions/", "", SIGNED_IN),
     # It is the submitter's submission.
     ("GET /submissions/{submission}/", "", (SIGN_IN, 200, 404, 200)),
@@ -88,6 +101,8 @@ ROUTES = [
     ("GET /api/v1/boards/{board}/", "", ANYONE),
     ("GET /api/v1/campaigns/", "", ANYONE),
     ("GET /api/v1/campaigns/{campaign}/", "+", ANYONE),
+    ("GET /api/v1/tasks/{task}/material/", "*+", ANYONE),
+    ("GET /api/v1/trials/{trial}/material/", "*+", ANYONE),
     ("GET /api/v1/trials/", "", ANYONE),
     ("GET /api/v1/trials/{trial}/", "*+", ANYONE),
     ("POST /api/v1/trials/{trial}/disputes/", "*+", (401, 201, 201, 201)),
@@ -112,6 +127,7 @@ class Site:
         )
         self.names = {
             "submission": submission.pk,
+            "person": submission.owner_id,
             "board": self.campaign.board.slug,
             "campaign": self.campaign.slug,
             "task": trial.task_id,

@@ -2,13 +2,14 @@ from argparse import ArgumentParser
 
 from django.db.models import Count
 
-from benchmark.campaigns.boards import open_board
+from benchmark.campaigns import boards
 from benchmark.console import options as shared
-from benchmark.console.command import Actions, add_json_option, print_json
+from benchmark.console.command import Actions, add_json_option, note, print_json
 from benchmark.console.tables import print_table
 from benchmark.models import Board
+from benchmark.models.conditions import Conditions
 from benchmark.suites import registry
-from sandbox.errors import InputError
+from sandbox.errors import EndpointRefused, InputError, ProviderError
 
 
 class Command(Actions):
@@ -26,7 +27,9 @@ class Command(Actions):
 
     def do_open(self, options: shared.Options) -> None:
         suite = registry.current(options["suite"])
-        board = open_board(suite, shared.conditions_from(options, suite, None))
+        conditions = shared.conditions_from(options, suite, None)
+        _try_models(conditions)
+        board = boards.open_board(suite, conditions)
         if options["json"]:
             print_json({"slug": board.slug})
         else:
@@ -35,18 +38,29 @@ class Command(Actions):
             )
 
     def do_feature(self, options: shared.Options) -> None:
-        if not Board.objects.filter(slug=options["slug"]).update(featured=True):
+        if (board := Board.objects.filter(slug=options["slug"]).first()) is None:
             raise InputError(f"there is no board {options['slug']!r}; see twentyfold board list")
-        Board.objects.exclude(slug=options["slug"]).update(featured=False)
+        boards.feature(board)
         print(f"The front page now leads with {options['slug']}.")
 
     def do_list(self, options: shared.Options) -> None:
-        boards = Board.objects.annotate(size=Count("campaigns")).order_by("id")
+        sized = Board.objects.annotate(size=Count("campaigns")).order_by("id")
         columns = ("slug", "source", "task_count", "trials_per_task", "size", "is_open")
         names = ("slug", "source", "tasks", "trials_per_task", "campaigns", "open")
-        rows = list(boards.values_list(*columns))
+        rows = list(sized.values_list(*columns))
         if options["json"]:
             print_json([dict(zip(names, row, strict=True)) for row in rows])
         else:
             headings = ["Board", "Source", "Tasks", "Trials", "Campaigns", "Open"]
             print_table(headings, ((*row[:-1], "yes" if row[-1] else "no") for row in rows))
+
+
+def _try_models(conditions: Conditions) -> None:
+    """Only a refusal stops it: the site may have keys and a network that this shell lacks."""
+    for config, role in {c: r for r, c in boards.supporting_models(conditions).items()}.items():
+        try:
+            boards.try_model(config)
+        except EndpointRefused as refusal:
+            raise InputError(f"the {role}'s endpoint does not work: {refusal}") from None
+        except (InputError, ProviderError) as problem:
+            note(f"The {role} could not be tested from here: {problem}")

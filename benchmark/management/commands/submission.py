@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.contrib.auth.models import Group, User
+from django.contrib.auth.models import User
 
 from benchmark.console.command import Actions, add_json_option, print_json
 from benchmark.console.tables import print_table
@@ -20,9 +20,12 @@ class Command(Actions):
         approve = self.action(parser, "approve", "Let a submission run, or be published.")
         decline = self.action(parser, "decline", "Turn a submission down.")
         reading = self.action(parser, "import", "Read an uploaded file. The site does this itself.")
-        for each in (approve, decline, reading):
+        cancel = self.action(parser, "cancel", "Stop a submission for good.")
+        withdraw = self.action(parser, "withdraw", "Take a submission off its board for good.")
+        for each in (approve, decline, reading, cancel, withdraw):
             each.add_argument("id", type=int, metavar="ID")
-        decline.add_argument("reason", metavar="REASON")
+        for each in (decline, cancel, withdraw):
+            each.add_argument("reason", metavar="REASON", help="mailed to the submitter")
         trust = self.action(parser, "trust", "Approve a user's submissions automatically.")
         trust.add_argument("name", metavar="USER")
         trust.add_argument("--revoke", action="store_true")
@@ -45,6 +48,12 @@ class Command(Actions):
     def do_decline(self, options: dict[str, Any]) -> None:
         _take("decline", options)
 
+    def do_cancel(self, options: dict[str, Any]) -> None:
+        _take("cancel", options)
+
+    def do_withdraw(self, options: dict[str, Any]) -> None:
+        _take("withdraw", options)
+
     def do_import(self, options: dict[str, Any]) -> None:
         if (submission := _find(options["id"])).state != Submission.State.IMPORTING:
             raise InputError(f"submission {submission.pk} has no file waiting")
@@ -53,8 +62,7 @@ class Command(Actions):
     def do_trust(self, options: dict[str, Any]) -> None:
         if (user := User.objects.filter(username=options["name"]).first()) is None:
             raise InputError(f"there is no user {options['name']!r}")
-        trusted, _ = Group.objects.get_or_create(name=transitions.TRUSTED)
-        (user.groups.remove if options["revoke"] else user.groups.add)(trusted)
+        transitions.set_trusted(user, not options["revoke"])
         print(f"{user}'s submissions {'need' if options['revoke'] else 'need no'} approval.")
 
     def do_rekey(self, options: dict[str, Any]) -> None:

@@ -9,6 +9,7 @@ from benchmark.console.command import Command as Base
 from benchmark.console.command import bounded
 from benchmark.transfer.published import ensure_published
 from benchmark.workers.demo import run_demo
+from benchmark.workers.references import fill_in_references
 from benchmark.workers.service import embedded_service
 from sandbox.errors import InputError
 from twentyfold import server
@@ -25,12 +26,13 @@ class Command(Base):
         if settings.PRODUCTION:
             raise InputError("with DATABASE_URL and REDIS_URL set, use twentyfold serve and worker")
         stop = threading.Event()
-        demo = threading.Thread(target=run_demo, args=[stop])
+        chores = [fill_in_references] if no_demo else [fill_in_references, run_demo]
+        threads = [threading.Thread(target=chore, args=[stop]) for chore in chores]
         with embedded_service():
             listener = server.listen("127.0.0.1", port)
             ensure_published()
-            if not no_demo:
-                demo.start()
+            for thread in threads:
+                thread.start()
             print(f"Twentyfold is at {settings.SITE_URL}/", flush=True)
             if path := first_sign_in_path():
                 print(f"Sign in as the admin, once: {settings.SITE_URL}{path}", flush=True)
@@ -38,5 +40,5 @@ class Command(Base):
                 server.serve(listener)
             finally:
                 stop.set()
-                if demo.is_alive():
-                    demo.join()
+                for thread in threads:
+                    thread.join()

@@ -1,22 +1,21 @@
-"""What an operator watches: health, readiness, metrics, and the page of workers and queues."""
+"""What an operator watches: health, readiness and metrics."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from django.conf import settings
 from django.db import DatabaseError, connection
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Sum
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
 from drf_spectacular.utils import extend_schema
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from rest_framework.decorators import api_view, permission_classes
 from rest_framework.permissions import IsAdminUser
 
-from accounts.guards import admin_required
 from benchmark.models import Campaign, Trial, WorkerHeartbeat
 from review.models import Item
+from twentyfold.operations import waiting
 
 
 def health(request: HttpRequest) -> JsonResponse:
@@ -55,13 +54,6 @@ def _redis_answers() -> bool:
         return False
 
 
-def _queues() -> Any:
-    """The unfinished campaigns, each with its trials counted by status."""
-    counts = {name: Count("trials", filter=Q(trials__status=name)) for name in Trial.Status.values}
-    unfinished = Campaign.objects.filter(status__in=("running", "paused"))
-    return unfinished.select_related("board__suite").annotate(**counts).order_by("-status", "id")
-
-
 class _Gauges:
     """Read from the database at each scrape, so that one site speaks for every worker."""
 
@@ -72,7 +64,7 @@ class _Gauges:
                 family.add_metric([key], value or 0)
             return family
 
-        queues = list(_queues().filter(status="running"))
+        queues = list(waiting.queues().filter(status="running"))
         trials = (
             (name, sum(getattr(each, name) for each in queues)) for name in Trial.Status.values
         )
@@ -93,16 +85,3 @@ class _Gauges:
 @permission_classes([IsAdminUser])
 def metrics(request: HttpRequest) -> HttpResponse:
     return HttpResponse(generate_latest(_Gauges()), content_type=CONTENT_TYPE_LATEST)
-
-
-@admin_required
-def overview(request: HttpRequest) -> HttpResponse:
-    workers = list(WorkerHeartbeat.objects.order_by("-seen_at"))
-    alive = list(WorkerHeartbeat.objects.alive())
-    context = {
-        "production": settings.PRODUCTION,
-        "workers": [(each, each in alive) for each in workers],
-        "held": {digest for each in alive for digest in each.digests},
-        "queues": _queues(),
-    }
-    return render(request, "operations.html", context)
