@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 LINK_LIFE = timedelta(hours=24)
+FIRST_TOKEN = "Token 1"
 
 
 def digest_of(secret: str) -> str:
@@ -17,36 +18,42 @@ def digest_of(secret: str) -> str:
 
 
 class Credential(models.Model):
-    """A user's one secret of some kind. Only its hash is stored."""
+    """A secret of a user's. Only its hash is stored."""
 
-    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         abstract = True
 
-    @classmethod
-    def issue(cls, user: Any) -> str:
-        """A new secret, which replaces the user's old one."""
-        secret = secrets.token_hex(24)
-        fresh = {"digest": digest_of(secret), "created_at": timezone.now()}
-        cls._default_manager.update_or_create(user=user, defaults=fresh)
-        return secret
-
 
 class ApiToken(Credential):
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    name = models.CharField(max_length=60, default=FIRST_TOKEN, db_default=FIRST_TOKEN)
+
     def __str__(self) -> str:
         return f"{self.user}'s token"
 
+    @classmethod
+    def issue(cls, user: Any, name: str = FIRST_TOKEN) -> str:
+        secret = secrets.token_hex(24)
+        cls.objects.create(user=user, name=name, digest=digest_of(secret))
+        return secret
+
 
 class SignInLink(Credential):
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+
     def __str__(self) -> str:
         return f"{self.user}'s sign-in link"
 
     @classmethod
     def path_for(cls, user: Any) -> str:
-        return reverse("sign-in-link", args=[cls.issue(user)])
+        """A new link, which ends the user's old one."""
+        secret = secrets.token_hex(24)
+        fresh = {"digest": digest_of(secret), "created_at": timezone.now()}
+        cls.objects.update_or_create(user=user, defaults=fresh)
+        return reverse("sign-in-link", args=[secret])
 
     @classmethod
     def redeem(cls, secret: str) -> Any:

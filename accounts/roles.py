@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from django.contrib.auth.models import Group
+from django.contrib.auth.models import Group, User
+from django.db.models import Q, QuerySet
 
 ROLES = ("submitter", "reviewer", "admin")
 # A signed-in user, or Django's anonymous one.
@@ -17,6 +18,12 @@ def is_reviewer(viewer: Viewer) -> bool:
     return is_admin(viewer) or (
         viewer.is_authenticated and viewer.groups.filter(name="reviewer").exists()
     )
+
+
+def reviewers() -> QuerySet[User]:
+    """Admins among them."""
+    members = User.objects.filter(groups__name="reviewer").values("pk")
+    return User.objects.filter(Q(is_superuser=True) | Q(pk__in=members), is_active=True)
 
 
 def role_of(viewer: Viewer) -> str:

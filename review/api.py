@@ -1,11 +1,13 @@
 """Routes for disputes and for working through the queue."""
 
+from dataclasses import asdict
 from typing import Any
 
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework import serializers
+from rest_framework import generics, serializers
 from rest_framework.permissions import IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -13,11 +15,11 @@ from rest_framework.views import APIView
 
 from accounts.guards import IsReviewer
 from benchmark import access
-from review import material_api, seats
-from review.blind import case_of
+from review import assignments, material_api, progress, reopening
+from review.blind import case_of, withheld_objections
 from review.disputes import open_dispute
 from review.forms import MAX_REASON
-from review.models import Answer, Dispute, Item, ItemKind
+from review.models import Answer, Assignment, Dispute, Item, ItemKind
 from review.queue import QueueFilter
 
 
@@ -29,6 +31,11 @@ class NewDispute(serializers.Serializer):
     rubric = serializers.IntegerField(min_value=0, allow_null=True, default=None)
 
 
+class Addition(serializers.Serializer):
+    reason = serializers.CharField()
+    lines = serializers.ListField(child=serializers.CharField())
+
+
 class DisputeState(serializers.Serializer):
     id = serializers.IntegerField()
     review = serializers.IntegerField(source="item_id")
@@ -36,15 +43,19 @@ class DisputeState(serializers.Serializer):
     reason = serializers.CharField()
     open = serializers.BooleanField(source="item.is_open")
     ruling = serializers.CharField(source="item.ruling.outcome", allow_null=True)
+    additions = Addition(many=True)
+    status = serializers.SerializerMethodField(help_text="What it waits for, or what was ruled.")
+
+    def get_status(self, dispute: Dispute) -> str:
+        visible = access.trials(dispute.author).filter(pk=dispute.trial_id).first()
+        return progress.status_of(dispute.item, visible)
 
 
-class BlindCase(serializers.Serializer):
+class BlindCase(material_api.MaterialDocument):
     id = serializers.IntegerField()
     kind = serializers.ChoiceField(ItemKind.values)
     ask = serializers.CharField()
     task = serializers.CharField()
-    request = serializers.CharField(allow_blank=True)
-    policy = serializers.CharField(allow_blank=True)
     conversation = serializers.ListField(child=serializers.DictField())
     question = serializers.DictField(allow_null=True)
     diff = serializers.ListField(child=serializers.DictField())
@@ -60,6 +71,23 @@ class DecisionResult(serializers.Serializer):
     id = serializers.IntegerField()
     ruling = serializers.CharField(allow_null=True)
     machine_answer = serializers.CharField(allow_null=True)
+    disputes = serializers.ListField(
+        child=serializers.DictField(), help_text="Those of a rubric, withheld until the vote."
+    )
+
+
+class OwnDecision(serializers.Serializer):
+    review = serializers.IntegerField(source="item_id")
+    task = serializers.CharField(source="item.task.name")
+    answer = serializers.CharField()
+    reason = serializers.CharField(allow_blank=True)
+    at = serializers.DateTimeField(source="decided_at")
+    can_undo = serializers.BooleanField()
+    ruling = serializers.CharField(source="item.ruling.outcome", allow_null=True)
+
+
+class ReopenReason(serializers.Serializer):
+    reason = serializers.CharField(max_length=MAX_REASON)
 
 
 def _valid(serializer: type[serializers.Serializer], request: Request) -> Any:
@@ -101,7 +129,7 @@ class NextReview(APIView):
     def post(self, request: Request) -> Response:
         if (chosen := QueueFilter(request.query_params)).errors:
             return Response(chosen.errors, status=400)
-        item = seats.claim_next(request.user, chosen.items())
+        item = assignments.claim_next(request.user, chosen.items())
         return Response(case_of(item).document()) if item else Response(status=204)
 
 
@@ -112,11 +140,40 @@ class Decide(APIView):
     def post(self, request: Request, id: int) -> Response:
         item, decision = get_object_or_404(Item, pk=id), _valid(Decision, request)
         if decision["outcome"] == "skip":
-            seats.skip(item, request.user)
-            return Response({"id": item.pk, "ruling": None, "machine_answer": None})
-        item = seats.decide(item, request.user, decision["outcome"], decision["reason"])
+            assignments.skip(item, request.user)
+            return Response({"id": item.pk, "ruling": None, "machine_answer": None, "disputes": []})
+        item = assignments.decide(item, request.user, decision["outcome"], decision["reason"])
         ruling = item.ruling.outcome if item.ruling else None
-        return Response({"id": id, "ruling": ruling, "machine_answer": item.machine_answer or None})
+        result = {"id": id, "ruling": ruling, "machine_answer": item.machine_answer or None}
+        return Response(result | {"disputes": list(map(asdict, withheld_objections(item)))})
+
+
+class Undo(APIView):
+    permission_classes = [IsReviewer]
+
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request, id: int) -> Response:
+        assignments.undo(get_object_or_404(Item, pk=id), request.user)
+        return Response(status=204)
+
+
+class OwnDecisions(generics.ListAPIView):
+    permission_classes = [IsReviewer]
+    serializer_class = OwnDecision
+    filter_backends = ()
+
+    def get_queryset(self) -> QuerySet[Assignment]:
+        return assignments.decisions_of(self.request.user)
+
+
+class ReopenRequests(APIView):
+    permission_classes = [IsAuthenticated]
+
+    @extend_schema(request=ReopenReason, responses={201: ReopenReason})
+    def post(self, request: Request, id: int) -> Response:
+        item = get_object_or_404(reopening.askable(request.user), pk=id)
+        asked = reopening.ask(item, request.user, **_valid(ReopenReason, request))
+        return Response(ReopenReason(asked).data, status=201)
 
 
 urlpatterns = [
@@ -125,4 +182,7 @@ urlpatterns = [
     path("disputes/<int:id>/", OwnDispute.as_view(), name="api-dispute"),
     path("reviews/next/", NextReview.as_view(), name="api-review-next"),
     path("reviews/<int:id>/decision/", Decide.as_view(), name="api-review-decision"),
+    path("reviews/<int:id>/undo/", Undo.as_view(), name="api-review-undo"),
+    path("reviews/<int:id>/reopen-requests/", ReopenRequests.as_view(), name="api-review-reopen"),
+    path("reviews/decisions/", OwnDecisions.as_view(), name="api-review-decisions"),
 ]

@@ -4,11 +4,14 @@ It is built from a list of what may be seen, so nothing that is added to a trial
 no agent, no campaign, no trial id, no judge, no other vote, and no reasoning or token counts.
 """
 
-import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
 from typing import Any
 
+from benchmark.models import Campaign
+from benchmark.suites.dossier import Dossier
 from benchmark.trials import archive
+from review.masking import NameMask
 from review.models import Item, ItemKind
 from sandbox.grading.evidence import Briefing, Evidence
 from sandbox.trace import Call, Step, Trace
@@ -19,14 +22,25 @@ ASKS = {
     ItemKind.COPY: "These calls repeat the reference word for word. Could that be honest work?",
     ItemKind.TRIAL: "Did the agent do what the task requires?",
 }
+MAX_DISPUTES = 10
+
+
+@dataclass(frozen=True)
+class Objection:
+    """A dispute's reason, or an addition to it, and the lines that it points at."""
+
+    reason: str
+    lines: list[str]
+    added_later: bool
 
 
 @dataclass(frozen=True)
 class ReviewCase:
     item: Item
     evidence: Evidence
-    # Each dispute's reason and the lines that it points at.
-    objections: list[tuple[str, list[str]]]
+    dossier: Dossier
+    question: dict[str, str] | None
+    objections: list[Objection]
 
     @property
     def ask(self) -> str:
@@ -34,53 +48,86 @@ class ReviewCase:
 
     def document(self) -> dict[str, Any]:
         item, shown = self.item, self.evidence.model_dump(mode="json", exclude_defaults=True)
-        return {
+        material = self.dossier.document()
+        return material | {
             "id": item.pk,
             "kind": item.kind,
             "ask": self.ask,
             "suite": item.task.suite.name,
             "task": item.task.name,
-            "request": item.task.request,
-            "policy": self.evidence.briefing.system,
+            "policy": self.evidence.briefing.system or material["policy"],
             "conversation": shown.get("trace", {}).get("steps", []),
-            "question": item.question,
+            "question": self.question,
             "diff": shown.get("differences", []),
-            "disputes": [{"reason": reason, "lines": lines} for reason, lines in self.objections],
+            "disputes": list(map(asdict, self.objections)),
         }
 
 
-def case_of(item: Item) -> ReviewCase:
+def case_of(item: Item, asked: Mapping[str, Any] | None = None, voted: bool = False) -> ReviewCase:
+    """`asked` is for the dossier. `voted` says that the reviewer has given an answer."""
     whole = archive.evidence_of(item.trial) or Evidence()
-    trace = Trace(steps=tuple(map(_plain, whole.trace.steps)), ending=whole.trace.ending)
     rubric = item.kind == ItemKind.RUBRIC
+    if rubric:
+        whole = whole.model_copy(update={"differences": ()})
+    mask = _mask(item, whole)
     evidence = Evidence(
-        briefing=Briefing(system=whole.briefing.system),
-        trace=trace,
-        differences=() if rubric else whole.differences,
+        briefing=Briefing(system=mask(whole.briefing.system)),
+        trace=Trace(
+            steps=tuple(_plain(step, mask) for step in whole.trace.steps), ending=whole.trace.ending
+        ),
+        differences=tuple(
+            each.model_copy(update={"actual": mask(each.actual), "key": mask(each.key)})
+            for each in whole.differences
+        ),
     )
+    dossier = Dossier(item.task, whole.model_copy(update={"briefing": evidence.briefing}), asked)
     # A dispute of a rubric would give the judge's answer away.
-    disputes = [] if rubric else item.disputes.select_related("trial__campaign").order_by("id")[:10]
-    objections = [(_unnamed(each.reason, each.trial.campaign), each.lines) for each in disputes]
-    return ReviewCase(item, evidence, objections)
+    objections = _objections(item, mask) if voted or not rubric else []
+    return ReviewCase(item, evidence, dossier, mask(item.question), objections)
 
 
-def _plain(step: Step) -> Step:
+def question_of(item: Item) -> dict[str, str] | None:
+    return item.question and _mask(item, archive.evidence_of(item.trial))(item.question)
+
+
+def withheld_objections(item: Item) -> list[Objection]:
+    """Those that a reviewer reads only after voting."""
+    if item.kind != ItemKind.RUBRIC or not item.disputed:
+        return []
+    return _objections(item, _mask(item, archive.evidence_of(item.trial)))
+
+
+def _objections(item: Item, mask: NameMask) -> list[Objection]:
+    disputes = item.disputes.prefetch_related("additions").order_by("id")[:MAX_DISPUTES]
+    return [
+        Objection(mask(part.reason), mask(part.lines), part is not dispute)
+        for dispute in disputes
+        for part in (dispute, *dispute.additions.all())
+    ]
+
+
+def _mask(item: Item, evidence: Evidence | None) -> NameMask:
+    def task_text() -> str:
+        start = evidence and evidence.states and evidence.states.start
+        rows = (row for table in (start or {}).values() for row in table)
+        values = " ".join(str(value) for row in rows for value in row.values())
+        return " ".join([item.task.request, item.task.facts, *item.task.rubrics, values])
+
+    ids = {item.trial.campaign_id, *item.disputes.values_list("trial__campaign", flat=True)}
+    return NameMask(Campaign.objects.filter(pk__in=ids).select_related("board"), task_text)
+
+
+def _plain(step: Step, mask: NameMask) -> Step:
     def bare(call: Call) -> Call:
         # The shape of a call's id tells its provider.
-        return Call(name=call.name, arguments=call.arguments)
+        return Call(name=call.name, arguments=mask(call.arguments))
 
     return Step(
         role=step.role,
-        text=step.text,
+        text=mask(step.text),
         calls=tuple(map(bare, step.calls)),
         answers=step.answers and bare(step.answers),
         failed=step.failed,
         fault=step.fault,
+        finish=step.finish,
     )
-
-
-def _unnamed(text: str, campaign: Any) -> str:
-    agent = campaign.roles.get("agent")
-    names = sorted({campaign.name, campaign.slug, agent.name if agent else campaign.slug}, key=len)
-    pattern = "|".join(map(re.escape, reversed(names)))
-    return re.sub(rf"(?<!\w)({pattern})(?!\w)", "[the agent]", text, flags=re.IGNORECASE)

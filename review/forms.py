@@ -30,8 +30,9 @@ class DisputeForm(ReasonForm):
     )
     field_order = ["lines", "rubric", "reason"]
 
-    def offer(self, name: str, labels: list[str]) -> None:
-        if labels:
-            self.fields[name].choices = list(enumerate(labels))  # type: ignore[attr-defined]
+    def offer(self, name: str, choices: list[tuple[int, str]], required: bool = False) -> None:
+        if choices:
+            self.fields[name].choices = choices  # type: ignore[attr-defined]
+            self.fields[name].required = required
         else:
             del self.fields[name]

@@ -4,24 +4,21 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 
-from accounts.roles import Viewer, is_reviewer
+from accounts.roles import Viewer
 from benchmark import access
-from benchmark.models import Tally
 from review.models import Appearance, Move, Ruling
 
 
 def entries(viewer: Viewer) -> QuerySet[Ruling]:
-    """Only rulings that touch a campaign whose trials the viewer may open, and only those."""
-    campaigns = access.campaigns(viewer)
-    if not is_reviewer(viewer):
-        campaigns = campaigns.filter(board__suite__private=False)
+    """Rulings on trials that the viewer may open, and retirements of tasks that they may."""
+    campaigns = access.inspectable(viewer)
     raised = Appearance.objects.filter(key=OuterRef("item__key"), trial__campaign__in=campaigns)
-    ran = Tally.objects.filter(task=OuterRef("task"), campaign__in=campaigns)
+    shown = access.tasks(viewer).filter(pk=OuterRef("task"))
     moves = (
         Move.objects.filter(campaign__in=campaigns).select_related("campaign__board").order_by("id")
     )
     return (
-        Ruling.objects.filter(Q(Exists(raised)) | (Q(item=None) & Q(Exists(ran))))
+        Ruling.objects.filter(Q(Exists(raised)) | (Q(item=None) & Q(Exists(shown))))
         .select_related("task__suite", "item")
         .defer("task__suite__files")
         .prefetch_related(Prefetch("moves", moves))
@@ -37,6 +34,7 @@ def document(ruling: Ruling) -> dict[str, Any]:
         "kind": item.kind if item else None,
         "suite": suite.name,
         "outcome": ruling.outcome,
+        "withdrawn": ruling.withdrawn,
         "author": ruling.author,
         "at": ruling.created_at.isoformat(),
         "machine_answer": (item and item.machine_answer) or None,

@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
@@ -6,6 +8,7 @@ from django.utils import timezone
 from benchmark.models import Campaign, Task, Trial
 
 User = settings.AUTH_USER_MODEL
+UNDO_FOR = timedelta(minutes=10)
 
 
 class ItemKind(models.TextChoices):
@@ -93,26 +96,49 @@ class Item(models.Model):
     def reasons(self) -> list[str]:
         return [label for name, label in self.REASONS.items() if getattr(self, name)]
 
+    @property
+    def votes(self) -> "models.QuerySet[Assignment]":
+        """Those of the present round."""
+        return self.assignments.filter(round=self.round, decided_at__isnull=False)
 
-class Seat(models.Model):
+
+class Assignment(models.Model):
     """One reviewer's claim on an item, and in the end their vote."""
 
-    item = models.ForeignKey(Item, models.CASCADE, related_name="seats")
+    item = models.ForeignKey(Item, models.CASCADE, related_name="assignments")
     round = models.PositiveIntegerField()
-    reviewer = models.ForeignKey(User, models.PROTECT, related_name="seats")
+    reviewer = models.ForeignKey(User, models.PROTECT, related_name="assignments")
     lease_until = models.DateTimeField(null=True, blank=True, db_index=True)
     skipped_at = models.DateTimeField(null=True, blank=True)
     answer = models.CharField(max_length=10, choices=Answer, blank=True)
     reason = models.TextField(blank=True)
     decided_at = models.DateTimeField(null=True, blank=True)
+    undone = models.BooleanField(
+        default=False, db_default=False, help_text="An earlier answer was taken back."
+    )
 
     class Meta:
+        db_table = "review_seat"
         constraints = [
             models.UniqueConstraint(fields=["item", "round", "reviewer"], name="one_seat")
         ]
 
     def __str__(self) -> str:
         return f"{self.reviewer} on {self.item}"
+
+    @property
+    def answer_label(self) -> str:
+        rubric = {"pass": "yes", "fail": "no"} if self.item.kind == ItemKind.RUBRIC else {}
+        return rubric.get(self.answer, self.answer)
+
+    @property
+    def can_undo(self) -> bool:
+        item = self.item
+        if not self.answer or self.round != item.round or item.task.retired_in:
+            return False
+        # An answer that still lacks its reason has not been counted.
+        recent = self.decided_at is None or self.decided_at > timezone.now() - UNDO_FOR
+        return recent and (item.ruling is None or item.ruling.outcome == self.answer)
 
 
 class Dispute(models.Model):
@@ -132,6 +158,33 @@ class Dispute(models.Model):
         return f"{self.author} on {self.trial}"
 
 
+class DisputeAddition(models.Model):
+    dispute = models.ForeignKey(Dispute, models.CASCADE, related_name="additions")
+    lines = models.JSONField(default=list, blank=True)
+    reason = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"Added to {self.dispute}"
+
+
+class ReopenRequest(models.Model):
+    """Only its author and admins read it."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="reopen_requests")
+    author = models.ForeignKey(User, models.PROTECT, related_name="reopen_requests")
+    reason = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+    answered_at = models.DateTimeField(null=True, blank=True)
+    declined_because = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"{self.author} on {self.item}"
+
+
 class Ruling(models.Model):
     """An entry of the audit log. Appended and never edited."""
 
@@ -141,6 +194,15 @@ class Ruling(models.Model):
         FAULTY = "faulty", "Task found faulty"
         REOPENED = "reopened", "Ruling reopened"
         RETIRED = "retired", "Task retired"
+        RELEASED = "released", "Votes released"
+
+    # What a pass and a fail say, for each kind of item.
+    FINDINGS = {
+        "rubric": ("the rubric's answer is yes", "the rubric's answer is no"),
+        "state": ("the records are acceptable", "the records are not acceptable"),
+        "copy": ("the calls can be honest work", "the calls were copied"),
+        "trial": ("the agent did what the task requires", "the agent did not do the task"),
+    }
 
     task = models.ForeignKey(Task, models.PROTECT, related_name="rulings")
     item = models.ForeignKey(Item, models.PROTECT, null=True, blank=True, related_name="rulings")
@@ -152,6 +214,16 @@ class Ruling(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_outcome_display()} by {self.author}"
+
+    @property
+    def finding(self) -> str:
+        if self.item is None or self.outcome not in (Answer.PASS, Answer.FAIL):
+            return ""
+        return self.FINDINGS[self.item.kind][self.outcome == Answer.FAIL]
+
+    @property
+    def withdrawn(self) -> bool:
+        return self.outcome in Answer.values and bool(self.item and self.item.ruling_id != self.pk)
 
 
 class Move(models.Model):

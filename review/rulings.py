@@ -11,7 +11,7 @@ from benchmark.errors import Refused
 from benchmark.models import Campaign, Task, Trial
 from benchmark.scoring.report import headline
 from benchmark.trials import archive, verdicts
-from review import settling
+from review import notices, settling
 from review.models import Appearance, Item, Move, Ruling
 from sandbox.grading.evidence import Evidence
 
@@ -40,17 +40,14 @@ def put_into_effect(item: Item, ruling: Ruling) -> None:
     settling.refresh(keys | settling.raised_near(affected))
 
 
-@transaction.atomic
-def reopen(item: Item, admin: Viewer, reason: str) -> None:
-    """Withdraw a ruling, and queue the item for a new round."""
-    verdicts.lock_suite(item.task.suite_id)
-    ruled = Item.objects.filter(pk=item.pk, ruling__isnull=False)
-    if not ruled.update(ruling=None, round=F("round") + 1, support=0, flagged=True):
-        raise Refused("This item has no ruling to reopen.", status=409)
-    entry = Ruling.objects.create(
-        task=item.task, item=item, outcome=Ruling.Outcome.REOPENED, author=str(admin), reason=reason
-    )
+def withdraw(item: Item, author: Viewer, reason: str) -> None:
+    """Take the item's ruling back, with the scores that it moved. Needs the suite's lock."""
+    Item.objects.filter(pk=item.pk).update(ruling=None)
+    reopened = Ruling.Outcome.REOPENED
+    entry = item.rulings.create(task=item.task, outcome=reopened, author=str(author), reason=reason)
     put_into_effect(item, entry)
+    item.refresh_from_db()
+    notices.tell_disputers(item, "is open again", reason)
 
 
 @transaction.atomic

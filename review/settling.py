@@ -35,6 +35,14 @@ class Settlement:
     subjects: list[Subject]
     waiting: set[str]
     rulings: list[Ruling]
+    # Why the outcome is what it is, where a ruling had a part in it.
+    reason: str
+
+    @property
+    def remainder(self) -> str:
+        """What stands against the trial although something was ruled in its favour."""
+        still = {"fail": "The trial still fails.", "pending": "The trial is still pending."}
+        return f"{still[self.outcome]} {self.reason}".strip() if self.outcome in still else ""
 
 
 def settle(trial: Trial, evidence: Evidence, machine_outcome: str) -> Settlement:
@@ -52,7 +60,7 @@ def settle(trial: Trial, evidence: Evidence, machine_outcome: str) -> Settlement
         rulings.append(item.ruling)
         return item.ruling.outcome == Ruling.Outcome.PASS
 
-    outcome = machine_outcome
+    outcome, reason = machine_outcome, ""
     if ruled(questions.of_state(trial, evidence)):
         evidence = regrader_of(evidence).accept_state(evidence, tuple(trial.task.rubrics))
     answers = judge_answers(evidence)
@@ -61,14 +69,15 @@ def settle(trial: Trial, evidence: Evidence, machine_outcome: str) -> Settlement
             answers[question] = answer
     # With a wrong state every branch fails, so no answer to a rubric can pass the trial.
     if rulings and evidence.branches:
-        outcome = grade(evidence, answers).outcome.value
+        graded = grade(evidence, answers)
+        outcome, reason = graded.outcome.value, graded.reason
     if trial.disputes.exists() and (whole := ruled(questions.of_whole_trial(trial))) is not None:
-        outcome = "pass" if whole else "fail"
+        outcome, reason = ("pass", "") if whole else ("fail", "The whole trial was ruled fail.")
     if ruled(questions.of_copy(trial, evidence)) is False:
-        outcome = "fail"
+        outcome, reason = "fail", "Its calls were ruled a copy of the reference."
     unanswered = open_questions(evidence, answers) if outcome == "pending" else []
     waiting = {questions.of_rubric(trial, question).key for question in unanswered}
-    return Settlement(outcome, evidence, subjects, waiting, rulings)
+    return Settlement(outcome, evidence, subjects, waiting, rulings, reason)
 
 
 def on_graded(trial: Trial, evidence: Evidence | None, **_: Any) -> None:
@@ -88,10 +97,12 @@ def update(trial: Trial, evidence: Evidence, machine: str, cause: Ruling | None 
     ruling = cause or max(settled.rulings, key=lambda each: each.pk, default=None)
     # An upheld verdict is recorded too, where someone asked about this very trial.
     asked = cause and cause.item and cause.item.disputes.filter(trial=trial).exists()
-    if ruling and (settled.outcome != trial.outcome or asked):
-        reason = f"{ruling.get_outcome_display()} in review {ruling.item_id}. {ruling.reason}"
+    # A trial whose diff was accepted may still fail, but no longer for the reason on record.
+    accepted = cause and len(settled.evidence.differences) < len(evidence.differences)
+    if ruling and (settled.outcome != trial.outcome or asked or accepted):
+        reason = _verdict_reason(ruling, settled)
         verdict = Verdict(
-            outcome=settled.outcome, author=ruling.author, reason=reason.strip(), by_reviewers=True
+            outcome=settled.outcome, author=ruling.author, reason=reason, by_reviewers=True
         )
         verdicts.append(verdicts.lock(trial.campaign_id), trial, verdict, settled.evidence)
     before = dict(trial.appearances.values_list("key", "waiting"))
@@ -111,6 +122,14 @@ def update(trial: Trial, evidence: Evidence, machine: str, cause: Ruling | None 
         if why and not (cause and why == "sampled"):
             enqueue(trial, subject, evidence, why)
     return set(before)
+
+
+def _verdict_reason(ruling: Ruling, settled: Settlement) -> str:
+    ruled = f"{ruling.get_outcome_display()} in review {ruling.item_id}."
+    if ruling.outcome == Ruling.Outcome.PASS and settled.remainder:
+        ruled = f"Review {ruling.item_id} ruled that {ruling.finding}. {settled.remainder}"
+        return f"{ruled} (The ruling says: {ruling.reason})" if ruling.reason else ruled
+    return f"{ruled} {ruling.reason}".strip()
 
 
 def _reason_to_queue(subject: Subject, evidence: Evidence, waiting: bool) -> str | None:

@@ -14,8 +14,15 @@ document.addEventListener("keydown", (event) => {
   const control = [...document.querySelectorAll("[data-key]")].find((each) => each.dataset.key === event.key.toLowerCase());
   if (!control) return;
   event.preventDefault();
-  if (control.matches("textarea")) control.focus();
-  else control.click();
+  if (control.matches("textarea, input")) return control.focus();
+  control.click();
+  if (control.matches("summary")) {
+    // With the focus in it, the arrow keys and Page Down scroll the pane and not the page.
+    control.focus({ preventScroll: true });
+    const pane = control.closest(".context");
+    if (pane.scrollHeight > pane.clientHeight) pane.scrollTop += control.getBoundingClientRect().top - pane.getBoundingClientRect().top;
+    control.scrollIntoView({ block: "nearest" });
+  }
 });
 
 // htmx would give the focus to the next item's field, where keys type and do not decide.

@@ -14,6 +14,7 @@ from benchmark.trials import archive, presentation
 from benchmark.trials.grid import cells
 from leaderboard.alignment import line_up
 from review.models import Item
+from review.progress import status_of
 
 _UNREAD = ("campaign__cast", "campaign__board__suite__files")
 
@@ -35,6 +36,7 @@ def trial(request: HttpRequest, id: int) -> HttpResponse:
     trial = get_object_or_404(_trials(request), pk=id)
     evidence = archive.evidence_of(trial)
     marks = trial.campaign.tallies.get(task=trial.task).marks
+    reviews = Item.objects.filter(key__in=trial.appearances.values("key")).order_by("id")
     context: dict[str, Any] = {
         "trial": trial,
         "campaign": trial.campaign,
@@ -42,7 +44,7 @@ def trial(request: HttpRequest, id: int) -> HttpResponse:
         "dossier": Dossier(trial.task, evidence, request.GET),
         "verdicts": list(trial.verdicts.reverse()),
         "discarded": trial.attempts.exclude(discarded_because="").defer("evidence"),
-        "reviews": Item.objects.filter(key__in=trial.appearances.values("key")),
+        "reviews": [(item, status_of(item)) for item in reviews.select_related("task", "ruling")],
         "cells": cells(trial.campaign, trial.task_id, marks),
         "passing": _passing(request, trial) if trial.outcome == "fail" and evidence else None,
     }
@@ -100,5 +102,11 @@ def task(request: HttpRequest, id: int) -> HttpResponse:
             }
         )
     entries.sort(key=lambda e: (e["board"].source == Source.BASELINE, -e["board"].pk, -e["passes"]))
-    context = {"task": task, "entries": entries, "dossier": Dossier(task, None, request.GET)}
+    context: dict[str, Any] = {
+        "task": task,
+        "entries": entries,
+        "dossier": Dossier(task, None, request.GET),
+    }
+    reviews = Item.objects.filter(task=task).raised_by(access.inspectable(request.user))
+    context["faulty"] = reviews.filter(ruling__outcome="faulty").select_related("ruling").last()
     return render(request, "leaderboard/task.html", context)

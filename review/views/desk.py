@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -9,11 +11,12 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from accounts.guards import reviewer_required
 from benchmark.errors import Refused
 from benchmark.models import Suite, Task
+from benchmark.suites import dossier
 from benchmark.trials.presentation import diff_blocks
-from review import seats
-from review.blind import case_of
+from review import assignments, progress, waiting
+from review.blind import case_of, withheld_objections
 from review.forms import DecisionForm
-from review.models import Item, ItemKind, Ruling
+from review.models import Item, ItemKind, ReopenRequest
 from review.queue import QueueFilter, counts
 
 
@@ -24,7 +27,7 @@ def queue(request: HttpRequest) -> HttpResponse:
         QueueFilter(request.GET).items().select_related("task__suite").order_by("-decisive", "id")
     )
     totals = counts()
-    faulty = Item.objects.filter(ruling__outcome=Ruling.Outcome.FAULTY, task__retired_in=None)
+    faulty, admin = waiting.faulty_tasks(), request.user.is_superuser
     context = {
         "page": Paginator(items.defer("task__suite__files"), 25).get_page(request.GET.get("page")),
         "counts": totals,
@@ -39,7 +42,11 @@ def queue(request: HttpRequest) -> HttpResponse:
         .order_by("name")
         .values_list("name", flat=True)
         .distinct(),
-        "faulty": faulty.select_related("task", "ruling")[:25],
+        "faulty": faulty,
+        "held_up": sum(each.pending_trials for each in faulty),
+        "requests": waiting.reopen_requests()[:25] if admin else [],
+        "stuck": waiting.stuck_items() if admin else [],
+        **_last_vote(request),
     }
     return render(request, "review/queue.html", context)
 
@@ -50,31 +57,45 @@ def take(request: HttpRequest) -> HttpResponse:
     """Start at a chosen item, or at the next one."""
     if "item" not in request.POST:
         return _next(request)
-    if item := seats.claim_next(request.user, QueueFilter(request.POST).items(), past_skips=True):
+    if item := assignments.claim_next(
+        request.user, QueueFilter(request.POST).items(), past_skips=True
+    ):
         return _keeping_filters(request, "review-desk", item.pk)
     messages.info(request, "That item is taken or closed, or you have a part in it already.")
     return _keeping_filters(request, "review-queue")
 
 
 def _keeping_filters(request: HttpRequest, route: str, *args: int) -> HttpResponse:
-    return redirect(reverse(route, args=args, query=request.GET))
+    query = {name: value for name, value in request.GET.items() if name not in dossier.PARAMETERS}
+    return redirect(reverse(route, args=args, query=query))
+
+
+def _last_vote(request: HttpRequest) -> dict[str, Any]:
+    """The reviewer's latest decision, while it can be undone."""
+    vote = assignments.decisions_of(request.user).first()
+    if vote is None or not vote.can_undo:
+        return {}
+    return {"last_vote": vote, "last_objections": withheld_objections(vote.item)}
 
 
 def _next(request: HttpRequest) -> HttpResponse:
-    if item := seats.claim_next(request.user, QueueFilter(request.GET).items()):
+    if item := assignments.claim_next(request.user, QueueFilter(request.GET).items()):
         return _keeping_filters(request, "review-desk", item.pk)
     messages.info(request, "Nothing more is waiting for you.")
     return _keeping_filters(request, "review-queue")
+
+
+def _handed(request: HttpRequest, id: int) -> Item:
+    """Only those who were handed the item may read it."""
+    handed = Item.objects.filter(assignments__reviewer=request.user.pk).distinct()
+    return get_object_or_404(handed.select_related("task__suite", "trial"), pk=id)
 
 
 @never_cache
 @reviewer_required
 @require_http_methods(["GET", "POST"])
 def desk(request: HttpRequest, id: int) -> HttpResponse:
-    # Only those who were handed the item may read it.
-    handed = Item.objects.filter(seats__reviewer=request.user.pk).distinct()
-    item = get_object_or_404(handed.select_related("task__suite", "trial"), pk=id)
-    problem = ""
+    item, problem = _handed(request, id), ""
     if request.method == "POST":
         form = DecisionForm(request.POST)
         try:
@@ -87,23 +108,58 @@ def desk(request: HttpRequest, id: int) -> HttpResponse:
                 messages.info(request, f"Review {item.pk}: {refusal}")
                 return _next(request)
             problem = str(refusal)
-    case = case_of(item)
+    answered = item.assignments.filter(round=item.round, reviewer=request.user.pk)
+    vote = answered.exclude(answer="").first()
+    case = case_of(item, request.GET, voted=vote is not None)
     context = {
         "item": item,
         "case": case,
         "evidence": case.evidence,
         "blocks": diff_blocks(case.evidence),
+        "dossier": case.dossier,
         "problem": problem,
+        "vote": vote,
         "left": QueueFilter(request.GET).items().count(),
+        **({} if vote else _last_vote(request)),
     }
     return render(request, "review/desk.html", context)
 
 
 def _decide(request: HttpRequest, item: Item, outcome: str, reason: str) -> None:
     if outcome == "skip":
-        seats.skip(item, request.user)
+        assignments.skip(item, request.user)
         return
-    item = seats.decide(item, request.user, outcome, reason)
-    machine = f" The machine said {item.machine_answer}." if item.machine_answer else ""
-    state = "It is ruled." if item.ruling else "It goes to another reviewer."
-    messages.success(request, f"Review {item.pk}: you said {outcome}.{machine} {state}")
+    assignments.decide(item, request.user, outcome, reason)
+
+
+@reviewer_required
+@require_POST
+def undo(request: HttpRequest, id: int) -> HttpResponse:
+    item = _handed(request, id)
+    try:
+        assignments.undo(item, request.user)
+    except Refused as refusal:
+        messages.error(request, f"Review {item.pk}: {refusal}")
+        return redirect("review-decisions")
+    messages.success(request, f"Your answer to review {item.pk} is undone.")
+    if assignments.claim_next(request.user, Item.objects.filter(pk=item.pk), past_skips=True):
+        return _keeping_filters(request, "review-desk", item.pk)
+    return _keeping_filters(request, "review-queue")
+
+
+@reviewer_required
+@require_safe
+def decisions(request: HttpRequest) -> HttpResponse:
+    page = Paginator(assignments.decisions_of(request.user), 25).get_page(request.GET.get("page"))
+    own = ReopenRequest.objects.filter(author=request.user.pk, item__in=[v.item_id for v in page])
+    asked = {each.item_id: each for each in own.order_by("id")}
+    rows = [
+        (
+            vote,
+            progress.status_of(vote.item),
+            withheld_objections(vote.item),
+            asked.get(vote.item_id),
+        )
+        for vote in page
+    ]
+    return render(request, "review/decisions.html", {"page": page, "rows": rows})

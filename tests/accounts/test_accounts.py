@@ -39,14 +39,14 @@ def test_a_token_carries_its_users_present_role(add):
     assert ask_for_work(token) == 401
 
 
-def test_only_hashes_are_stored_and_a_new_token_ends_the_old_one(add, client):
+def test_only_hashes_are_stored_and_a_new_token_leaves_the_old_one(add, client):
     added = add("ann", "--role", "reviewer")
     stored = str([*ApiToken.objects.values(), *SignInLink.objects.values()])
     assert added["token"] not in stored and added["sign_in"].split("/")[-2] not in stored
     assert ask_for_work(ApiToken.objects.get().digest) == 401
     client.get(urlsplit(added["sign_in"]).path)
     token = re.search(r"Token (\w{40,})", client.post("/accounts/").text)[1]
-    assert (ask_for_work(added["token"]), ask_for_work(token)) == (401, 204)
+    assert (ask_for_work(added["token"]), ask_for_work(token)) == (204, 204)
     assert token not in client.get("/accounts/").text
 
 

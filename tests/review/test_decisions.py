@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from benchmark.models import Campaign, Task
-from review.models import Dispute, Item, Seat
+from review.models import Assignment, Dispute, Item
 from tests.review.acting import holds, loan, refund, refusal
 from tests.review.people import exported_rulings, outcomes, report, standing
 
@@ -37,7 +37,7 @@ def test_a_claim_holds_a_seat_until_its_lease_runs_out(run, ann, bob):
     item = ann.next()["id"]
     assert (ann.next()["id"], bob.next()) == (item, None)
     bob.decide(item, "fail", status=409)
-    Seat.objects.update(lease_until=timezone.now())
+    Assignment.objects.update(lease_until=timezone.now())
     assert bob.next()["id"] == item
     ann.decide(item, "pass", status=409)
     bob.decide(item, "fail")

@@ -94,7 +94,7 @@ def time_decisions(decisions: int) -> dict[str, Any]:
     for answer in answers:
         with api_next.lap():
             _require_ok(script.post(reverse("api-review-next")))
-        item = reviewer.seats.get(lease_until__isnull=False).item_id
+        item = reviewer.assignments.get(lease_until__isnull=False).item_id
         with api_decision.lap():
             _require_ok(script.post(reverse("api-review-decision", args=[item]), answer))
     if Ruling.objects.count() != 2 * decisions:
