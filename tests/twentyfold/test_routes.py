@@ -8,7 +8,7 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve
 
 from benchmark.models import Campaign
-from review import seats
+from review import assignments
 from review.disputes import open_dispute
 from review.models import Item
 from tests.installation import ROOT
@@ -70,6 +70,11 @@ ROUTES = [
     # The reviewer holds the item, and the admin does not.
     ("GET /review/{item}/", "", (SIGN_IN, 403, 200, 404)),
     ("POST /review/{item}/", "", (SIGN_IN, 403, 302, 404)),
+    ("GET /review/decisions/", "", (SIGN_IN, 403, 200, 200)),
+    ("POST /review/{item}/undo/", "", (SIGN_IN, 403, 302, 404)),
+    ("POST /audit/{item}/request/", "*", (SIGN_IN, 302, 302, 302)),
+    ("POST /audit/{item}/decline/", "", ADMIN_ACTION),
+    ("POST /disputes/{dispute}/add/", "", (SIGN_IN, 302, 404, 404)),
     ("GET /audit/", "", ANYONE),
     ("GET /audit/rulings.jsonl", "", ANYONE),
     ("GET /audit/agreement/", "", ANYONE),
@@ -92,6 +97,8 @@ ROUTES = [
     ("GET /admin/benchmark/submission/{submission}/change/", "", (302, 302, 302, 200)),
     ("GET /accounts/", "", SIGNED_IN),
     ("POST /accounts/", "", SIGNED_IN),
+    ("POST /accounts/tokens/0/revoke/", "", (SIGN_IN, 404, 404, 404)),
+    ("POST /accounts/correct-email/", "", (302, 302, 302, 302)),
     ("GET /accounts/login/", "", (200, 302, 302, 302)),
     ("GET /accounts/link/unknown/", "", (403, 403, 403, 403)),
     ("GET /admin/review/ruling/", "", (302, 302, 302, 200)),
@@ -108,6 +115,9 @@ ROUTES = [
     ("POST /api/v1/trials/{trial}/disputes/", "*+", (401, 201, 201, 201)),
     # It is the submitter's dispute.
     ("GET /api/v1/disputes/{dispute}/", "", (401, 200, 404, 404)),
+    ("GET /api/v1/reviews/decisions/", "", (401, 403, 200, 200)),
+    ("POST /api/v1/reviews/{item}/undo/", "", (401, 403, 409, 409)),
+    ("POST /api/v1/reviews/{item}/reopen-requests/", "*", (401, 409, 409, 409)),
     ("POST /api/v1/reviews/next/", "", (401, 403, 200, 204)),
     ("POST /api/v1/reviews/{item}/decision/", "", (401, 403, 200, 409)),
 ]
@@ -121,7 +131,7 @@ class Site:
         trial, passing = self.campaign.trials.filter(task__name="refund").order_by("number")
         self.people = {role: Person(role, role) for role in ROLES[1:]}
         dispute = open_dispute(trial, self.people["submitter"].user, "It is right.")
-        seats.claim_next(self.people["reviewer"].user, Item.objects.all())
+        assignments.claim_next(self.people["reviewer"].user, Item.objects.all())
         submission = self.people["submitter"].user.submissions.create(
             name="Heron", state="submitted", upload={}
         )
@@ -152,7 +162,7 @@ class Site:
 
     def check(self, expected):
         found = {route: tuple(self.answer(route, role) for role in ROLES) for route in expected}
-        assert found == expected
+        assert {route: got for route, got in found.items() if got != expected[route]} == {}
 
 
 @pytest.fixture

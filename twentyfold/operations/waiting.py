@@ -34,7 +34,7 @@ def stuck() -> QuerySet[Campaign]:
 
 
 def count() -> int:
-    return approvals().count() + stuck().count() + len(reviews.faulty_tasks())
+    return approvals().count() + stuck().count() + reviews.count()
 
 
 def queues() -> Any:
@@ -58,6 +58,8 @@ def overview(request: HttpRequest) -> HttpResponse:
         "approvals": approvals(),
         "stuck": [(each, full_reason(each) or forecast.holdup(each)) for each in stuck()],
         "faulty": reviews.faulty_tasks(),
+        "requests": reviews.reopen_requests(),
+        "undecidable": reviews.stuck_items(),
         "production": settings.PRODUCTION,
         "workers": [(each, each in alive) for each in WorkerHeartbeat.objects.order_by("-seen_at")],
         "held": _held(),

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.conf import settings
 
-from accounts.local_admin import first_sign_in_path
+from accounts.local_admin import how_to_sign_in
 from benchmark.console.command import Command as Base
 from benchmark.console.command import bounded
 from benchmark.transfer.published import ensure_published
@@ -34,8 +34,7 @@ class Command(Base):
             for thread in threads:
                 thread.start()
             print(f"Twentyfold is at {settings.SITE_URL}/", flush=True)
-            if path := first_sign_in_path():
-                print(f"Sign in as the admin, once: {settings.SITE_URL}{path}", flush=True)
+            print(how_to_sign_in(), flush=True)
             try:
                 server.serve(listener)
             finally:
