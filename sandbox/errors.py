@@ -23,10 +23,13 @@ class Cause(enum.Enum):
 
     KEY = "key", "a refused key"
     CREDIT = "credit", "no credit"
+    SPEND_CAP = "spend_cap", "a spend cap or usage limit"
     UNKNOWN_MODEL = "unknown_model", "an unknown model"
     REDIRECT = "redirect", "a redirect"
     ADDRESS = "address", "a forbidden address"
     REJECTED = "rejected", "a rejected request"
+    MODERATION = "moderation", "a prompt refused by moderation"
+    REPLY_LIMIT = "reply_limit", "a reply limit that is too high for the model"
     CONTEXT_FULL = "context_full", "a full context"
     RATE_LIMIT = "rate_limit", "a rate limit"
     SERVER = "server", "a server error"
@@ -40,7 +43,15 @@ class Cause(enum.Enum):
 
 _ADVICE = {
     Cause.KEY: "; check the key",
+    Cause.CREDIT: "; the account has no credit",
+    Cause.SPEND_CAP: "; the account has reached a spend cap or usage limit, so raise it or wait",
     Cause.UNKNOWN_MODEL: "; check the model's name and the base URL",
+}
+# These hold for one request, however often it is sent.
+REJECTIONS = {
+    Cause.REJECTED: "rejected the request",
+    Cause.MODERATION: "refused this prompt in moderation",
+    Cause.REPLY_LIMIT: "has no room for so long a reply; lower --max-output-tokens",
 }
 _IN_TRANSIT = (Cause.CONNECTION, Cause.CERTIFICATE, Cause.TOO_SLOW, Cause.TOO_LARGE)
 
@@ -78,8 +89,8 @@ class ProviderError(Exception):
             return f"{self.spec} failed {self.attempts} times in a row: {detail}"
         if self.spec and self.status and isinstance(self, EndpointRefused):
             return f"{self.spec} was refused{_ADVICE.get(self.cause, '')} ({detail})"
-        if self.spec and self.cause is Cause.REJECTED:
-            return f"{self.spec} rejected the request ({detail})"
+        if self.spec and self.cause in REJECTIONS:
+            return f"{self.spec} {REJECTIONS[self.cause]} ({detail})"
         return detail
 
 

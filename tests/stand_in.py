@@ -11,6 +11,7 @@ from sandbox.agents.user import END
 from sandbox.grading import judge
 from sandbox.text import parse_json
 from sandbox.trace import DONE
+from tests import request_rules
 
 _call_numbers = count(1)
 
@@ -29,6 +30,12 @@ class Request:
     @property
     def results(self):
         return [text for role, text in self.messages if role == "tool"]
+
+    @property
+    def is_test(self):
+        """The ping or the preflight before a campaign starts, and no trial's request."""
+        first = self.messages[0][1] if self.messages else ""
+        return "This is a connection test." in (self.system, first[:26])
 
     @property
     def for_judge(self):
@@ -63,7 +70,8 @@ class Drop:
 class StandIn:
     """`respond(request)` returns Say, Fail, Drop, or a body to send as it is.
 
-    With `record=False` no request is kept, which a long campaign needs.
+    A request that the real provider would refuse fails the test when the block ends.
+    With `record=False` no request is kept or checked, which a long campaign needs.
     """
 
     def __init__(self, respond, key=None, record=True):
@@ -71,6 +79,7 @@ class StandIn:
         self.key = key
         self.record = record
         self.requests = []
+        self.unchecked = []
 
     def __enter__(self):
         self._server = _Server(("127.0.0.1", 0), _Handler)
@@ -82,6 +91,9 @@ class StandIn:
     def __exit__(self, *_):
         self._server.shutdown()
         self._server.server_close()
+        # Only now, since importing an SDK's types would count as the time of a reply.
+        for request in self.unchecked:
+            request_rules.check(*request)
 
 
 def in_turn(*replies):
@@ -137,6 +149,7 @@ class _Handler(BaseHTTPRequestHandler):
         request = Request(body["model"], *read(body), tools, body, headers)
         if stand_in.record:
             stand_in.requests.append(request)
+            stand_in.unchecked.append((self.path, body, headers))
         key = headers.get("x-api-key") or headers.get("authorization", "").removeprefix("Bearer ")
         if stand_in.key is not None and key != stand_in.key:
             return self._send(401, {"error": {"message": f"Incorrect API key provided: {key}"}})
@@ -219,7 +232,7 @@ def _read_responses(body):
             messages.append(("tool", item["output"]))
         elif "role" in item:
             messages.append((item["role"], _text(item["content"])))
-        elif item["type"] == "function_call" and messages[-1][0] != "assistant":
+        elif item["type"] == "function_call" and messages and messages[-1][0] != "assistant":
             messages.append(("assistant", ""))
     return _apart(messages)
 

@@ -9,6 +9,7 @@ from sandbox.errors import InputError, ProviderError
 from sandbox.providers.addresses import AddressPolicy
 from sandbox.providers.config import ModelConfig
 from sandbox.providers.endpoint import Endpoint, MeteredModel, RetryPolicy
+from sandbox.providers.metering import BilledUsage
 from sandbox.trace import Step, Tool, Usage
 
 _PING = Tool(
@@ -26,10 +27,24 @@ def address_policy() -> AddressPolicy:
 
 
 def retry_policy() -> RetryPolicy:
-    return RetryPolicy(first_wait=settings.RETRY_SECONDS, reply_seconds=settings.REPLY_SECONDS)
+    return RetryPolicy(
+        first_wait=settings.RETRY_SECONDS,
+        reply_seconds=settings.REPLY_SECONDS,
+        rate_limit_seconds=900 * settings.RETRY_SECONDS,
+    )
+
+
+def brief_retries() -> RetryPolicy:
+    """For a test that someone is waiting for. It outlasts a limit for each minute."""
+    patience = 75 * settings.RETRY_SECONDS
+    return dataclasses.replace(
+        retry_policy(), attempts=3, longest_wait=20, rate_limit_seconds=patience
+    )
 
 
 def cost_of(config: ModelConfig, usage: Usage | None) -> float | None:
+    if isinstance(usage, BilledUsage):
+        return usage.billed
     return config.rates.cost(usage) if config.rates and usage else None
 
 
@@ -51,8 +66,16 @@ def probe(
     config: ModelConfig, key: str, with_tools: bool, brief: RetryPolicy | None = None
 ) -> tuple[Step, list[Charge]]:
     """Ping a model that the operator named. Raises InputError if that fails."""
-    brief = brief or dataclasses.replace(retry_policy(), attempts=3, longest_wait=20)
     try:
-        return ping(config, key, with_tools, brief)
+        return ping(config, key, with_tools, brief or brief_retries())
     except ProviderError as error:
-        raise InputError(str(error)) from None
+        raise InputError(explained(config, error)) from None
+
+
+def explained(config: ModelConfig, error: ProviderError) -> str:
+    if config.temperature is None or "temperature" not in error.message.lower():
+        return str(error)
+    return (
+        f"{error}. To send no temperature, leave out --temperature, "
+        "or give --user-temperature none and --judge-temperature none"
+    )

@@ -1,6 +1,7 @@
 """Stores what a trial came to, and deals with errors: outages, and the operator's retries."""
 
 import copy
+import dataclasses
 from collections.abc import Iterable
 
 from django.db import transaction
@@ -9,10 +10,15 @@ from django.utils import timezone
 
 from benchmark.campaigns.leases import Claim, requeue
 from benchmark.campaigns.pauses import pause
-from benchmark.campaigns.spending import agent_cost
+from benchmark.campaigns.spending import agent_totals
 from benchmark.models import Campaign, Pause, PauseCause, Trial, Verdict
+from benchmark.models.reply_counts import ReplyCounts
+from benchmark.scoring.errors import error_cause
 from benchmark.trials import archive, verdicts
-from sandbox.errors import ProviderError
+from sandbox.errors import Cause, ProviderError
+from sandbox.grading.evidence import Evidence
+from sandbox.providers.metering import undercounted
+from sandbox.trace import Finish
 from sandbox.trial import TrialResult
 
 # This many errors in a row are an outage, and no longer a string of results.
@@ -30,7 +36,11 @@ def finish(claim: Claim, result: TrialResult, packed: archive.Packed, verdict: V
         return
     trial.campaign, trial.task.suite = campaign, suite
     failed = verdict.outcome == "error"
-    trial.continuable = failed and result.continuable and trial.outages < MAX_OUTAGES
+    # Moderation has decided about this one prompt. That is no outage, and is not asked again.
+    flagged = isinstance(result.error, ProviderError) and result.error.cause is Cause.MODERATION
+    trial.continuable = (
+        failed and not flagged and result.continuable and trial.outages < MAX_OUTAGES
+    )
     if trial.continuable and campaign.error_streak >= OUTAGE_STREAK:
         trial.continuable, trial.outages = False, trial.outages + 1
         requeue(trial)
@@ -41,14 +51,34 @@ def finish(claim: Claim, result: TrialResult, packed: archive.Packed, verdict: V
     packed.attempt(trial, claim.serial).save()
     trial.finished_at = timezone.now()
     trial.faults = sum(bool(step.fault) for step in result.evidence.trace.steps)
-    trial.agent_cost = agent_cost(trial) if campaign.roles["agent"].rates else campaign.agent_cost
+    agent, (cost, tokens) = campaign.roles["agent"], agent_totals(trial)
+    trial.agent_cost = cost if agent.has_price else campaign.agent_cost
+    trial.error_cause = error_cause(result) if failed else ""
+    if not failed and not agent.scripted:
+        counts = campaign.replies + tokens + _replies(result.evidence, bool(agent.submitted))
+        campaign.reply_counts = dataclasses.asdict(counts)
+        campaign.save(update_fields=["reply_counts"])
     # Saving marks the object, and this transaction may be rolled back and tried again.
     verdicts.append(campaign, trial, copy.copy(verdict), result.evidence)
-    if campaign.status == Campaign.Status.RUNNING and (failed or campaign.error_streak):
+    if (
+        campaign.status == Campaign.Status.RUNNING
+        and not flagged
+        and (failed or campaign.error_streak)
+    ):
         campaign.error_streak = campaign.error_streak + 1 if failed else 0
         campaign.save(update_fields=["error_streak"])
         if campaign.error_streak >= OUTAGE_STREAK:
             _declare_outage(campaign, result, verdict.reason)
+
+
+def _replies(evidence: Evidence, submitted: bool) -> ReplyCounts:
+    briefing, steps = evidence.briefing, evidence.trace.steps
+    own = [step for step in steps if step.role == "agent"]
+    return ReplyCounts(
+        replies=len(own),
+        cut_off=sum(step.finish is Finish.LENGTH for step in own),
+        undercounted=len(list(undercounted(briefing.system, briefing.tools, steps, submitted))),
+    )
 
 
 def _declare_outage(campaign: Campaign, last: TrialResult, reason: str) -> None:

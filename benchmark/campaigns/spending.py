@@ -12,6 +12,7 @@ from django.db import connection, transaction
 
 from benchmark.campaigns.pauses import pause
 from benchmark.models import Campaign, Spend, Trial
+from benchmark.models.reply_counts import ReplyCounts
 from benchmark.trials import verdicts
 from sandbox.trace import Usage
 
@@ -66,5 +67,12 @@ def record(
 
 
 def agent_cost(trial: Trial) -> float | None:
-    costs = list(trial.spends.filter(role=Spend.Role.AGENT).values_list("cost", flat=True))
-    return None if None in costs else sum(cost or 0 for cost in costs)
+    return agent_totals(trial)[0]
+
+
+def agent_totals(trial: Trial) -> tuple[float | None, ReplyCounts]:
+    """The cost of a trial's agent, and its tokens."""
+    rows = list(trial.spends.filter(role=Spend.Role.AGENT).values_list("cost", *_TOKENS[:3]))
+    cost, fresh, read, written = (sum(row[at] or 0 for row in rows) for at in range(4))
+    tokens = ReplyCounts(prompt_tokens=fresh + read + written, cached_tokens=read)
+    return None if any(row[0] is None for row in rows) else cost, tokens

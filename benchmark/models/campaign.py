@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from benchmark.models.conditions import Conditions
 from benchmark.models.pause import Pause, PauseCause
+from benchmark.models.reply_counts import ReplyCounts
 from benchmark.models.suite import Suite, Task
 from benchmark.models.totals import Totals
 from sandbox.providers.config import ModelConfig
@@ -129,6 +130,7 @@ class Campaign(models.Model):
     user_cost = models.FloatField(null=True, default=0)
     judge_cost = models.FloatField(null=True, default=0)
     probe_cost = models.FloatField(null=True, default=0)
+    reply_counts = models.JSONField(null=True, blank=True, help_text="Of the agent's replies.")
     restarts = models.PositiveIntegerField(
         default=0, db_default=0, help_text="Attempts that were discarded and started afresh."
     )
@@ -159,6 +161,15 @@ class Campaign(models.Model):
     def reported(self) -> Totals | None:
         return None if self.totals is None else Totals.model_validate(self.totals)
 
+    @property
+    def replies(self) -> ReplyCounts:
+        return ReplyCounts(**self.reply_counts or {})
+
+    @property
+    def cost_is_doubtful(self) -> bool:
+        """A submitted endpoint counted too few tokens, so its cost is on no frontier."""
+        return bool(self.cast.get("agent", {}).get("submitted")) and self.replies.often_undercounted
+
     def counted_cost(self, retired: Iterable[float | None]) -> float | None:
         """The agent's spend, less what the retired tasks cost."""
         if self.agent_cost is None:
@@ -174,9 +185,10 @@ class Campaign(models.Model):
     @property
     def priced_spend(self) -> float | None:
         """What a budget can hold back: a submission may have a model that has no price."""
-        unpriced = {role for role, config in self.roles.items() if not config.rates}
-        roles = {"agent", "user", "judge", "probe"} - unpriced
-        costs = [getattr(self, f"{role}_cost") for role in roles]
+        unpriced = {role for role, config in self.roles.items() if not config.has_price}
+        costs = [getattr(self, f"{role}_cost") for role in {"agent", "user", "judge"} - unpriced]
+        # The few tests before a start cannot run away with a budget, counted or not.
+        costs.append(self.probe_cost or 0)
         return None if None in costs else round(sum(costs), 10)
 
     def budget_obstacle(self) -> Pause | None:

@@ -43,6 +43,9 @@ class Trial(models.Model):
         default=0, db_default=0, help_text="How many were injected."
     )
     failure = models.JSONField(null=True, blank=True)
+    error_cause = models.CharField(
+        max_length=40, blank=True, default="", db_default="", help_text="ROLE:CAUSE, of an error."
+    )
     finished_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:

@@ -23,6 +23,7 @@ _ENDLESS = ("base_url", "The reply was too long or too slow.")
 _EXPLANATIONS = {
     Cause.KEY: ("api_key", "The endpoint does not accept this key."),
     Cause.CREDIT: ("api_key", "The account behind this key has no credit."),
+    Cause.SPEND_CAP: ("api_key", "The account behind this key has reached a spend or usage limit."),
     Cause.RATE_LIMIT: (
         "api_key",
         "The provider is limiting this key's requests. Try again shortly.",
@@ -30,6 +31,8 @@ _EXPLANATIONS = {
     Cause.UNKNOWN_MODEL: ("model", "No such model is served here. Check its name and the URL."),
     Cause.REJECTED: _REJECTED,
     Cause.CONTEXT_FULL: _REJECTED,
+    Cause.MODERATION: _REJECTED,
+    Cause.REPLY_LIMIT: _REJECTED,
     Cause.REDIRECT: (
         "base_url",
         "The endpoint redirects, which is not followed. Give the final URL.",

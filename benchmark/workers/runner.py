@@ -11,6 +11,7 @@ from benchmark.campaigns.trial_setup import Endpoints, trial_setup
 from benchmark.models import Campaign
 from benchmark.submissions import keys
 from benchmark.suites import registry
+from benchmark.workers.references import ReferenceKeeper
 from sandbox.errors import Interrupted
 from sandbox.isolation import backends
 from sandbox.isolation.pool import SandboxPool
@@ -33,6 +34,7 @@ class CampaignRunner:
             conditions.search, self._setup.limits.tool_seconds, conditions.clock or ""
         )
         self._pool = SandboxPool(files, backend, options)
+        self._references = ReferenceKeeper(campaign.board.suite, self._pool)
         self.sealed_key = campaign.submission.sealed_key if campaign.owner_id else None
         # Once set it stays set: a campaign that goes on gets a new runner.
         self.halted = threading.Event()
@@ -50,6 +52,7 @@ class CampaignRunner:
         self._endpoints.close()
 
     def run(self, claim: Claim, lost: threading.Event) -> TrialResult:
+        self._references.keep(claim.task)
         journal = StoredJournal(claim, self.roles, self.halted.set)
 
         def checkpoint() -> None:

@@ -4,36 +4,30 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-import anthropic
-
 from sandbox.errors import Cause, ContextOverflow
+from sandbox.providers.anthropic_thinking import thinking_fields
 from sandbox.providers.base import SystemPrompt
 from sandbox.providers.config import ModelConfig
-from sandbox.providers.wire import NO_KEY, BadReply, as_text, parts, post
-from sandbox.trace import Call, Step, Tool, Usage
+from sandbox.providers.failures import MALFORMED
+from sandbox.providers.wire import BadReply, as_text, parts, post
+from sandbox.trace import Call, Finish, Step, Tool, Usage
 
-DEFAULT_MAX_TOKENS = 16_384
 # The API asks for streaming when a reply could take longer than ten minutes.
 STREAM_ABOVE = 21_000
 _CACHE = {"cache_control": {"type": "ephemeral"}}
+_FINISHES = {"max_tokens": Finish.LENGTH, "refusal": Finish.REFUSAL}
 
 
 class MessagesWire:
     def __init__(self, config: ModelConfig, key: str, http_client: Any, seconds: float) -> None:
         self._config = config
-        self._client = anthropic.Anthropic(
-            api_key=key or NO_KEY,
-            base_url=config.url,
-            http_client=http_client,
-            timeout=seconds,
-            max_retries=0,
-        )
+        self._http, self._url = http_client, f"{config.url}/v1/messages"
 
     def send(self, system: SystemPrompt, steps: Sequence[Step], tools: Sequence[Tool]) -> str:
         config = self._config
         required: dict[str, Any] = {
             "model": config.name,
-            "max_tokens": config.max_output_tokens or DEFAULT_MAX_TOKENS,
+            **thinking_fields(config),
             "messages": _messages(steps),
         }
         # One cache mark after the tools and policy, which trials share, and one after the dialogue.
@@ -58,15 +52,9 @@ class MessagesWire:
             ]
         if config.temperature is not None:
             body["temperature"] = config.temperature
-        if config.reasoning_effort == "none":
-            body["thinking"] = {"type": "disabled"}
-        elif config.reasoning_effort:
-            body["thinking"] = {"type": "adaptive"}
-            # The lowest effort that this API has is "low".
-            body["output_config"] = {"effort": config.reasoning_effort.replace("minimal", "low")}
         if required["max_tokens"] <= STREAM_ABOVE:
-            return post(anthropic, self._client, "/v1/messages", required | body)
-        events = post(anthropic, self._client, "/v1/messages", required | body | {"stream": True})
+            return post(self._http, self._url, required | body)
+        events = post(self._http, self._url, required | body | {"stream": True})
         # A gateway may ignore the request to stream.
         return events if events.lstrip().startswith("{") else json.dumps(_assemble(events))
 
@@ -87,6 +75,8 @@ class MessagesWire:
             raise ContextOverflow(
                 "the reply ran past the model's context window", Cause.CONTEXT_FULL
             )
+        if reply.get("stop_reason") == "schema_enforcement_failed":
+            return MALFORMED
         texts, thoughts, calls, wire = [], [], [], []
         for block in reply["content"]:
             if block["type"] == "text":
@@ -108,6 +98,7 @@ class MessagesWire:
             text="\n".join(texts),
             calls=tuple(calls),
             reasoning="\n".join(thoughts),
+            finish=_FINISHES.get(reply.get("stop_reason", "")),
             wire=wire,
         )
 
@@ -146,12 +137,19 @@ def _messages(steps: Sequence[Step]) -> list[dict[str, Any]]:
     """Turns must alternate, so the results of parallel calls share one user message."""
     messages: list[dict[str, Any]] = []
     for step in steps:
-        blocks: list[dict[str, Any]] = step.wire or [{"type": "text", "text": step.text}]
-        if step.answers:
-            result = {"tool_use_id": step.answers.id, "content": step.text, "is_error": step.failed}
-            blocks = [{"type": "tool_result", **result}]
         role = "assistant" if step.role == "agent" else "user"
         if not messages or messages[-1]["role"] != role:
             messages.append({"role": role, "content": []})
-        messages[-1]["content"] += blocks
+        messages[-1]["content"] += step.wire or _blocks(step)
     return messages
+
+
+def _blocks(step: Step) -> list[dict[str, Any]]:
+    if step.answers:
+        result = {"tool_use_id": step.answers.id, "content": step.text, "is_error": step.failed}
+        return [{"type": "tool_result", **result}]
+    uses = [
+        {"type": "tool_use", "id": call.id, "name": call.name, "input": call.parsed() or {}}
+        for call in step.calls
+    ]
+    return [{"type": "text", "text": step.text}, *uses] if step.text or not uses else uses

@@ -53,6 +53,17 @@ class ModelConfig(Record):
         aside = {"api_key_env", "stored_key", "loopback", "rates"}
         return self.model_dump(exclude=aside, exclude_none=True)
 
+    @property
+    def priced_by_bill(self) -> bool:
+        """Whether a reply costs what its provider says. A stranger's could say anything."""
+        if self.scripted or self.submitted or (self.rates and self.rates.declared):
+            return False
+        return self.provider in PROVIDERS and PROVIDERS[self.provider].bills
+
+    @property
+    def has_price(self) -> bool:
+        return bool(self.rates) or self.priced_by_bill
+
     def priced(self) -> "ModelConfig":
         """With the list price filled in, unless a price was given."""
         if self.rates or self.scripted:
@@ -65,7 +76,8 @@ class ModelConfig(Record):
             raise InputError("a submitted model is only ever called with its submitter's key")
         variable = self.api_key_env or PROVIDERS[self.provider].key_variable
         key = os.environ.get(variable, "").strip()
-        if not key and (self.api_key_env or not self.base_url):
+        needed = not self.base_url and PROVIDERS[self.provider].needs_key
+        if not key and (self.api_key_env or needed):
             raise InputError(f"{self.spec} needs a key: set the environment variable {variable}")
         if not re.fullmatch(r"[!-~]*", key):
             raise InputError(f"the key in {variable} holds a space or a character outside ASCII")
@@ -92,6 +104,16 @@ def check_key_variable(name: str) -> str:
     return name
 
 
+def base_url_of(typed: str | None, provider: str) -> str | None:
+    """The address that an operator gave or has in the environment. None is the usual one."""
+    variable = PROVIDERS[provider].url_variable
+    if url := typed or os.environ.get(variable, "").strip():
+        return clean_url(url, provider)
+    if not PROVIDERS[provider].url:
+        raise InputError(f"{provider} needs an address: give --base-url, or set {variable}")
+    return None
+
+
 def clean_url(url: str, provider: str) -> str:
     """The base of a URL as people paste it, with spaces or a route on its end."""
     url = re.sub(r"(/+(chat/completions|responses|messages))?/*$", "", url.strip())
@@ -106,4 +128,8 @@ def clean_url(url: str, provider: str) -> str:
         )
     if parts.username or parts.password or parts.query or parts.fragment:
         raise InputError("the base URL may hold no password and no query; give the key separately")
-    return url.removesuffix(PROVIDERS[provider].added_path) if provider in PROVIDERS else url
+    if provider not in PROVIDERS:
+        return url
+    if not parts.path:
+        return url + PROVIDERS[provider].usual_path
+    return url.removesuffix(PROVIDERS[provider].added_path)

@@ -1,12 +1,14 @@
 """Calls a model, retrying what is the provider's fault and nothing else."""
 
+import functools
+import os
 import pkgutil
 import random
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from sandbox.errors import Cause, ProviderError
+from sandbox.errors import Cause, EndpointRefused, ProviderError
 from sandbox.providers.addresses import AddressPolicy
 from sandbox.providers.base import SystemPrompt
 from sandbox.providers.config import ModelConfig
@@ -16,11 +18,12 @@ from sandbox.providers.failures import (
     reported_failure,
     status_failure,
 )
+from sandbox.providers.metering import credible
 from sandbox.providers.table import PROVIDERS
 from sandbox.providers.throttle import Throttle
-from sandbox.providers.wire import BadReply, Wire
+from sandbox.providers.wire import BadReply, Wire, parts
 from sandbox.text import parse_json
-from sandbox.trace import Step, Tool, Usage
+from sandbox.trace import Finish, Step, Tool, Usage
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,12 @@ class RetryPolicy:
     first_wait: float = 1.0
     longest_wait: float = 120.0
     reply_seconds: float = 600.0
+    # However many attempts it takes, a rate limit is waited out for this long.
+    rate_limit_seconds: float = 0.0
+
+    def wait(self, attempt: int, asked: float | None) -> float:
+        backoff = self.first_wait * 2.0 ** min(attempt - 1, 6) * random.uniform(0.5, 1)
+        return min(max(asked or 0, backoff), self.longest_wait)
 
 
 class Endpoint:
@@ -45,6 +54,8 @@ class Endpoint:
         from sandbox.providers.guarded_transport import GuardedTransport
         from sandbox.providers.transport import http_client
 
+        if not config.url:
+            raise EndpointRefused(f"{config.spec} needs a base URL", Cause.ADDRESS)
         self.config = config
         self._key = key
         self._retries = retries
@@ -54,9 +65,15 @@ class Endpoint:
         if config.submitted:
             allowed = replace(addresses or AddressPolicy(), loopback=bool(config.loopback))
             transport = GuardedTransport(allowed, headers, retries.reply_seconds)
+        else:
+            named = provider.header_variables.items()
+            headers |= {name: value for name, each in named if (value := os.environ.get(each))}
         self._http = http_client(retries.reply_seconds, headers, transport)
         # Why the latest call had to be tried again; None once one succeeds.
         self.trouble: ProviderError | None = None
+        self._answered_at = 0.0
+        # Set once the server has shown that it takes roles only in turn.
+        self._alternating = False
         wire: type[Wire] = pkgutil.resolve_name(provider.wire)
         self._wire = wire(config, key, self._http, retries.reply_seconds)
 
@@ -72,7 +89,29 @@ class Endpoint:
         checkpoint: Callable[[], None],
     ) -> Step:
         """`spend` hears of every billed reply; `checkpoint` raises to abandon the call."""
-        for attempt in range(1, self._retries.attempts + 1):
+        ask = functools.partial(self._retry, tools=tools, spend=spend, checkpoint=checkpoint)
+        plain = _alternating(system, steps)
+        if plain is None or not self._alternating:
+            try:
+                return ask(system, steps)
+            except ProviderError as error:
+                if plain is None or error.cause is not Cause.REJECTED:
+                    raise
+        step = ask(*plain)
+        self._alternating = True
+        return step
+
+    def _retry(
+        self,
+        system: SystemPrompt,
+        steps: Sequence[Step],
+        tools: Sequence[Tool],
+        spend: Callable[[Usage | None], None],
+        checkpoint: Callable[[], None],
+    ) -> Step:
+        started, attempt, faults = time.monotonic(), 0, 0
+        while True:
+            attempt += 1
             with self._throttle.slot(checkpoint):
                 checkpoint()
                 try:
@@ -82,21 +121,29 @@ class Endpoint:
                     if not is_transient(error):
                         raise
                     self.trouble = latest = error
-                    backoff = self._retries.first_wait * 2 ** (attempt - 1) * random.uniform(0.5, 1)
-                    wait = min(max(error.retry_after or 0, backoff), self._retries.longest_wait)
+                    wait = self._retries.wait(attempt, error.retry_after)
                     # With 529, a server says that it is overloaded.
                     if error.cause is Cause.RATE_LIMIT or error.status == 529:
                         self._throttle.back_off(wait)
                 else:
                     self._throttle.recover()
-                    self.trouble = None
+                    self.trouble, self._answered_at = None, time.monotonic()
                     return step
+            limited = latest.cause is Cause.RATE_LIMIT
+            faults += not limited
+            spent = (attempt if limited else faults) >= self._retries.attempts
+            if spent and not (limited and self._worth_waiting(started)):
+                latest.attempts = attempt
+                raise latest
             until = time.monotonic() + wait
-            while attempt < self._retries.attempts and (left := until - time.monotonic()) > 0:
+            while (left := until - time.monotonic()) > 0:
                 checkpoint()
                 time.sleep(min(left, 0.25))
-        latest.attempts = attempt
-        raise latest
+
+    def _worth_waiting(self, started: float) -> bool:
+        """While other calls get through, this one's turn will come. A stranger may not stall so."""
+        since = started if self.config.submitted else max(started, self._answered_at)
+        return time.monotonic() - since < self._retries.rate_limit_seconds
 
     def _attempt(
         self,
@@ -108,29 +155,36 @@ class Endpoint:
         import httpx2
 
         started, usage, billed = time.monotonic(), None, False
+        limit = self.config.max_output_tokens
+        result: Step | ProviderError
         try:
             reply = parse_json(self._redact(self._wire.send(system, steps, tools)))
-            usage = self._wire.usage(reply)
-            step, billed = self._wire.read(reply), True
+            usage = credible(self._wire.usage(reply))
+            result = self._wire.read(reply)
+            # Servers seldom charge for a reply that they could not parse, or count its tokens.
+            billed = not result.failed
         except httpx2.HTTPStatusError as error:
-            step = _failed_step(status_failure(error.response, self._redact))
+            result = status_failure(error.response, self._redact, limit)
         except BadReply as error:
             # Gateways such as OpenRouter report an upstream error within a 200.
             report = error.args[0]
             code = report.get("code") if isinstance(report, dict) else None
             status = code if isinstance(code, int) else 200
-            step = _failed_step(reported_failure(status, report, self._redact))
+            result = reported_failure(status, report, self._redact, limit)
         except httpx2.HTTPError as error:
-            raise network_failure(error, self._redact) from None
+            result = network_failure(error, self._redact)
         except (ValueError, LookupError, TypeError, AttributeError):
-            raise ProviderError(
-                "the reply is not in this provider's format", Cause.BAD_REPLY
-            ) from None
+            result = ProviderError("the reply is not in this provider's format", Cause.BAD_REPLY)
         finally:
             if billed or usage:
                 spend(usage)
+        if isinstance(result, ProviderError):
+            raise result from None
+        if result.finish is Finish.REFUSAL:
+            # A call that was begun before the refusal is withdrawn with it.
+            result = result.model_copy(update={"calls": (), "wire": None})
         seconds = round(time.monotonic() - started, 3)
-        return step.model_copy(update={"usage": usage, "seconds": seconds})
+        return result.model_copy(update={"usage": usage, "seconds": seconds})
 
     def _redact(self, text: str) -> str:
         # A short key is a placeholder such as "ollama", and may well be a word of the reply.
@@ -144,11 +198,20 @@ class Endpoint:
         return text
 
 
-def _failed_step(error: ProviderError | None) -> Step:
-    """A failure that is not the provider's is the agent's."""
-    if error:
-        raise error from None
-    return Step(role="agent", failed=True)
+def _alternating(system: SystemPrompt, steps: Sequence[Step]) -> tuple[str, list[Step]] | None:
+    """The same words for a server that takes one system message, and no `user` after a result.
+
+    None if the conversation has that form already.
+    """
+    merged: list[Step] = []
+    for step in steps:
+        if step.role == "harness" and merged and (result := merged[-1]).answers:
+            merged[-1] = result.model_copy(update={"text": f"{result.text}\n\n{step.text}"})
+        else:
+            merged.append(step)
+    if len(merged) == len(steps) and len(parts(system)) < 2:
+        return None
+    return "\n\n".join(parts(system)), merged
 
 
 @dataclass(frozen=True)

@@ -108,7 +108,7 @@ class GuardedTransport(httpx2.BaseTransport):
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
         self._addresses.check_url(str(request.url))
         _deadline.set(time.monotonic() + self._seconds)
-        # None of the SDK's is kept: it takes any of them from the operator's environment.
+        # None of the wire's is kept: it could take one from the operator's environment.
         framing = {"Host": request.url.netloc.decode(), "Content-Length": str(len(request.read()))}
         url = request.url
         outgoing = httpcore2.Request(

@@ -1,28 +1,25 @@
-"""Chat Completions, as spoken by OpenAI, OpenRouter, vLLM, Ollama, llama.cpp and Azure."""
+"""Chat Completions, as spoken by OpenAI, Azure, Gemini, OpenRouter, vLLM, Ollama and others."""
 
+import re
 import secrets
 from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
-import openai
-
 from sandbox.providers.base import SystemPrompt
 from sandbox.providers.config import ModelConfig
-from sandbox.providers.wire import NO_KEY, BadReply, as_text, parts, post, resendable
-from sandbox.trace import Call, Step, Tool, Usage
+from sandbox.providers.failures import MALFORMED
+from sandbox.providers.wire import BadReply, as_text, parts, post, resendable
+from sandbox.trace import Call, Finish, Step, Tool, Usage
 
 _CARRIED = ("reasoning_details", "reasoning_content", "reasoning", "extra_content")
-
-
-def connect(config: ModelConfig, key: str, http_client: Any, seconds: float) -> openai.OpenAI:
-    return openai.OpenAI(
-        api_key=key or NO_KEY,
-        base_url=config.url,
-        http_client=http_client,
-        timeout=seconds,
-        max_retries=0,
-    )
+# In `finish_reason`, or in the `native_finish_reason` that a gateway passes on.
+_MALFORMED = re.compile("malformed|unexpected_tool_call")
+_REFUSAL = re.compile(
+    "content_filter|refusal|safety|sensitive|prohibited|blocklist|recitation|spii"
+)
+_LENGTH = re.compile("length|max_(output_)?tokens")
+_BROKE_OFF = re.compile("error|insufficient_system_resource|abort")
 
 
 def read_usage(usage: Any, prompt: str, output: str) -> Usage | None:
@@ -39,12 +36,13 @@ def read_usage(usage: Any, prompt: str, output: str) -> Usage | None:
 class ChatWire:
     def __init__(self, config: ModelConfig, key: str, http_client: Any, seconds: float) -> None:
         self._config = config
-        self._client = connect(config, key, http_client, seconds)
+        self._http = http_client
 
     def send(self, system: SystemPrompt, steps: Sequence[Step], tools: Sequence[Tool]) -> str:
         config = self._config
         # OpenAI's reasoning models refuse the older name, and Ollama ignores the newer one.
-        official = (urlsplit(config.url).hostname or "").endswith((".openai.com", ".azure.com"))
+        host = urlsplit(config.url).hostname or ""
+        official = config.provider == "azure" or host.endswith((".openai.com", ".azure.com"))
         body: dict[str, Any] = {
             "model": config.name,
             "messages": [*system_messages(system), *map(_message, steps)],
@@ -53,7 +51,7 @@ class ChatWire:
             "temperature": config.temperature,
             "max_completion_tokens" if official else "max_tokens": config.max_output_tokens,
         }
-        return post(openai, self._client, "/chat/completions", body | self.dialect())
+        return post(self._http, f"{config.url}/chat/completions", body | self.dialect())
 
     def dialect(self) -> dict[str, Any]:
         """The fields of a request that providers spell in their own ways."""
@@ -65,8 +63,17 @@ class ChatWire:
     def read(self, reply: dict[str, Any]) -> Step:
         choice = (reply.get("choices") or [{}])[0]
         message = choice.get("message")
-        if message is None or choice.get("finish_reason") == "error":
-            raise BadReply(reply.get("error") or choice.get("error") or "the reply has no choices")
+        reason = f"{choice.get('finish_reason')} {choice.get('native_finish_reason')}".lower()
+        if _MALFORMED.search(reason):
+            return MALFORMED
+        finish = Finish.LENGTH if _LENGTH.search(reason) else None
+        if _REFUSAL.search(reason) or (message and message.get("refusal")):
+            finish = Finish.REFUSAL
+        if not finish and (message is None or _BROKE_OFF.search(reason)):
+            ended = f"the server broke off the reply ({choice.get('finish_reason')})"
+            fault = "the reply has no choices" if message is None else ended
+            raise BadReply(reply.get("error") or choice.get("error") or fault)
+        message = message or {}
         content = message.get("content") or message.get("refusal") or ""
         if isinstance(content, list):
             content = "".join(part["text"] for part in content if part.get("type") == "text")
@@ -78,13 +85,17 @@ class ChatWire:
                 arguments=as_text(entry["function"].get("arguments", "")),
             )
             calls.append(call)
-            sent = {"name": call.name, "arguments": resendable(call)}
-            resent.append({"id": call.id, "type": "function", "function": sent} | _carried(entry))
+            resent.append(_tool_call(call) | _carried(entry))
         wire = {"role": "assistant", "content": message.get("content") or (None if calls else "")}
         wire |= _carried(message) | ({"tool_calls": resent} if calls else {})
         reasoning = message.get("reasoning_content") or message.get("reasoning") or ""
         return Step(
-            role="agent", text=content, calls=tuple(calls), reasoning=str(reasoning), wire=wire
+            role="agent",
+            text=content,
+            calls=tuple(calls),
+            reasoning=str(reasoning),
+            finish=finish,
+            wire=wire,
         )
 
 
@@ -100,9 +111,15 @@ def _carried(message: dict[str, Any]) -> dict[str, Any]:
     return {name: message[name] for name in _CARRIED if message.get(name) is not None}
 
 
+def _tool_call(call: Call) -> dict[str, Any]:
+    sent = {"name": call.name, "arguments": resendable(call)}
+    return {"id": call.id, "type": "function", "function": sent}
+
+
 def _message(step: Step) -> Any:
     if step.answers:
         return {"role": "tool", "tool_call_id": step.answers.id, "content": step.text}
     if step.role == "agent":
-        return step.wire or {"role": "assistant", "content": step.text}
+        calls = {"tool_calls": [*map(_tool_call, step.calls)]} if step.calls else {}
+        return step.wire or {"role": "assistant", "content": step.text, **calls}
     return {"role": "user", "content": step.text}

@@ -3,22 +3,21 @@
 from collections.abc import Sequence
 from typing import Any
 
-import openai
-
 from sandbox.providers.base import SystemPrompt
 from sandbox.providers.config import ModelConfig
-from sandbox.providers.openai_chat import connect, function, read_usage, system_messages
+from sandbox.providers.openai_chat import function, read_usage, system_messages
 from sandbox.providers.wire import BadReply, as_text, post, resendable
-from sandbox.trace import Call, Step, Tool, Usage
+from sandbox.trace import Call, Finish, Step, Tool, Usage
 
 # These refuse a request for encrypted reasoning, having none.
 _WITHOUT_REASONING = ("gpt-3", "gpt-4", "chatgpt-4", "ft:gpt-3", "ft:gpt-4")
+_FINISHES = {"max_output_tokens": Finish.LENGTH, "content_filter": Finish.REFUSAL}
 
 
 class ResponsesWire:
     def __init__(self, config: ModelConfig, key: str, http_client: Any, seconds: float) -> None:
         self._config = config
-        self._client = connect(config, key, http_client, seconds)
+        self._http = http_client
 
     def send(self, system: SystemPrompt, steps: Sequence[Step], tools: Sequence[Tool]) -> str:
         config = self._config
@@ -36,7 +35,7 @@ class ResponsesWire:
             "reasoning": config.reasoning_effort and {"effort": config.reasoning_effort},
             "max_output_tokens": config.max_output_tokens,
         }
-        return post(openai, self._client, "/responses", body)
+        return post(self._http, f"{config.url}/responses", body)
 
     def usage(self, reply: dict[str, Any]) -> Usage | None:
         return read_usage(reply.get("usage"), "input_tokens", "output_tokens")
@@ -44,10 +43,13 @@ class ResponsesWire:
     def read(self, reply: dict[str, Any]) -> Step:
         if reply.get("error") or reply.get("status") == "failed" or reply.get("output") is None:
             raise BadReply(reply.get("error") or "the reply has no output")
+        finish = _FINISHES.get((reply.get("incomplete_details") or {}).get("reason", ""))
         texts, thoughts, calls, wire = [], [], [], []
         for item in reply["output"]:
             if item["type"] == "message":
                 texts += [part.get("text") or part.get("refusal", "") for part in item["content"]]
+                if any(part.get("refusal") for part in item["content"]):
+                    finish = Finish.REFUSAL
             elif item["type"] == "reasoning":
                 thoughts += [part.get("text", "") for part in item.get("summary") or ()]
             elif item["type"] == "function_call":
@@ -60,6 +62,7 @@ class ResponsesWire:
             text="\n".join(texts),
             calls=tuple(calls),
             reasoning="\n".join(thoughts),
+            finish=finish,
             wire=wire,
         )
 
@@ -68,5 +71,9 @@ def _items(step: Step) -> Any:
     if step.answers:
         return [{"type": "function_call_output", "call_id": step.answers.id, "output": step.text}]
     if step.role == "agent":
-        return step.wire or [{"role": "assistant", "content": step.text}]
+        said = [{"role": "assistant", "content": step.text}] if step.text or not step.calls else []
+        return step.wire or said + [
+            {"type": "function_call", "call_id": c.id, "name": c.name, "arguments": resendable(c)}
+            for c in step.calls
+        ]
     return [{"role": "user", "content": step.text}]

@@ -1,6 +1,7 @@
 """Prices, in US dollars per million tokens."""
 
 from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
@@ -67,14 +68,29 @@ def listed_under(seller: str) -> PriceLookup:
     return look_up
 
 
+def listed_at_openrouter(model: str, url: str) -> Rates | None:
+    """A suffix such as `:nitro` only chooses among the hosts of the same model."""
+    name, _, suffix = model.rpartition(":")
+    routed = suffix in ("nitro", "floor", "exacto")
+    return _list_rates(name if routed else model, provider_id="openrouter")
+
+
+def unlisted(model: str, url: str) -> None:
+    """What a model costs on its user's own machines is for them to say."""
+
+
 def _list_rates(model: str, **seller: Any) -> Rates | None:
     import genai_prices
 
     usage = genai_prices.Usage(input_tokens=1)
     try:
-        price = genai_prices.calc_price(usage, model, **seller).model_price
+        entry = genai_prices.calc_price(usage, model, **seller).model
     except LookupError:
         return None
+    # The day's highest, so that the hour at which a campaign starts does not move its cost.
+    midnight = datetime.now(UTC).replace(hour=0, minute=0)
+    prices = (entry.get_prices(midnight + timedelta(minutes=30 * half)) for half in range(48))
+    price = max(prices, key=lambda each: _rate_above(getattr(each, "output_mtok", 0), -1) or 0)
     listed = {
         bucket: getattr(price, f"{bucket}_mtok", None)
         for bucket in ("input", "output", "cache_read", "cache_write")

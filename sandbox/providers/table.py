@@ -1,9 +1,17 @@
 """The providers that a model's spec can name. To add one, add a row."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
-from sandbox.providers.pricing import PriceLookup, listed_at_url, listed_under
+from sandbox.providers.pricing import (
+    PriceLookup,
+    listed_at_openrouter,
+    listed_at_url,
+    listed_under,
+    unlisted,
+)
+
+_OPENAI_ACCOUNT = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
 
 
 def _bearer(key: str) -> dict[str, str]:
@@ -18,29 +26,41 @@ def _anthropic_headers(key: str) -> dict[str, str]:
 class Provider:
     # As the submission form shows it.
     label: str
+    # Empty if each customer has an address of their own.
     url: str
     key_variable: str
-    # A `Wire` class, as `module:Class`. An SDK takes a second to import, so only the one in use is.
+    # A `Wire` class, as `module:Class`, since the wires themselves depend on this table.
     wire: str
     # From the key, which may be empty. A submitted endpoint gets no others from the wire.
     headers: Callable[[str], dict[str, str]] = _bearer
+    # Headers that are set from these variables, for the operator's own endpoints alone.
+    header_variables: Mapping[str, str] = field(default_factory=dict)
     # By default a server charges its own prices, whatever it calls its model.
     prices: PriceLookup = listed_at_url
     # An ending that the wire adds to the URL, and that is therefore cut from a pasted one.
     added_path: str = ""
+    # Where the API lies, for an address that is pasted without a path.
+    usual_path: str = ""
+    # The variable in which the provider's own tools look for the address.
+    url_variable: str = ""
+    needs_key: bool = True
+    # Whether each reply says what was charged for it.
+    bills: bool = False
 
 
 PROVIDERS = {
     "openai-chat": Provider(
-        label="OpenAI-compatible (vLLM, Ollama, Azure, …)",
+        label="OpenAI-compatible (vLLM, llama.cpp, …)",
         url="https://api.openai.com/v1",
         key_variable="OPENAI_API_KEY",
+        header_variables=_OPENAI_ACCOUNT,
         wire="sandbox.providers.openai_chat:ChatWire",
     ),
     "openai": Provider(
         label="OpenAI (Responses API)",
         url="https://api.openai.com/v1",
         key_variable="OPENAI_API_KEY",
+        header_variables=_OPENAI_ACCOUNT,
         wire="sandbox.providers.openai_responses:ResponsesWire",
         prices=listed_under("openai"),
     ),
@@ -58,6 +78,33 @@ PROVIDERS = {
         url="https://openrouter.ai/api/v1",
         key_variable="OPENROUTER_API_KEY",
         wire="sandbox.providers.openrouter:OpenRouterWire",
-        prices=listed_under("openrouter"),
+        prices=listed_at_openrouter,
+        bills=True,
+    ),
+    "gemini": Provider(
+        label="Google Gemini",
+        url="https://generativelanguage.googleapis.com/v1beta/openai",
+        key_variable="GEMINI_API_KEY",
+        wire="sandbox.providers.openai_chat:ChatWire",
+        prices=listed_under("google"),
+        usual_path="/v1beta/openai",
+    ),
+    "azure": Provider(
+        label="Azure OpenAI",
+        url="",
+        key_variable="AZURE_OPENAI_API_KEY",
+        wire="sandbox.providers.openai_chat:ChatWire",
+        prices=listed_under("azure"),
+        usual_path="/openai/v1",
+        url_variable="AZURE_OPENAI_ENDPOINT",
+    ),
+    "ollama": Provider(
+        label="Ollama",
+        url="http://localhost:11434/v1",
+        key_variable="OLLAMA_API_KEY",
+        wire="sandbox.providers.openai_chat:ChatWire",
+        prices=unlisted,
+        usual_path="/v1",
+        needs_key=False,
     ),
 }

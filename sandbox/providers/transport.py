@@ -1,4 +1,4 @@
-"""The HTTP client under the SDKs: replies are bounded in size and in time."""
+"""The HTTP client under the wires: replies are bounded in size and in time."""
 
 import time
 from collections.abc import Iterable, Iterator
@@ -6,7 +6,7 @@ from typing import Any
 
 import httpx2
 
-from sandbox.errors import Cause, ProviderError
+from sandbox.errors import Cause, InputError, ProviderError
 
 MAX_REPLY_BYTES = 32 * 2**20
 
@@ -52,11 +52,19 @@ def http_client(
         deadline = response.request.extensions["deadline"]
         response.stream = _Bounded(response.stream, deadline, seconds)
 
-    return httpx2.Client(
-        headers=headers,
-        event_hooks={"request": [before], "response": [after]},
-        limits=httpx2.Limits(max_connections=None, max_keepalive_connections=64),
-        follow_redirects=False,
-        transport=transport,
-        trust_env=transport is None,
-    )
+    try:
+        return httpx2.Client(
+            headers=headers,
+            timeout=seconds,
+            event_hooks={"request": [before], "response": [after]},
+            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=64),
+            follow_redirects=False,
+            transport=transport,
+            trust_env=transport is None,
+        )
+    except ImportError:
+        advice = "is a SOCKS proxy, which needs one more package: pip install socksio"
+    except (ValueError, httpx2.InvalidURL):
+        # Not repeated, since it may hold a password.
+        advice = "is not a URL that starts with http://, https://, socks5:// or socks5h://"
+    raise InputError(f"the proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY {advice}")

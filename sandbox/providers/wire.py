@@ -10,9 +10,6 @@ from sandbox.providers.base import SystemPrompt
 from sandbox.providers.config import ModelConfig
 from sandbox.trace import Call, Step, Tool, Usage
 
-# Sent when no key is set, because the SDKs would otherwise look for one of their own.
-NO_KEY = "no-key"
-
 
 class BadReply(Exception):
     """A 200 that holds no message. The provider's fault, and worth a retry."""
@@ -36,26 +33,18 @@ class Wire(Protocol):
         """
 
 
-def post(sdk: Any, client: Any, path: str, body: dict[str, Any]) -> str:
-    """Post through an SDK's client, without its typed layer.
-
-    That layer walks every tool schema on every call, and drops or rejects what compatible servers
-    add to a message.
+def post(client: Any, url: str, body: dict[str, Any]) -> str:
+    """Post the fields that are set. No SDK does this: each takes seconds to import, and drops or
+    rejects what compatible servers add to a message.
     """
-    import httpx2
-
     present = {name: value for name, value in body.items() if value not in (None, "", [])}
     try:
         # Several times faster than `json`, and every call repeats the policy and the schemas.
         content = to_json(present)
     except PydanticSerializationError:
         content = json.dumps(present, ensure_ascii=False).encode(errors="replace")
-    try:
-        response = client.post(path, cast_to=httpx2.Response, content=content)
-    except sdk.APIStatusError as error:
-        response = error.response.raise_for_status()
-    except sdk.APIError as error:
-        raise httpx2.TransportError(str(error)) from error.__cause__
+    headers = {"Content-Type": "application/json", "Accept": "application/json"}
+    response = client.post(url, content=content, headers=headers).raise_for_status()
     return str(response.content.decode(errors="replace"))
 
 

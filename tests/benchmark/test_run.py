@@ -32,7 +32,7 @@ def test_each_provider_completes_a_campaign(twentyfold, perfect, provider):
     with StandIn(perfect) as model:
         options = model_options(model, f"{provider}:test")
         report = twentyfold.json("run", "shop", *options, "--trials", "2")
-    agent_calls = sum(bool(each.tools) and each.tools != ["ping"] for each in model.requests)
+    agent_calls = sum(bool(each.tools) and not each.is_test for each in model.requests)
     assert report["outcomes"]["pass"] == 4
     assert report["cost_usd"] == pytest.approx(
         {"agent": 0.12 * agent_calls, "user": 0, "judge": 0.24}
@@ -54,7 +54,7 @@ def test_a_thinkingbox_suite_runs_from_its_folder(twentyfold):
 
 def test_each_role_has_its_own_line_and_all_count_against_the_budget(twentyfold):
     def respond(request):
-        if request.tools == ["ping"] or "connection test" in request.system:
+        if request.is_test:
             return Say("OK", usage=(0, 0, 0))
         if request.for_judge:
             return Say("Yes", usage=(80, 0, 0))
@@ -101,7 +101,7 @@ def test_a_key_echoed_by_the_provider_is_kept_nowhere(twentyfold):
     twentyfold.env["MY_KEY"] = KEY
 
     def respond(request):
-        return Say("OK") if request.tools == ["ping"] else Fail(500, f"trouble with {KEY}")
+        return Say("OK") if request.is_test else Fail(500, f"trouble with {KEY}")
 
     with StandIn(respond, key=KEY) as model:
         options = [*model_options(model), "--api-key-env", "MY_KEY", "--name", "x", "--trials", "1"]

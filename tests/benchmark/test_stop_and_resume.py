@@ -29,7 +29,7 @@ class Interrupter:
         reply = self.perfect(request)
         with self.lock:
             self.finished += "<DONE>" in reply.text
-            self.billed += request.tools != ["ping"]
+            self.billed += not request.is_test
         return reply
 
 

@@ -171,7 +171,7 @@ def test_anthropics_thinking_goes_back_unchanged(shop, limit):
     assert body["messages"][1] == {"role": "assistant", "content": blocks}
     assert body.get("stream", False) == bool(limit)
     assert trial.trace.steps[1].reasoning == "Look first."
-    assert trial.agent.spent[0] == Usage(input=5, output=7)
+    assert trial.journal.bills[0] == ("agent", Usage(input=5, output=7))
 
 
 def test_encrypted_reasoning_goes_back_unchanged(shop):
@@ -282,8 +282,9 @@ def test_each_role_is_metered_apart(shop):
     agent = [Say("Sure?", usage=(60_000, 0, 0)), Say("Too late. <DONE>", usage=(40_000, 0, 0))]
     user, judge = [Say("Yes.", usage=(20_000, 0, 0))], [Say("Yes", usage=(80_000, 0, 0))]
     trial = play(shop, "shop/refuse", agent, user, judge)
-    roles = (trial.agent, trial.user, trial.judge)
-    costs = [sum(map(parse_rates("1,1").cost, role.spent)) for role in roles]
+    rates, bills = parse_rates("1,1"), trial.journal.bills
+    roles = ("agent", "user", "judge")
+    costs = [sum(rates.cost(used) for payer, used in bills if payer == role) for role in roles]
     assert costs == pytest.approx([0.10, 0.02, 0.08])
 
 

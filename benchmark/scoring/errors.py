@@ -1,0 +1,52 @@
+"""A campaign's errors, grouped by cause."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, Min
+
+from benchmark.models import Campaign
+from sandbox.agents.base import AgentError
+from sandbox.episode.episode import CannotContinue
+from sandbox.errors import Cause, ProviderError, SandboxError
+from sandbox.trial import TrialResult
+
+_OTHER_CAUSES = {
+    SandboxError: ("sandbox", "The sandbox or one of its tools broke"),
+    AgentError: ("agent_program", "The agent's own program broke"),
+    CannotContinue: ("interrupted", "It was interrupted, and could not go on"),
+}
+_MODELS = {"agent": "The agent's model", "user": "The simulated user", "judge": "The judge"}
+
+
+@dataclass(frozen=True)
+class ErrorGroup:
+    cause: str
+    # Whose model failed, if one did.
+    role: str | None
+    # In our words alone. The provider's are on the trial's page, for those who may see it.
+    label: str
+    trials: int
+    first_trial_id: int
+
+
+def error_cause(result: TrialResult) -> str:
+    """What `Trial.error_cause` holds."""
+    if isinstance(result.error, ProviderError):
+        return f"{result.role}:{result.error.cause.value}"
+    known = (name for kind, (name, _) in _OTHER_CAUSES.items() if isinstance(result.error, kind))
+    return next(known, "")
+
+
+def error_groups(campaign: Campaign) -> list[ErrorGroup]:
+    """The largest first."""
+    errors = campaign.trials.filter(outcome="error", task__retired_in=None)
+    rows = errors.values_list("error_cause").annotate(count=Count("*"), first=Min("pk"))
+    groups = []
+    for stored, count, first in rows.order_by("-count", "first"):
+        role, _, cause = stored.rpartition(":")
+        if role:
+            label = f"{_MODELS[role]}: {Cause(cause).label}"
+        else:
+            label = dict(_OTHER_CAUSES.values()).get(cause, "Another cause, which the trial names")
+        groups.append(ErrorGroup(cause or "other", role or None, label, count, first))
+    return groups

@@ -1,0 +1,77 @@
+"""What a campaign met at its provider, where that bears on its figures."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from benchmark.models import Campaign
+from benchmark.scoring.errors import ErrorGroup, error_groups
+
+# Providers cache no shorter prompt, and nothing for the first few replies.
+_MIN_CACHED_PROMPT = 1024
+_MIN_REPLIES = 10
+
+
+@dataclass(frozen=True)
+class ProviderWarning:
+    kind: str
+    message: str
+
+
+@dataclass(frozen=True)
+class ProviderHealth:
+    cache_share: float | None
+    cut_off_replies: int | None
+    cost_doubtful: bool
+    warnings: list[ProviderWarning]
+    errors: list[ErrorGroup]
+
+    def as_report(self) -> dict[str, Any]:
+        report = asdict(self)
+        for group in report["errors"]:
+            del group["first_trial_id"]
+        return report
+
+
+def provider_health(campaign: Campaign, errors: int) -> ProviderHealth:
+    """`errors` is the tallies' count of them. With none, no trial is read."""
+    return ProviderHealth(
+        cache_share=campaign.replies.cache_share,
+        cut_off_replies=campaign.replies.cut_off if campaign.reply_counts else None,
+        cost_doubtful=campaign.cost_is_doubtful,
+        warnings=_warnings(campaign),
+        errors=error_groups(campaign) if errors else [],
+    )
+
+
+def _warnings(campaign: Campaign) -> list[ProviderWarning]:
+    counts, found = campaign.replies, {}
+    if _should_have_cached(campaign):
+        found["no_cache"] = (
+            "None of the input was read from cache, although the price has a lower rate for that. "
+            "The cost may be well above what this model costs with caching."
+        )
+    if counts.often_cut_off:
+        found["cut_off"] = (
+            f"{counts.cut_off:,} of {counts.replies:,} replies were cut off, which may lower the "
+            "score. Raise --max-output-tokens, or the server's context."
+        )
+    too_few = (
+        f"For {counts.undercounted:,} of {counts.replies:,} replies, the endpoint counted far "
+        "fewer tokens than the text needs."
+    )
+    if campaign.cost_is_doubtful:
+        found["doubtful_cost"] = f"{too_few} The cost is doubtful, and is kept off the frontier."
+    elif counts.undercounted:
+        found["truncation"] = (
+            f"{too_few} It may truncate the prompt in silence, as Ollama does by default. "
+            "Raise the server's context (OLLAMA_CONTEXT_LENGTH)."
+        )
+    return [ProviderWarning(*each) for each in found.items()]
+
+
+def _should_have_cached(campaign: Campaign) -> bool:
+    counts = campaign.replies
+    if counts.cached_tokens or counts.replies < _MIN_REPLIES:
+        return False
+    rates, long = campaign.roles["agent"].rates, _MIN_CACHED_PROMPT * counts.replies
+    return bool(rates and rates.cache_read < rates.input and counts.prompt_tokens >= long)
