@@ -3,7 +3,7 @@
 import contextlib
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from django.conf import settings
 
@@ -15,15 +15,14 @@ from benchmark.suites import registry
 from sandbox.agents.base import AgentSpec
 from sandbox.episode.episode import Episode, EpisodeRules
 from sandbox.errors import Cause, InputError, ProviderError, SandboxError
-from sandbox.grading.evidence import Briefing
 from sandbox.isolation import backends
 from sandbox.isolation.pool import SandboxPool
-from sandbox.providers.base import Model
+from sandbox.providers.base import Model, SystemPrompt
 from sandbox.providers.endpoint import Endpoint, MeteredModel
 from sandbox.providers.failures import is_transient
 from sandbox.providers.metering import undercounted
 from sandbox.suites.conversation import ConversationRules
-from sandbox.trace import Call, Finish, Step
+from sandbox.trace import Call, Finish, Step, Tool
 
 REQUEST = "This is a connection test. Call one tool that only reads, with any arguments."
 _RESULT = "The connection works, and the tool was not run. Reply with the word OK."
@@ -42,9 +41,9 @@ def preflight(
     findings: dict[str, list[str]] = {}
     with contextlib.closing(Endpoint(config, operator_key(config), brief_retries())) as endpoint:
         model = MeteredModel(endpoint, lambda used: charges.append((used, cost_of(config, used))))
-        for domain, briefing in _briefings(spec, suite, conditions, isolation):
+        for domain, system, tools in _briefings(spec, suite, conditions, isolation):
             try:
-                found = _round_trip(model, briefing)
+                found = _round_trip(model, system, tools)
             except ProviderError as error:
                 told = explained(config, error)
                 if error.cause is Cause.CONTEXT_FULL:
@@ -63,7 +62,7 @@ def preflight(
 
 def _briefings(
     spec: AgentSpec, suite: Suite, conditions: Conditions, isolation: str
-) -> Iterator[tuple[str, Briefing]]:
+) -> Iterator[tuple[str, SystemPrompt, Sequence[Tool]]]:
     """What the agent is shown in one task of each domain. Only a sandbox can list the tools."""
     files, harness = registry.files_of(suite), spec.harness
     chosen = (files.tasks[name] for name in conditions.tasks or files.tasks)
@@ -82,16 +81,16 @@ def _briefings(
         for domain, task in tasks.items():
             try:
                 with Episode(harness.brief(task), rules).open(pool) as episode:
-                    briefing = episode.briefing
+                    system, tools = episode.instructions, episode.briefing.tools
             except SandboxError as error:
                 log.warning("%s was not tested, as %s did not start: %s", domain, task.id, error)
             else:
-                yield domain, briefing
+                yield domain, system, tools
 
 
-def _round_trip(model: Model, briefing: Briefing) -> list[str]:
+def _round_trip(model: Model, system: SystemPrompt, tools: Sequence[Tool]) -> list[str]:
     """A call is answered without being run."""
-    system, tools, found = briefing.instructions, briefing.tools, []
+    found = []
     steps = [Step(role="user", text=REQUEST)]
     replies = [asked := model.complete(system, steps, tools)]
     if tools:
