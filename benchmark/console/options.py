@@ -14,7 +14,12 @@ from sandbox.episode.faults import KINDS, Faults
 from sandbox.episode.limits import Limits
 from sandbox.errors import InputError
 from sandbox.formats import FORMATS
-from sandbox.providers.config import ModelConfig, check_key_variable, check_spec, clean_url
+from sandbox.providers.config import (
+    ModelConfig,
+    base_url_of,
+    check_key_variable,
+    check_spec,
+)
 from sandbox.providers.pricing import parse_rates
 from sandbox.suites.yaml_file import unknown
 from sandbox.text import printable
@@ -143,7 +148,7 @@ def model_from(spec: str, url: str | None, key: str | None, price: str | None) -
         return ModelConfig(spec=spec)
     return ModelConfig(
         spec=spec,
-        base_url=url and clean_url(url, spec.partition(":")[0]),
+        base_url=base_url_of(url, spec.partition(":")[0]),
         api_key_env=key and check_key_variable(key),
         rates=parse_rates(price) if price else None,
     ).priced()

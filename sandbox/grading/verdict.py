@@ -60,7 +60,7 @@ def grade(evidence: Evidence, answers: Answers) -> Grade:
         return found
     cause = (
         f"The limit on a reply's tokens cut off {cut_off} of the agent's replies; "
-        "--max-output-tokens raises it."
+        "raise --max-output-tokens, or the server's context."
     )
     return replace(found, reason=f"{found.reason.rstrip('.')}. {cause}")
 

@@ -1,5 +1,4 @@
 import dataclasses
-import fnmatch
 from argparse import ArgumentParser
 from typing import Any
 
@@ -22,7 +21,6 @@ from sandbox.errors import InputError
 from sandbox.isolation import backends
 from sandbox.providers.config import BASELINES, EFFORTS, ModelConfig
 from sandbox.providers.table import PROVIDERS
-from sandbox.suites.yaml_file import unknown
 
 _SETTINGS = ("temperature", "reasoning_effort", "max_output_tokens")
 
@@ -98,11 +96,7 @@ class Command(Base):
 def _with(plan: launch.Plan, harness: Harness, one_of_several: bool) -> launch.Plan:
     """A harness's settings are the agent's alone, so all of them meet the same user and judge."""
     name = f"{plan.name} {harness}" if plan.name and one_of_several else plan.name
-    offered = sorted(registry.tool_names(plan.suite)) if harness.tools else []
-    for glob in (each for each in harness.tools if not fnmatch.filter(offered, each)):
-        raise InputError(f"in the harness {harness}: {unknown('tool', glob, offered)}")
-    agent = plan.agent.model_copy(update=harness.settings)
-    return dataclasses.replace(plan, harness=harness, agent=agent, name=name)
+    return dataclasses.replace(launch.with_harness(plan, harness), name=name)
 
 
 def _setting(options: shared.Options, agent: ModelConfig | None) -> tuple[Suite, Conditions]:
@@ -138,5 +132,5 @@ def _caution(plan: launch.Plan, on_board: bool) -> None:
             "The agent plays its own user, so its score is not comparable with other agents'. "
             "To compare agents, open a board (twentyfold board open) and run each with --board."
         )
-    if not plan.agent.scripted and not plan.agent.rates:
+    if not plan.agent.scripted and not plan.agent.has_price:
         note(f"No price is known for {plan.agent.spec}, so its cost is unknown. See --price.")
