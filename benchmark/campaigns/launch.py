@@ -10,6 +10,7 @@ from django.db import transaction
 from benchmark.campaigns import pauses, results, spending
 from benchmark.campaigns.endpoints import Charge, probe
 from benchmark.campaigns.naming import claim_name
+from benchmark.campaigns.preflight import preflight
 from benchmark.campaigns.stored_keys import operator_key
 from benchmark.models import Board, Campaign, Source, Spend, Suite, Tally, Task, Trial
 from benchmark.models.conditions import Conditions
@@ -134,7 +135,7 @@ def with_harness(plan: Plan, harness: Harness) -> Plan:
 
 def require_prices(roles: dict[str, ModelConfig]) -> None:
     for role, config in roles.items():
-        if not config.scripted and not config.rates:
+        if not config.scripted and not config.has_price:
             option = "--price" if role == "agent" else f"--{role}-price"
             raise InputError(f"a budget needs a price for {config.spec}; give it with {option}")
 
@@ -143,10 +144,13 @@ def start(plan: Plan) -> Campaign:
     require_size(plan.suite, plan.conditions)
     claim_name(plan.name, plan.default_name)
     registry.sandbox_options(plan.conditions.search)
-    _isolation(plan.isolation)
+    isolation = _isolation(plan.isolation)
     if plan.budget is not None:
         require_prices(plan.roles)
     charges = _try_out(plan.roles, plan.harness, plan.suite, plan.conditions)
+    spec = AgentSpec(plan.roles["agent"], plan.harness or Harness())
+    if kind_of(spec).calls_model:
+        charges += preflight(spec, plan.suite, plan.conditions, isolation)
     with transaction.atomic():
         campaign = create(plan)
         _record_probes(campaign, charges)
@@ -212,7 +216,7 @@ def _campaign(plan: Plan, name: str, slug: str, details: Any = None, **more: Any
         concurrency=plan.concurrency,
         budget_usd=plan.budget,
         # Until a price is known, even nothing spent is an unknown cost.
-        agent_cost=0 if plan.agent.rates or plan.agent.scripted else None,
+        agent_cost=0 if plan.agent.has_price or plan.agent.scripted else None,
         **more,
     )
     empty, tasks = Tally.MARKS[""] * plan.conditions.trials, tasks_of(plan.suite, plan.conditions)

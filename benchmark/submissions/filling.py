@@ -72,7 +72,7 @@ def serve(
 def _require_limit(form: Any) -> None:
     """Only on the page: a script cannot be asked."""
     agent = getattr(form, "agent", None)
-    if agent and not agent.rates and not form.cleaned_data["unlimited"]:
+    if agent and not agent.has_price and not form.cleaned_data["unlimited"]:
         raise Refused(
             f"No price is known for {agent.name}, so the budget cannot limit what it spends. "
             "Give its prices, or tick this box.",

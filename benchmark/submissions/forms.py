@@ -143,15 +143,15 @@ class PricesForm(forms.Form):
         except (InputError, EndpointRefused) as problem:
             self.add_error("base_url", sentence(str(problem)))
             return
-        loopback = (self.loopback and bool(_LOOPBACK.match(url or ""))) or None
+        loopback = (self.loopback and bool(_LOOPBACK.match(url or PROVIDERS[provider].url))) or None
         spec = f"{provider}:{name}"
         agent = ModelConfig(spec=spec, base_url=url, submitted=True, loopback=loopback).priced()
         self.agent = agent.model_copy(update={"rates": self._rates(agent)})
 
     def _url(self, typed: str, provider: str) -> str | None:
-        if not typed:
-            return None
-        url = clean_url(with_scheme(typed), provider)
+        url = clean_url(with_scheme(typed), provider) if typed else PROVIDERS[provider].url
+        if not url:
+            raise InputError("this provider needs a base URL")
         dataclasses.replace(address_policy(), loopback=self.loopback).check_url(url)
         return None if url == PROVIDERS[provider].url else url
 
@@ -188,7 +188,8 @@ class EndpointForm(PricesForm, KeyForm):
             names = ("temperature", "reasoning_effort", "max_output_tokens")
             chosen = {name: given[name] for name in names if given.get(name) not in ("", None)}
             self.agent = self.agent.model_copy(update=chosen)
-            if not self.agent.base_url and given.get("api_key") == "":
+            needs_key = PROVIDERS[self.agent.provider].needs_key and not self.agent.base_url
+            if needs_key and given.get("api_key") == "":
                 self.add_error("api_key", "This provider needs a key.")
 
 

@@ -4,6 +4,7 @@ import pytest
 from django.contrib.auth.models import User
 
 from benchmark.models import Campaign, Submission
+from benchmark.submissions.forms import PricesForm
 from tests.stand_in import Drop, Fail, Say
 from tests.submissions.labs import KEY, run, text_of
 
@@ -144,3 +145,8 @@ def test_sign_in_is_throttled_and_a_password_can_be_reset(client, mailoutbox):
     for _ in range(5):
         sign_in("a guess")
     assert "Too many failed" in text_of(sign_in("a long second one"))
+
+
+def test_a_provider_with_no_public_address_of_its_own_needs_a_base_url():
+    for provider in ("azure", "ollama"):
+        assert list(PricesForm({"model": f"{provider}:heron"}).errors) == ["base_url"]

@@ -71,7 +71,7 @@ def holding_after(trials, model, perfect):
     gate, turns = threading.Event(), threading.Semaphore(trials)
 
     def respond(request):
-        if request.tools == ["ping"]:
+        if request.is_test:
             return Say(calls=[("ping", {})])
         if len(request.messages) == 1 and not turns.acquire(blocking=False):
             gate.wait(120)
