@@ -56,6 +56,7 @@ class BlindCase(material_api.MaterialDocument):
     kind = serializers.ChoiceField(ItemKind.values)
     ask = serializers.CharField()
     task = serializers.CharField()
+    history = serializers.ListField(child=serializers.DictField())
     conversation = serializers.ListField(child=serializers.DictField())
     question = serializers.DictField(allow_null=True)
     diff = serializers.ListField(child=serializers.DictField())

@@ -56,6 +56,7 @@ class ReviewCase:
             "suite": item.task.suite.name,
             "task": item.task.name,
             "policy": self.evidence.briefing.system or material["policy"],
+            "history": shown.get("briefing", {}).get("history", []),
             "conversation": shown.get("trace", {}).get("steps", []),
             "question": self.question,
             "diff": shown.get("differences", []),
@@ -71,7 +72,7 @@ def case_of(item: Item, asked: Mapping[str, Any] | None = None, voted: bool = Fa
         whole = whole.model_copy(update={"differences": ()})
     mask = _mask(item, whole)
     evidence = Evidence(
-        briefing=Briefing(system=mask(whole.briefing.system)),
+        briefing=Briefing(system=mask(whole.briefing.system), history=whole.briefing.history),
         trace=Trace(
             steps=tuple(_plain(step, mask) for step in whole.trace.steps), ending=whole.trace.ending
         ),

@@ -69,6 +69,7 @@ def records_around(run: ReferenceRun, evidence: Evidence) -> dict[RowPlace, bool
         for state in later:
             rows = (row for _, row in links.keyed(state, table, wanted))
             near += (place for row in rows for place in links.targets(table, row))
+    near += (each for place in differing for each in links.pointed_to(place))
     found = dict.fromkeys([*differing, *near, *needed_records(run)])
     for step in (links.details, links.pointed_to):
         found |= dict.fromkeys([each for place in found for each in step(place)])

@@ -5,11 +5,12 @@ from urllib.parse import urlsplit
 
 import pytest
 from django.contrib.auth.models import User
+from django.core.cache import cache
 from django.core.management import call_command
 from django.test import Client
 from django.utils import timezone
 
-from accounts.local_admin import first_sign_in_path
+from accounts.local_admin import first_sign_in_path, how_to_sign_in
 from accounts.models import ApiToken, SignInLink
 from sandbox.errors import InputError
 
@@ -84,3 +85,55 @@ def test_the_admins_link_works_once_and_within_a_day_and_there_is_no_password(db
     assert not User.objects.get().has_usable_password()
     assert client.get(path).url == "/review/" and client.get("/admin/").status_code == 200
     assert (Client().get(path).status_code, first_sign_in_path()) == (403, None)
+
+
+def test_the_local_admin_sets_a_password_and_is_always_told_how_to_get_in(db, client, mailoutbox):
+    for _ in range(2):
+        client.logout()
+        assert client.get(re.search(r"/accounts/link/\S+", how_to_sign_in())[0]).url == "/review/"
+    client.post("/accounts/password/set/", {"password1": PASSWORD, "password2": PASSWORD})
+    assert "as admin with your password" in how_to_sign_in()
+    signed_in = Client().post("/accounts/login/", {"login": "admin", "password": PASSWORD})
+    assert (signed_in.url, mailoutbox) == ("/accounts/", [])
+
+
+def test_tokens_are_listed_outlive_a_reload_and_can_be_revoked(add, client):
+    added = add("ann", "--role", "reviewer")
+    client.get(urlsplit(added["sign_in"]).path)
+    token = re.search(r"Token (\w{40,})", client.post("/accounts/", {"name": "CI"}).text)[1]
+    reloaded = client.post("/accounts/", {"name": "CI"}).text
+    assert "it still works" in reloaded and ask_for_work(token) == 204
+    first, second = re.findall(r"/accounts/tokens/\d+/revoke/", reloaded)
+    stranger = Client()
+    stranger.get(urlsplit(add("bob")["sign_in"]).path)
+    assert (stranger.post(first).status_code, client.post(second).status_code) == (404, 302)
+    assert (ask_for_work(added["token"]), ask_for_work(token)) == (204, 401)
+
+
+def test_a_password_reset_ends_every_token(add, client, mailoutbox):
+    token = add("ann", "--role", "reviewer", "--email", "ann@example.org")["token"]
+    client.post("/accounts/password/reset/", {"email": "ann@example.org"})
+    form = client.get(re.search(r"/accounts/password/reset/key/\S+", mailoutbox[0].body)[0]).url
+    assert ask_for_work(token) == 204
+    client.post(form, {"password1": PASSWORD, "password2": PASSWORD})
+    assert ask_for_work(token) == 401
+
+
+@pytest.mark.parametrize("later", [False, True])
+def test_a_mistyped_address_is_corrected_and_its_link_ends(db, client, mailoutbox, later):
+    cache.clear()
+    client.post("/accounts/signup/", {"username": "sam", "email": "s@x.ogr", "password1": PASSWORD})
+    Client().post("/accounts/correct-email/", {"email": "thief@x.org"})
+    if later:
+        client = Client()
+        client.post("/accounts/login/", {"login": "sam", "password": PASSWORD})
+    assert "s@x.ogr" in client.get("/accounts/confirm-email/").text
+    client.post("/accounts/correct-email/", {"email": "S@x.org"})
+    assert [mail.to for mail in mailoutbox] == [["s@x.ogr"], ["s@x.org"]]
+    wrong, right = (re.search(r"/accounts/confirm-email/\S+", mail.body)[0] for mail in mailoutbox)
+    assert Client().post(wrong).status_code == 404
+    client.post(right)
+    client.post("/accounts/correct-email/", {"email": "again@x.org"})
+    assert User.objects.get().email == "s@x.org"
+    signed_in = Client().post("/accounts/login/", {"login": "sam", "password": PASSWORD})
+    assert signed_in.url == "/accounts/"

@@ -2,8 +2,11 @@ import re
 
 import pytest
 from django.contrib.auth.models import Group
+from django.template.loader import render_to_string
 
 from benchmark.models import Campaign
+from sandbox.grading.evidence import Briefing, Evidence
+from sandbox.trace import Step, Trace
 
 SECRETS = ("hidden-task", "hidden-words", "refunded", "find_order")
 
@@ -128,3 +131,11 @@ def test_a_campaign_that_is_not_public_appears_nowhere(client, record):
     assert "beside/" not in client.get(shown.get_absolute_url()).text
     for address in ("/campaigns/unlisted/badge.svg", f"/trials/{shown.pk}/beside/{hidden.pk}/"):
         assert client.get(address).status_code == 404
+
+
+def test_a_conversation_shows_what_came_before_and_why_a_reply_stopped():
+    steps = (Step(role="agent", text="So", finish="length"), Step(role="agent", finish="refusal"))
+    earlier = Briefing(history=(Step(role="user", text="Hello again."),))
+    evidence = Evidence(briefing=earlier, trace=Trace(steps=steps))
+    page = render_to_string("benchmark/_conversation.html", {"evidence": evidence})
+    assert page.index("Hello again.") < page.index("cut off") < page.index("refused by")

@@ -48,7 +48,7 @@ def test_a_new_judge_answers_afresh_on_another_board_and_rulings_stand(regrade, 
     assert standing(campaign, "scores=machine")["pass_at_1"] == 0
 
 
-def test_resume_judges_what_a_refused_key_left_pending_with_every_pass(twentyfold, perfect):
+def test_resume_judges_what_a_refused_key_suspended_with_every_pass(twentyfold, perfect):
     def respond(request):
         return Fail(401) if request.for_judge and refusing else perfect(request)
 
@@ -56,7 +56,8 @@ def test_resume_judges_what_a_refused_key_left_pending_with_every_pass(twentyfol
     with StandIn(respond) as server:
         refusing = True
         first = twentyfold.start("run", "shop", *model_options(server), *options)
-        assert json.loads(first.communicate()[0])["outcomes"]["pending"] == 1
+        paused = json.loads(first.communicate()[0])
+        assert (paused["status"], paused["trials"]) == ("paused", 0)
         refusing, server.requests = False, []
         assert twentyfold.json("resume", "x")["outcomes"]["pass"] == 1
     assert [request.for_judge for request in server.requests] == [True] * 3

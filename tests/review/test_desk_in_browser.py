@@ -1,0 +1,61 @@
+"""A dispute of the starter suite, ruled from the desk alone."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser import assert_accessible, browser_page
+from tests.installation import model_options
+from tests.review.test_running_site import WAIT, add_users
+from tests.sandbox.playing import FINISH, call
+from tests.stand_in import StandIn, in_turn
+
+
+def test_the_rule_that_forbids_a_refund_to_the_card_is_on_the_desk(twentyfold):
+    to_card = call("issue_refund", order_id="O-5113", amount=37.5, to="card")
+    with StandIn(in_turn(to_card, FINISH)) as server:
+        options = ["--tasks", "retail/price-drop", "--trials", 1, "--name", "hasty"]
+        twentyfold("run", "starter", *model_options(server), *options)
+    users = add_users(twentyfold, sam="submitter", ann="reviewer")
+    with twentyfold.site("--no-demo") as url, browser_page(url) as page:
+        page.goto(users["sam"][1])
+        page.goto("/trials/1/dispute/")
+        page.get_by_label("Reason").fill("The customer preferred the card.")
+        page.get_by_role("button", name="Send the dispute").click()
+        page.get_by_label("Add to your dispute").fill("And the sum is right.")
+        page.get_by_role("button", name="Add").click()
+
+        page.goto(users["ann"][1])
+        with page.expect_navigation():
+            page.keyboard.press("n")
+        first = page.locator(".passage").first
+        expect(first).to_contain_text(re.compile(r"never saw it.*never goes to the\s+card", re.S))
+        expect(page.locator("#records")).to_contain_text("obaptiste@example.com")
+        page.keyboard.press("h")
+        page.keyboard.type("warranty")
+        expect(first).to_contain_text("Warranty on an item", timeout=WAIT)
+        page.keyboard.press("Escape")
+        page.get_by_role("link", name=re.compile(r"^products \(")).click()
+        expect(page.locator("#tables table")).to_contain_text("CHR-BE", timeout=WAIT)
+
+        page.keyboard.press("o")
+        expect(page.locator("#policy .prose")).not_to_contain_text("# ")
+        expect(page.locator("#policy h4").first).to_be_in_viewport()
+        pane = page.locator(".context")
+        before = pane.evaluate("pane => pane.scrollTop")
+        page.keyboard.press("PageDown")
+        expect(pane).not_to_have_js_property("scrollTop", before, timeout=WAIT)
+        assert_accessible(page)
+
+        page.set_viewport_size({"width": 375, "height": 667})
+        page.evaluate("scrollTo(0, 0)")
+        expect(page.get_by_text("The customer preferred the card.")).to_be_in_viewport()
+        expect(page.locator(".decision")).not_to_be_in_viewport()
+        assert page.evaluate("document.documentElement.scrollWidth") == 375
+
+        page.keyboard.press("f")
+        expect(page.locator(".last-vote")).to_contain_text("It is ruled.", timeout=WAIT)
+        page.keyboard.press("z")
+        expect(page.locator("#desk")).to_contain_text("And the sum is right.", timeout=WAIT)
+        page.goto("/audit/")
+        expect(page.locator("main ol > li").last).to_contain_text("withdrawn")

@@ -1,0 +1,124 @@
+"""The policy, handbook, records and reference that a reviewer rules by."""
+
+import shutil
+import threading
+from dataclasses import replace
+
+import pytest
+from django.core.cache import cache
+
+from benchmark.campaigns import launch
+from benchmark.models import Blob, TaskMaterial
+from benchmark.models.conditions import Conditions
+from benchmark.suites import material, needs, registry
+from benchmark.templatetags.markup import markdown
+from benchmark.workers.references import fill_in_references
+from benchmark.workers.worker import Worker, play_trial, send_trials
+from sandbox.formats import FORMATS, load_suite
+from sandbox.formats.material import ReferenceRun
+from sandbox.grading.diff import Difference
+from sandbox.grading.evidence import Evidence
+from sandbox.providers.config import ModelConfig
+from tests.installation import FOREIGN
+from tests.review.acting import Act
+from tests.sandbox.playing import copy_of
+
+
+@pytest.fixture
+def shop(tmp_path, settings):
+    settings.ISOLATION = "process"
+    cache.clear()
+    folder = copy_of("shop", tmp_path)
+    (folder / "shop/handbook").mkdir()
+    (folder / "shop/handbook/money.md").write_text("# Fees\n\nThere are **none**.\n")
+    return folder
+
+
+def test_an_agent_that_looked_nothing_up_has_its_records_on_the_desk(run, ann, sam):
+    sam.dispute(run(Act("shop/refund")).trials.get())
+    case = ann.next()
+    assert [row["id"] for row in case["records"]["orders"]][0] == "A-1"
+    assert "A-3" in [row["id"] for row in case["tables"]["orders"]]
+    desk = f"/review/{case['id']}/"
+    assert "A-3" in ann.browser.get(desk, {"table": "orders", "rows": "x"}).text
+    assert ann.browser.get(desk, {"table": "none", "find": '"*\x00'}).status_code == 200
+
+
+def test_pages_and_the_api_need_no_folder_and_a_private_suites_are_hidden(db, shop, client):
+    suite = registry.add(shop)
+    shutil.rmtree(shop)
+    task = suite.tasks.get(name="shop/refund")
+    assert "There are <strong>none</strong>." in client.get(task.get_absolute_url()).text
+    route = f"/api/v1/tasks/{task.pk}/material/"
+    shown = client.get(route).json()
+    assert "A-1" in shown["reference"][0]["result"] and shown["tables"]["orders"]
+    assert client.get(route, {"find": "fee"}).json()["handbook"][0]["title"] == "Fees"
+    assert client.get(route, {"find": "kettle"}).json()["handbook"] == []
+    assert len({each.handbook_id for each in TaskMaterial.objects.all()}) == 1
+    suite.set_private(True)
+    assert client.get(route).status_code == 404
+
+
+@pytest.mark.parametrize("changed", [False, True])
+def test_an_older_suite_is_filled_in_only_from_an_unchanged_folder(
+    transactional_db, shop, client, changed
+):
+    suite = registry.add(shop)
+    conditions = Conditions(trials=1, tasks=("shop/refund",))
+    launch.create(launch.Plan(suite, conditions, ModelConfig(spec="baseline:idle")))
+    TaskMaterial.objects.all().delete()
+    Blob.objects.all().delete()
+    if changed:
+        (shop / "shop/handbook/money.md").write_text("# Fees\n\nThere are some.\n")
+    route = f"/api/v1/tasks/{suite.tasks.get(name='shop/refund').pk}/material/"
+    assert len(client.get(route).json()["handbook"]) == (not changed)
+    fill_in_references(threading.Event())
+    assert (client.get(route).json()["reference"][0]["result"] is None) == changed
+
+
+def test_a_worker_stores_a_thinkingbox_references_results(transactional_db, settings, monkeypatch):
+    settings.ISOLATION, queue, worker = "process", [], Worker()
+    monkeypatch.setattr(play_trial, "apply_async", lambda ids, **_: queue.extend(ids))
+    task = registry.add(FOREIGN).tasks.get(name="desk.py:test_two_holds")
+    assert material.of(task).run.results == ()
+    conditions = Conditions(trials=1, tasks=(task.name,))
+    plan = launch.Plan(task.suite, conditions, ModelConfig(spec="baseline:idle"))
+    send_trials(launch.start(plan).pk)
+    worker.run(queue.pop())
+    worker.drain()
+    stored = material.of(task).run
+    assert '"H-2"' in stored.results[1].text and stored.start["loans"][0]["id"] == "L-1"
+
+
+def test_a_thinkingbox_handbook_is_the_sources_that_its_server_indexes():
+    suite = load_suite(FOREIGN)
+    sources = [{"name": "fees.md", "snippets": [r"## Fees\n\nNone.\nEver.", "No heading."]}, 7]
+    task = replace(next(iter(suite.tasks.values())), setup={"library": {"sources": sources}})
+    assert [(each.name, each.text) for each in FORMATS[suite.format].handbook(suite, task)] == [
+        ("fees.md#Fees", "None.\nEver."),
+        ("fees.md#fees.md", "No heading."),
+    ]
+
+
+def test_undeclared_links_are_followed_by_id_and_long_lists_are_not():
+    start = {
+        "orders": [{"id": "O1", "by": "C1"}, {"id": "O2", "by": "C2"}],
+        "customers": [{"id": "C1"}, {"id": "C2"}],
+        "lines": [{"id": "L1", "order": "O1", "sku": "S2"}],
+        "products": [{"sku": "S1"}, {"sku": "S2"}],
+        "visits": [{"id": f"V{number}", "by": "C1"} for number in range(13)],
+    }
+    wrong = Difference(kind="wrong_value", table="orders", key="O1", field="status")
+    assert needs.records_around(ReferenceRun(start=start), Evidence(differences=(wrong,))) == {
+        ("orders", 0): True,
+        ("customers", 0): False,
+        ("lines", 0): False,
+        ("products", 1): False,
+    }
+
+
+def test_markdown_can_run_and_load_nothing():
+    hostile = "<script>x</script> ![a](http://e.test/a) [b](javascript:x) <http://e.test>"
+    shown = markdown(hostile + "\n\n|a|\n|-:|\n|1|")
+    assert "<table" in shown and "&lt;script&gt;" in shown
+    assert not any(part in shown for part in ("<script", "<img", "<a ", "style="))
