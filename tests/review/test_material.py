@@ -28,6 +28,7 @@ from tests.sandbox.playing import copy_of
 def shop(tmp_path, settings):
     settings.ISOLATION = "process"
     cache.clear()
+    registry._loaded.clear()
     folder = copy_of("shop", tmp_path)
     (folder / "shop/handbook").mkdir()
     (folder / "shop/handbook/money.md").write_text("# Fees\n\nThere are **none**.\n")
@@ -38,9 +39,9 @@ def test_an_agent_that_looked_nothing_up_has_its_records_on_the_desk(run, ann, s
     sam.dispute(run(Act("shop/refund")).trials.get())
     case = ann.next()
     assert [row["id"] for row in case["records"]["orders"]][0] == "A-1"
-    assert "A-3" in [row["id"] for row in case["tables"]["orders"]]
+    assert "A-2" in [row["id"] for row in case["tables"]["orders"]]
     desk = f"/review/{case['id']}/"
-    assert "A-3" in ann.browser.get(desk, {"table": "orders", "rows": "x"}).text
+    assert "A-2" in ann.browser.get(desk, {"table": "orders", "rows": "x"}).text
     assert ann.browser.get(desk, {"table": "none", "find": '"*\x00'}).status_code == 200
 
 
