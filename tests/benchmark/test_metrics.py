@@ -118,4 +118,4 @@ def test_each_role_has_its_own_line_and_all_count_against_the_budget(load):
     assert report["cost_usd"] == {"agent": 0.10, "user": 0.02, "judge": 0.08}
     assert report["cost_per_success"] == 0.10
     campaign.probe_cost, campaign.budget_usd = 0, 0.20
-    assert campaign.spent == 0.20 and "spent" in campaign.budget_obstacle()
+    assert campaign.spent == 0.20 and campaign.budget_obstacle().cause == "budget"
