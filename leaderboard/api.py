@@ -17,7 +17,8 @@ from benchmark.models import Board, Campaign, Source
 from benchmark.scoring.wording import board_title
 from leaderboard.board_view import BoardView
 from leaderboard.conditions import describe_conditions
-from leaderboard.standings import COLUMNS, as_record, entrants
+from leaderboard.entrants import entrants
+from leaderboard.standings import COLUMNS, as_record
 
 
 class Standing(serializers.Serializer):
@@ -99,7 +100,7 @@ class BoardList(generics.ListAPIView):
     def list(self, request: Request, *args: Any, **options: Any) -> Response:
         boards = self.paginate_queryset(self.filter_queryset(self.get_queryset())) or []
         members = entrants(boards)
-        views = (BoardView(board, members=members[board.pk]) for board in boards)
+        views = (BoardView(board, known=members[board.pk]) for board in boards)
         return self.get_paginated_response([_document(view) for view in views])
 
 

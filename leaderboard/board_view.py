@@ -9,8 +9,8 @@ from django.core.paginator import Page, Paginator
 
 from benchmark.models import Board, Campaign, Source
 from benchmark.scoring.tallies import ScoreFilter, TaskCount, task_count
-from benchmark.scoring.task_scores import TaskScores
-from leaderboard.standings import COLUMNS, BoardRow, Standings, domains_of, entrants, sort_rows
+from leaderboard.entrants import Entrants, entrants
+from leaderboard.standings import COLUMNS, BoardRow, Standings, sort_rows
 
 ROWS_PER_PAGE = 25
 
@@ -42,7 +42,7 @@ class BoardView:
         self,
         board: Board,
         query: Any = None,
-        members: list[tuple[Campaign, TaskScores]] | None = None,
+        known: Entrants | None = None,
     ) -> None:
         self.board = board
         self.revisions = list(range(1, board.suite.revision + 1))
@@ -53,10 +53,11 @@ class BoardView:
         self.outdated = self.revision < board.suite.revision
         self._page_number = (query or {}).get("page")
         self._filter = ScoreFilter(self.machine_only, self.revision if self.outdated else None)
-        self.members = entrants([board], self._filter)[board.pk] if members is None else members
+        self.entrants = known or entrants([board], self._filter)[board.pk]
+        self.members, self.running = self.entrants.members, self.entrants.running
         n = board.trials_per_task
         self.ks = sorted({1, n}) if board.source == Source.REPORTED else list(range(1, n + 1))
-        self.domains = domains_of(self.members)
+        self.domains = self.entrants.domains
         chosen = self._read(query, k=self.ks, domain=self.domains, revision=self.revisions)
         self.k: int = chosen.get("k") or n
         self.q, self.domain, self.weights, self.sort = (
@@ -77,7 +78,7 @@ class BoardView:
 
     @cached_property
     def standings(self) -> Standings:
-        return Standings(self.members, self.k, self.domain)
+        return self.entrants.standings(self.k, self.domain)
 
     @property
     def everyone(self) -> list[BoardRow]:
@@ -86,6 +87,8 @@ class BoardView:
     @cached_property
     def _matching(self) -> list[BoardRow]:
         """Searching leaves each row the rank that it has on the whole board."""
+        if not (self.q or self.weights):
+            return self.everyone
         wanted = self.q.casefold()
         return [
             row
@@ -134,17 +137,19 @@ class BoardView:
 
     @cached_property
     def cheapest(self) -> BoardRow | None:
-        column = "cost_per_dependable_task"
-        priced = [row for row in self._matching if row.contends and row.value(column) is not None]
-        return sort_rows(priced, column)[0] if len(priced) > 1 else None
+        """By the cost of a dependable task, which is the same at every k."""
+        kept = {row.entrant for row in self._matching}
+        priced = [p for p in self.frontiers["cost_per_dependable_task"] if p[0].entrant in kept]
+        return min(priced, key=lambda point: point[1])[0] if len(priced) > 1 else None
+
+    @property
+    def frontiers(self) -> dict[str, list[tuple[BoardRow, float, float, bool]]]:
+        """They belong to the whole board and to n, whatever the search and k."""
+        return self.entrants.standings(self.board.trials_per_task, self.domain).frontiers
 
     @property
     def any_restarted(self) -> bool:
         return any(row.campaign.restarts for row in self.page)
-
-    @property
-    def running(self) -> bool:
-        return Campaign.Status.RUNNING in {campaign.status for campaign, _ in self.members}
 
     @cached_property
     def columns(self) -> list[str]:

@@ -1,20 +1,16 @@
-"""A board's rows: who is on it, with what figures, and in what order."""
+"""A board's rows: their figures, their order and their ranks."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from django.db.models import Q
 
-from benchmark import access
-from benchmark.models import Board, Campaign, Source
+from benchmark.models import Campaign, Source
 from benchmark.scoring.figures import Figures
 from benchmark.scoring.metrics import task_pass_hat_k
 from benchmark.scoring.report import money
 from benchmark.scoring.statistics import Values, by_passes, frontier, interval, leads, rank_ranges
-from benchmark.scoring.tallies import LATEST, ScoreFilter
 from benchmark.scoring.task_scores import TaskScores, task_scores_of
 
 # Each column that can be sorted, and whether more is better.
@@ -31,12 +27,21 @@ COLUMNS = {
 FRONTIERS = {"cost_per_success": "pass_at_1", "cost_per_dependable_task": "pass_hat_k"}
 
 
+class Entrant:
+    """A campaign with its scores."""
+
+    def __init__(self, campaign: Campaign, scores: TaskScores) -> None:
+        self.campaign, self.scores = campaign, scores
+        self.complete, self.scripted = scores.complete, campaign.scripted
+
+
 class BoardRow:
     """Its figures are worked out when they are asked for, since a page shows few of the rows."""
 
-    def __init__(self, campaign: Campaign, scores: TaskScores, k: int, domain: str = "") -> None:
-        self.campaign, self.scores, self.k, self.domain = campaign, scores, k, domain
-        self.complete, self.scripted = scores.complete, campaign.scripted
+    def __init__(self, entrant: Entrant, k: int, domain: str = "") -> None:
+        self.entrant, self.k, self.domain = entrant, k, domain
+        self.campaign, self.scores = entrant.campaign, entrant.scores
+        self.complete, self.scripted = entrant.complete, entrant.scripted
         self.contends = self.complete and not self.scripted
         self.rank: int | None = None
         self.rank_range: tuple[int, int] | None = None
@@ -53,54 +58,24 @@ class BoardRow:
 
     def at(self, k: int, domain: str = "") -> "BoardRow":
         same = (k, domain) == (self.k, self.domain)
-        return self if same else BoardRow(self.campaign, self.scores, k, domain)
+        return self if same else BoardRow(self.entrant, k, domain)
 
 
 def own_row(campaign: Campaign) -> BoardRow:
     """A campaign apart from any board's view."""
     scores = task_scores_of([campaign])[campaign.pk]
-    return BoardRow(campaign, scores, campaign.board.trials_per_task)
-
-
-def entrants(
-    boards: Sequence[Board], score_filter: ScoreFilter = LATEST
-) -> dict[int, list[tuple[Campaign, TaskScores]]]:
-    """By board id: its public campaigns, and the baselines of its suite."""
-    baselines = Q(source=Source.BASELINE, suite__in={board.suite_id for board in boards})
-    by_id = {board.pk: board for board in (*Board.objects.filter(baselines), *boards)}
-    campaigns = access.published().filter(board__in=list(by_id))
-    found = list(campaigns.defer("cast", "harness", "finished_at").order_by("id"))
-    scores = task_scores_of(found, score_filter)
-    # Unpublished ones count too, or the best of many tries could pass for the only one.
-    begun = Campaign.objects.filter(board__in=boards, owner__isnull=False, revision__gt=0)
-    tries = Counter(begun.values_list("board", "owner"))
-    for each in found:
-        Campaign.board.field.set_cached_value(each, by_id[each.board_id])
-        each.owner_tries = tries[each.board_id, each.owner_id] if each.owner_id else None
-    return {
-        board.pk: [
-            (each, scores[each.pk])
-            for each in found
-            if each.board_id == board.pk
-            or (
-                each.board.source == Source.BASELINE
-                and each.board.suite_id == board.suite_id
-                and each.board.conditions.faults == board.conditions.faults
-            )
-        ]
-        for board in boards
-    }
+    return BoardRow(Entrant(campaign, scores), campaign.board.trials_per_task)
 
 
 class Standings:
     """Equal scores share a rank. The unranked come last, and baselines after all."""
 
-    def __init__(self, members: list[tuple[Campaign, TaskScores]], k: int, domain: str) -> None:
-        rows = [BoardRow(campaign, scores, k, domain) for campaign, scores in members]
+    def __init__(self, members: list[Entrant], k: int, domain: str) -> None:
+        rows = [BoardRow(each, k, domain) for each in members]
         self.rows = sort_rows(sort_rows(rows, "pass_at_1"), "pass_hat_k")
         # Reported totals may give nothing but pass@1, as they do for a domain.
         known = any(row.value("pass_hat_k") is not None for row in rows if row.contends)
-        reported = any(campaign.totals is not None for campaign, _ in members)
+        reported = any(each.campaign.totals is not None for each in members)
         self.column = "pass_at_1" if reported and not known else "pass_hat_k"
         self.ranked = [r for r in self.rows if r.contends and r.value(self.column) is not None]
         firsts: dict[float | None, int] = {}
@@ -108,17 +83,24 @@ class Standings:
             row.rank = firsts.setdefault(row.value(self.column), place)
         # The rows that can be paired by task, and the place of each in `_task_values`.
         self._places = {} if reported else {row: at for at, row in enumerate(self.ranked)}
+        self._leads: dict[BoardRow, list[int]] = {}
 
     @cached_property
+    def frontiers(self) -> dict[str, list[tuple[BoardRow, float, float, bool]]]:
+        return {cost: cost_frontier(self.rows, cost) for cost in FRONTIERS}
+
     def _task_values(self) -> Values:
+        """Not kept, because it is large."""
         first = self.ranked[0]
-        passes = np.array([row.scores.group(row.domain).passes for row in self.ranked])
-        return by_passes(task_pass_hat_k, first.campaign.board.trials_per_task, first.k)[passes]
+        packed = b"".join([row.scores.group(row.domain).passes for row in self.ranked])
+        passes = np.frombuffer(packed, np.uintc).reshape(len(self.ranked), -1)
+        n = first.campaign.board.trials_per_task
+        return by_passes(task_pass_hat_k, n, first.k).take(passes)
 
     def with_ranges(self, rows: Sequence[BoardRow]) -> list[BoardRow]:
         """The same rows, each with its rank range on the whole board."""
-        if paired := [row for row in rows if row in self._places]:
-            ranges = rank_ranges(self._task_values, [self._places[row] for row in paired])
+        if paired := [row for row in rows if not row.rank_range and row in self._places]:
+            ranges = rank_ranges(self._task_values(), [self._places[row] for row in paired])
             for row, extent in zip(paired, ranges, strict=True):
                 row.rank_range = extent
         return list(rows)
@@ -127,8 +109,9 @@ class Standings:
         """Those of these ranked rows that the evidence cannot separate from the leader."""
         if leader not in self._places:
             return []
-        (ahead,) = leads(self._task_values, [self._places[leader]]).tolist()
-        return [row for row in rows if not ahead[self._places[row]]]
+        if leader not in self._leads:
+            (self._leads[leader],) = leads(self._task_values(), [self._places[leader]]).tolist()
+        return [row for row in rows if not self._leads[leader][self._places[row]]]
 
 
 def sort_rows(rows: list[BoardRow], column: str, reverse: bool = False) -> list[BoardRow]:
@@ -143,11 +126,12 @@ def sort_rows(rows: list[BoardRow], column: str, reverse: bool = False) -> list[
 
 
 def cost_frontier(rows: list[BoardRow], cost: str) -> list[tuple[BoardRow, float, float, bool]]:
-    """Each contender with a known cost: that cost, its score, and whether it is on the frontier."""
+    """Each contender with a trusted cost: that, its score, and whether it is on the frontier."""
     points = [
         (row, price, score)
         for row in rows
         if row.contends
+        and not row.campaign.cost_is_doubtful
         and (price := row.value(cost)) is not None
         and (score := row.value(FRONTIERS[cost])) is not None
     ]
@@ -155,9 +139,9 @@ def cost_frontier(rows: list[BoardRow], cost: str) -> list[tuple[BoardRow, float
     return [(*point, flag) for point, flag in zip(points, flags, strict=True)]
 
 
-def domains_of(members: list[tuple[Campaign, TaskScores]]) -> list[str]:
+def domains_of(members: list[Entrant]) -> list[str]:
     """By name, since PostgreSQL does not keep the order in which reported totals gave them."""
-    lists = ((campaign.reported or scores).domains for campaign, scores in members)
+    lists = ((each.campaign.reported or each.scores).domains for each in members)
     return sorted({domain for domains in lists for domain in domains if domain})
 
 

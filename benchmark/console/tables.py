@@ -84,6 +84,8 @@ def _rows(report: dict[str, Any]) -> Iterable[tuple[str, str, str]]:
     outcomes = ", ".join(f"{n:,} {name}" for name, n in (report["outcomes"] or {}).items())
     yield "Trials", f"{report['trials']:,}", outcomes
     yield "Error rate", percent(report["error_rate"]), "our faults or the provider's"
+    for group in report["errors"]:
+        yield "Errors", f"{group['trials']:,}", group["label"]
     if restarts := report["discarded_attempts"]:
         yield "Restarted attempts", f"{restarts:,}", "thrown away and started afresh"
     if any(failures := report["failures"].values()):
@@ -102,6 +104,8 @@ def _rows(report: dict[str, Any]) -> Iterable[tuple[str, str, str]]:
             usually, always = (f"{drop * 100:.1f}" for drop in faults["drop"].values())
             yield "Drop in pass@1", f"{usually} points", f"and {always} in pass^{n}, against {twin}"
     yield "Agent spend", dollars(cost["agent"]), ""
+    if report["cache_share"] is not None:
+        yield "Input read from cache", percent(report["cache_share"]), ""
     yield "Simulated user spend", dollars(cost["user"]), ""
     yield "Judge spend", dollars(cost["judge"]), ""
 
@@ -117,6 +121,7 @@ def _advice(campaign: Campaign, report: dict[str, Any]) -> Iterable[str]:
         yield f"The figures leave out {counted(retired, 'retired task')}."
     if restarts := report["discarded_attempts"]:
         yield restart_warning(restarts)
+    yield from (warning["message"] for warning in report["warnings"])
     if campaign.pause_reason:
         yield f"Paused: {campaign.pause_reason}"
     if missing := report["missing_trials"]:

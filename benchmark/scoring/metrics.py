@@ -3,7 +3,9 @@
 import functools
 from collections import Counter
 from collections.abc import Callable, Iterable
+from itertools import repeat
 from math import comb, fsum
+from operator import mul
 from typing import NamedTuple
 
 # A task's trials, and how many of them passed.
@@ -74,33 +76,45 @@ class Scores:
             *map(sum, zip(*([each * count for each in kind] for kind, count in kinds), strict=True))
         )
         self.dependable = sum(count for kind, count in kinds if kind.passed == kind.planned)
-        self._passes: Counter[Counts] = Counter()
-        self._errors: Counter[float] = Counter()
+        passes: Counter[Counts] = Counter()
+        self._errors: dict[float, int] = {}
         for kind, count in kinds:
             if trials := kind.trials:
-                self._passes[trials, kind.passed] += count
-                self._errors[kind.errors / trials] += count
-        self.tasks = self._passes.total()
-        self.largest_k = min((trials for trials, _ in self._passes), default=0)
+                passes[trials, kind.passed] += count
+                share = kind.errors / trials
+                self._errors[share] = self._errors.get(share, 0) + count
+        # Side by side, which is small and quick: a board keeps these for every campaign.
+        self._trials, self._passes = (tuple(each[side] for each in passes) for side in (0, 1))
+        self._tasks = tuple(passes.values())
+        self.tasks = sum(self._tasks)
+        self.largest_k = min(self._trials, default=0)
 
     def values(self, formula: Formula, k: int) -> TaskValues:
         if k > self.largest_k:
             return []
-        return [(formula(n, c, k), count) for (n, c), count in self._passes.items()]
+        return list(zip(self._each(formula, k), self._tasks, strict=True))
+
+    def _each(self, formula: Formula, k: int) -> Iterable[float]:
+        return map(formula, self._trials, self._passes, repeat(k))
+
+    def _mean(self, formula: Formula, k: int) -> float | None:
+        if k > self.largest_k:
+            return None
+        return ratio(fsum(map(mul, self._each(formula, k), self._tasks)), self.tasks)
 
     @property
     def error_shares(self) -> TaskValues:
         return list(self._errors.items())
 
     def pass_hat_k(self, k: int) -> float | None:
-        return mean(self.values(task_pass_hat_k, k))
+        return self._mean(task_pass_hat_k, k)
 
     def pass_at_k(self, k: int) -> float | None:
-        return mean(self.values(task_pass_at_k, k))
+        return self._mean(task_pass_at_k, k)
 
     def mean_power(self, k: int) -> float | None:
         """The mean of (c/n)^k, which ThinkingBox's `tb agg` prints under the name pass^k."""
-        return mean(self.values(lambda n, c, k: (c / n) ** k, k))
+        return self._mean(lambda n, c, k: (c / n) ** k, k)
 
 
 def mean(values: TaskValues) -> float | None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from benchmark.models import Campaign, Source
 from benchmark.scoring.breakdown import FAILURE_KINDS, break_down
+from benchmark.scoring.provider_health import provider_health
 from benchmark.scoring.resilience import clean_twin, fault_counts
 from benchmark.scoring.tallies import results_of
 from benchmark.scoring.task_scores import TaskScores
@@ -93,6 +94,7 @@ def _results(campaign: Campaign) -> dict[str, Any]:
         "cost_per_success": figures.value("cost_per_success"),
         "cost_per_dependable_task": figures.value("cost_per_dependable_task"),
         "failures": _failures(campaign, outcomes.failed),
+        **provider_health(campaign, outcomes.errors).as_report(),
     }
 
 

@@ -65,7 +65,7 @@ def _cell(rate: float | None) -> tuple[str, str]:
 
 
 def _prices(points: list[dict[str, Any]]) -> PriceChart | None:
-    """The frontier, then the first rows of the table, as many as can be named."""
+    """The frontier, then the most dependable of the others, as many as can be named."""
     if len(points) < 2:
         return None
     shown = sorted(points, key=lambda point: not point["best"])[:SLOTS]
@@ -75,7 +75,12 @@ def _prices(points: list[dict[str, Any]]) -> PriceChart | None:
     ]
     steps = sorted(each.points[0] for each in series if each.strong)
     costs = Axis([0, *(each["cost"] for each in shown)], 3, 0.0001)
-    plot = lay_out(series, costs, lambda cost: f"${cost:,g}", steps)
+    plot = lay_out(
+        series,
+        costs,
+        lambda cost: f"${cost:,.2f}" if 0.01 <= costs.ticks[1] < 1 else f"${cost:,g}",
+        steps,
+    )
     return PriceChart(plot, len(shown), len(points))
 
 

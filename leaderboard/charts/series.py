@@ -3,7 +3,7 @@
 from typing import Any
 
 from leaderboard.board_view import BoardView
-from leaderboard.standings import FRONTIERS, BoardRow, cost_frontier
+from leaderboard.standings import BoardRow
 
 MAX_AGENTS = 20
 MAX_CURVES = 6
@@ -15,8 +15,6 @@ def chart_data(view: BoardView) -> dict[str, Any]:
     finished = [row for row in view.ordered if row.complete]
     rows = ([row for row in finished if row.contends] or finished)[:MAX_AGENTS]
     names = _names(finished)
-    # A frontier belongs to the whole board and to n, whatever the search and k.
-    whole = [row.at(n, view.domain) for row in view.everyone]
     ks = sorted({*view.ks[:: max(len(view.ks) // _MAX_POINTS, 1)], n})
     curved = [row for row in rows if not row.campaign.reported][: MAX_CURVES if n > 1 else 0]
     return {
@@ -40,10 +38,10 @@ def chart_data(view: BoardView) -> dict[str, Any]:
         "frontiers": {
             cost: [
                 {"name": names[row.campaign.pk], "cost": price, "score": score, "best": best}
-                for row, price, score, best in cost_frontier(whole, cost)
+                for row, price, score, best in points
                 if row.campaign.pk in names
             ]
-            for cost in FRONTIERS
+            for cost, points in view.frontiers.items()
         },
     }
 

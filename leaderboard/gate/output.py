@@ -41,7 +41,7 @@ def reasons(decision: GateDecision) -> list[str]:
     """Why the gate is not met: a sentence for each check that decides it."""
     found = [_reason(check) for check in decision.deciding[:_MAX_REASONS]]
     if more := decision.deciding[_MAX_REASONS:]:
-        found.append(f"The same holds for {counted(len(more), 'more check')}.")
+        found.append(f"It also turns on {counted(len(more), 'more check')}.")
     return found
 
 

@@ -106,6 +106,8 @@ def tags(row: BoardRow, board: Board) -> list[tuple[str, bool]]:
         )
     if campaign.provenance.get("declared_price"):
         found.append(("declared price", False))
+    if campaign.cost_is_doubtful:
+        found.append(("doubtful cost", True))
     if campaign.weights == "open":
         found.append(("open weights", False))
     if (own.trials_per_task, own.conditions.tasks) != (

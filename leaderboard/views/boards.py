@@ -10,7 +10,7 @@ from leaderboard.board_view import BoardView
 from leaderboard.charts.drawing import draw
 from leaderboard.charts.series import chart_data
 from leaderboard.conditions import describe_conditions
-from leaderboard.standings import entrants
+from leaderboard.entrants import entrants
 
 BOARDS_PER_PAGE = 12
 
@@ -24,7 +24,7 @@ def _newest_first() -> QuerySet[Board]:
 
 def _views(boards: list[Board]) -> list[BoardView]:
     members = entrants(boards)
-    return [BoardView(board, members=members[board.pk]) for board in boards]
+    return [BoardView(board, known=members[board.pk]) for board in boards]
 
 
 def _lead(boards: list[Board]) -> Board:
@@ -61,7 +61,7 @@ def _board_page(request: HttpRequest, board: Board, more: dict[str, object]) -> 
     view = BoardView(board, request.GET)
     context = {"view": view, "board": board, "page": view.page, "charts": draw(view), **more}
     context["conditions"] = describe_conditions(board, view.tasks)
-    context["totals"] = next((each.reported for each, _ in view.members if each.reported), None)
+    context["totals"] = view.entrants.totals
     return render(request, "leaderboard/board.html", context)
 
 

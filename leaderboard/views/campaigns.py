@@ -12,6 +12,7 @@ from benchmark.campaigns.forecast import holdup
 from benchmark.models import Campaign, Source, Verdict
 from benchmark.scoring.breakdown import break_down
 from benchmark.scoring.comparison import compare
+from benchmark.scoring.provider_health import provider_health
 from benchmark.scoring.report import fault_figures
 from benchmark.scoring.tallies import results_of
 from benchmark.trials.grid import grid
@@ -30,7 +31,7 @@ def campaign(request: HttpRequest, slug: str) -> HttpResponse:
     campaign = get_object_or_404(access.campaigns(request.user), slug=slug)
     board, row = campaign.board, own_row(campaign)
     n, url = board.trials_per_task, request.build_absolute_uri(campaign.get_absolute_url())
-    domains = domains_of([(campaign, row.scores)])
+    domains = domains_of([row.entrant])
     context: dict[str, Any] = {
         "campaign": campaign,
         "board": board,
@@ -72,6 +73,7 @@ def _trials(request: HttpRequest, row: BoardRow, domains: list[str]) -> dict[str
         "page": page,
         "grid": grid(campaign, ((task.task_id, task.name, task.marks) for task in page)),
         "breakdown": break_down(campaign) if outcomes.failed else None,
+        "health": provider_health(campaign, outcomes.errors),
         "errors": _commonest_errors(campaign) if outcomes.errors else [],
     }
 
@@ -94,6 +96,7 @@ def _provenance(campaign: Campaign) -> dict[str, Any]:
                 "label": label,
                 "cost": getattr(campaign, f"{role}_cost"),
                 "rates": campaign.roles[role].rates if role in campaign.roles else None,
+                "billed": role in campaign.roles and campaign.roles[role].priced_by_bill,
             }
             for role, label in (("agent", "Agent"), ("user", "Simulated user"), ("judge", "Judge"))
         ],

@@ -194,3 +194,23 @@ def test_query_counts_stay_the_same_as_campaigns_and_trials_grow(client, record)
     few = queries(2, 2, 1)
     assert queries(6, 9, 2) == few
     assert max(few) <= 15
+
+
+def test_a_renamed_repriced_or_withdrawn_campaign_shows_so_at_once(client, board):
+    steady = board.campaigns.filter(name="steady")
+    assert rows(client, board)["steady"]["cost_usd"] == 1.6
+    steady.update(agent_cost=3)
+    assert rows(client, board)["steady"]["cost_per_dependable_task"] == 3
+    steady.update(name="renamed")
+    assert ranks(client, board)[1:3] == [("renamed", 1), ("erratic", 3)]
+    board.campaigns.filter(name="renamed").update(public=False)
+    assert ranks(client, board)[:2] == [("unpriced", 1), ("erratic", 2)]
+
+
+def test_a_doubtful_cost_is_tagged_and_is_neither_cheapest_nor_on_the_frontier(client, board):
+    board.campaigns.filter(name="erratic").update(
+        cast={"agent": {"spec": "openai-chat:x", "submitted": True}},
+        reply_counts={"replies": 100, "undercounted": 100},
+    )
+    assert frontiers(client, board) == [{"steady"}, {"steady"}]
+    assert "doubtful cost" in client.get("/").text

@@ -1,0 +1,101 @@
+"""Who is on a board. Their standings are kept for as long as their rows stay the same."""
+
+import functools
+import threading
+from collections import Counter, OrderedDict
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import connection
+from django.db.models import QuerySet
+
+from benchmark import access
+from benchmark.models import Board, Campaign, Source
+from benchmark.scoring.tallies import LATEST, ScoreFilter
+from benchmark.scoring.task_scores import task_scores_of
+from leaderboard.standings import Entrant, Standings, domains_of
+
+_BOARDS_KEPT, _STANDINGS_KEPT = 32, 12
+_UNUSED = ("harness", "finished_at")
+# A campaign's stored row, and how many campaigns its owner began on its board.
+Stamp = tuple[tuple[Any, ...], int | None]
+
+
+class Entrants:
+    """Requests share these, and must not change them."""
+
+    def __init__(self, stamps: dict[int, Stamp], by_id: dict[int, Entrant]) -> None:
+        self.stamps, self.by_id = stamps, by_id
+        self.members = members = list(by_id.values())
+        self.domains = domains_of(members)
+        campaigns = [each.campaign for each in members]
+        self.running = any(each.status == Campaign.Status.RUNNING for each in campaigns)
+        self.totals = next((each.reported for each in campaigns if each.reported), None)
+        # Takes k and a domain.
+        self.standings = functools.lru_cache(_STANDINGS_KEPT)(functools.partial(Standings, members))
+
+
+_lock = threading.Lock()
+_kept: OrderedDict[tuple[int, ScoreFilter], Entrants] = OrderedDict()
+
+
+def entrants(boards: Sequence[Board], score_filter: ScoreFilter = LATEST) -> dict[int, Entrants]:
+    """By board id: its public campaigns, and the baselines of its suite."""
+    suites = {board.suite_id for board in boards}
+    baselines = list(Board.objects.filter(source=Source.BASELINE, suite__in=suites))
+    campaigns = access.published().filter(board__in=[*boards, *baselines])
+    stamps, wanted = _stamps(campaigns, boards), {}
+    for board in boards:
+        shown = {board.pk} | {
+            each.pk
+            for each in baselines
+            if (each.suite_id, each.conditions.faults) == (board.suite_id, board.conditions.faults)
+        }
+        wanted[board.pk] = {pk: stamp for pk, stamp in stamps.items() if stamp[0][1] in shown}
+    with _lock:
+        found = {pk: _kept.get((pk, score_filter)) or Entrants({}, {}) for pk in wanted}
+    stale = {pk: old for pk, old in found.items() if old.stamps != wanted[pk]}
+    changed = {
+        pk
+        for board_id, old in stale.items()
+        for pk, stamp in wanted[board_id].items()
+        if old.stamps.get(pk) != stamp
+    }
+    fresh = _read(campaigns.filter(pk__in=changed), stamps, score_filter)
+    for board_id, old in stale.items():
+        known = {pk: each for pk, each in old.by_id.items() if pk not in changed} | fresh
+        # One may have been withdrawn between the two queries.
+        present = {pk: stamp for pk, stamp in wanted[board_id].items() if pk in known}
+        found[board_id] = Entrants(present, {pk: known[pk] for pk in present})
+    with _lock:
+        for board_id, each in found.items():
+            _kept[board_id, score_filter] = each
+            _kept.move_to_end((board_id, score_filter))
+        while len(_kept) > _BOARDS_KEPT:
+            _kept.popitem(last=False)
+    return found
+
+
+def _stamps(campaigns: QuerySet[Campaign], boards: Sequence[Board]) -> dict[int, Stamp]:
+    """As the database gives the rows, which takes a fraction of the time that models do."""
+    if not boards:
+        return {}
+    # Unpublished ones count too, or the best of many tries could pass for the only one.
+    begun = Campaign.objects.filter(board__in=boards, owner__isnull=False, revision__gt=0)
+    tries = Counter(begun.values_list("board", "owner"))
+    first = ("id", "board", "owner")
+    rest = (each.name for each in Campaign._meta.fields if each.name not in first + _UNUSED)
+    query = campaigns.order_by("id").values_list(*first, *rest).query
+    with connection.cursor() as cursor:
+        cursor.execute(*query.sql_with_params())
+        return {row[0]: (row, row[2] and tries[row[1:3]]) for row in cursor.fetchall()}
+
+
+def _read(
+    campaigns: QuerySet[Campaign], stamps: dict[int, Stamp], score_filter: ScoreFilter
+) -> dict[int, Entrant]:
+    found = list(campaigns.prefetch_related("board").defer(*_UNUSED))
+    scores = task_scores_of(found, score_filter)
+    for each in found:
+        each.owner_tries = stamps[each.pk][1]
+    return {each.pk: Entrant(each, scores[each.pk]) for each in found}
