@@ -14,7 +14,7 @@ class CoinFlip:
         self.attempts = self.right = 0
 
     def __call__(self, request):
-        if not request.tools or request.tools == ["ping"]:
+        if not request.tools or request.is_test:
             return Say("OK")
         if request.results:
             wrong = '"amount": 1.0' in request.results[0]

@@ -37,7 +37,7 @@ class Metered:
         self.requests, self.flowing = 0, threading.Semaphore(0)
 
     def __call__(self, request):
-        if request.tools == ["ping"]:
+        if request.is_test:
             return Say("OK")
         with self.lock:
             self.requests += 1

@@ -41,7 +41,8 @@ class StandIn(ThreadingHTTPServer):
             return {"content": '{"reason": "It says so.", "answer": "yes"}'}
         if not (tasks := self._by_request.get(said["user"][0])):
             return {"content": END}
-        task = next((each for each in tasks if each.system_prompt == system), tasks[0])
+        fitting = (t for t in tasks if system in (t.system_prompt, "".join(t.system_messages)))
+        task = next(fitting, tasks[0])
         made = len(said["tool"])
         if not (remaining := (task.reference or ())[made:]):
             return {"content": f"{task.reply} {DONE}"}

@@ -15,6 +15,7 @@ from benchmark.console.command import bounded, require_production
 from benchmark.suites import registry
 from benchmark.workers import embedded
 from benchmark.workers.production import ProductionWorker
+from benchmark.workers.references import fill_in_references
 from benchmark.workers.service import repeating
 from sandbox.errors import InputError
 from sandbox.formats import find_interpreter
@@ -68,6 +69,7 @@ class Command(Base):
         with contextlib.ExitStack() as stack:
             stack.callback(member.leave, options["grace"])
             stack.enter_context(repeating(member.take_up_suites, member.beat, member.sweep))
+            threading.Thread(target=fill_in_references, args=[stop], daemon=True).start()
             stop.wait()
             logger.info("Draining")
         logger.info("Drained")
