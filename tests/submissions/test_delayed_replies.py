@@ -18,7 +18,7 @@ def hold(page, pattern):
 
 
 def test_a_typed_price_and_the_last_update_survive_slow_replies(twentyfold, model, perfect):
-    gate, frames = holding_after(1, model, perfect), []
+    gate, frames = holding_after(0, model, perfect), []
     admin = twentyfold.json("user", "add", "olga", "--role", "admin")
     with contextlib.closing(Site(twentyfold)) as site, browser_page(site.url) as page:
 
@@ -47,7 +47,9 @@ def test_a_typed_price_and_the_last_update_survive_slow_replies(twentyfold, mode
         page.get_by_label("Budget").fill("5")
         with page.expect_navigation():
             page.get_by_role("button", name="Start now").click()
-        expect(page.locator("#done")).to_have_text("1")
+        expect(page.locator("#status")).to_have_text("Running.")
+        until(lambda: frames)
+        expect(page.locator("#live.htmx-request")).to_have_count(0)
 
         # A refresh that still says "running" is on its way when the run ends.
         refreshes = hold(page, "**/submissions/1/")
