@@ -39,6 +39,7 @@ def test_a_board_is_tested_on_saving_and_a_corrected_key_reaches_its_submissions
         page = post(operator, "boards/new/", **form, **judge, **{"judge-api_key": "sk-wrong-123"})
         assert "openai-chat:j ended in a refused key" in page and HOUSE_KEY not in page
         assert Board.objects.count() == 1 and not StoredKey.objects.exists()
+        assert "The key that you typed is kept" in page
 
         kept = re.search(r'name="user-kept_key" value="([^"]+)', page)[1]
         again = form | judge | {"user-api_key": "", "user-kept_key": kept}

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve
 
-from benchmark.models import Campaign
+from benchmark.models import Campaign, Suite
 from review import assignments
 from review.disputes import open_dispute
 from review.models import Item
@@ -127,6 +127,8 @@ BODY = {"reason": "Because.", "outcome": "pass"}
 
 class Site:
     def __init__(self, folder):
+        # Or the admin's pages would register it, at every request.
+        Suite.objects.create(name="starter", digest="0" * 64, format="native", task_count=0)
         self.campaign = record(folder, "agent", {"refund": "FP", "other": "PP"}, text="Done.")
         trial, passing = self.campaign.trials.filter(task__name="refund").order_by("number")
         self.people = {role: Person(role, role) for role in ROLES[1:]}

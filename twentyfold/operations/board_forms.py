@@ -99,7 +99,7 @@ class AccessForm(KeyForm):
                 **dict(self.data.items()),
                 self.add_prefix("kept_key"): keys.seal(key, self.admin.pk),
             }
-            self.fields["api_key"].help_text = "The key that you typed is kept. Type to replace it."
+            self["api_key"].help_text = "The key that you typed is kept. Type to replace it."
 
     def save(self, replacing: ModelConfig | None) -> ModelConfig:
         if not (key := self.cleaned_data["api_key"]):
