@@ -41,6 +41,7 @@ _STATUSES = {
     409: Cause.SERVER,
     429: Cause.RATE_LIMIT,
 } | dict.fromkeys(range(300, 400), Cause.REDIRECT)
+_SHORT_WINDOW = r"(per|an?|each|every) (second|min)|\b[rt]pm\b"
 # Not "exceeded your current quota", which Gemini also says of a limit for each minute.
 _ACCOUNT_WORDS = {
     r"(spend(ing)?|billing|budget|hard|api usage|monthly( \w+)?|key) (limit|cap)"
@@ -116,6 +117,8 @@ def reported_failure(
 def _cause(status: int, body: ErrorBody) -> Cause | Step:
     known = next((cause for codes, cause in _CODES.items() if body.has_code(codes)), None)
     known = known or _STATUSES.get(status)
+    if known is Cause.RATE_LIMIT and body.says(_SHORT_WINDOW) and not body.says("too large"):
+        return known
     # These statuses also serve for an account's limits, and 403 for moderation.
     if known in (Cause.RATE_LIMIT, Cause.KEY):
         moderation = _MODERATION_WORDS if status == 403 else {}

@@ -201,7 +201,7 @@ def test_a_spend_cap_needs_the_operator_and_is_named(reply, named):
         ({"message": "Slow down, and retry after 20 seconds"}, 20),
         ({"message": "Please try again in 250ms"}, 0.25),
         ({"message": "You exceeded your current quota.", "details": [{"retryDelay": "41s"}]}, 41),
-        ({"message": "Six requests a minute."}, None),
+        ({"message": "This key has a hard limit of six requests a minute."}, None),
     ],
 )
 def test_a_wait_is_read_from_the_body(report, seconds):
