@@ -15,7 +15,8 @@ document.addEventListener("keydown", (event) => {
   if (!control) return;
   event.preventDefault();
   if (control.matches("textarea, input")) return control.focus();
-  control.click();
+  // A part's key goes to it, and closes it only from there.
+  if (!control.matches("details[open] > summary:not(:focus)")) control.click();
   if (control.matches("summary")) {
     // With the focus in it, the arrow keys and Page Down scroll the pane and not the page.
     control.focus({ preventScroll: true });

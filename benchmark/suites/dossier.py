@@ -111,7 +111,8 @@ class Dossier:
     @functools.cached_property
     def near(self) -> list[TableRows]:
         by_table: dict[str, list[tuple[int, bool]]] = {}
-        for (table, at), differs in needs.records_around(self._run, self._evidence).items():
+        story = f"{self.task.request} {self.task.facts}"
+        for (table, at), differs in needs.records_around(self._run, self._evidence, story).items():
             by_table.setdefault(table, []).append((at, differs))
         start = self._run.start
         return [

@@ -17,6 +17,8 @@ RowPlace = tuple[str, int]
 # More rows of one table than this that point to one row are a list, and no longer its details.
 MAX_DETAILS = 12
 _NOT_WORDS = re.compile(r"\\+[nrt]|[\W_]")
+# An id within a sentence, such as ORD-1020.
+_CODE = re.compile(r"\b[A-Za-z]{1,10}[-_]?\d[\w-]*")
 
 
 def passages_in(results: Iterable[Step], handbook: Sequence[Passage]) -> list[Passage]:
@@ -48,8 +50,8 @@ def needed_records(run: ReferenceRun) -> list[RowPlace]:
     return list(dict.fromkeys(place for call in calls for place in links.named_in(call)))
 
 
-def records_around(run: ReferenceRun, evidence: Evidence) -> dict[RowPlace, bool]:
-    """The starting rows near a trial's diff and the reference's calls, the nearest first.
+def records_around(run: ReferenceRun, evidence: Evidence, story: str = "") -> dict[RowPlace, bool]:
+    """The starting rows that the diff, the reference's calls or the user's `story` name.
 
     Each is true if it is in the diff itself. Then come the rows that those point to, their details
     (the rows that point back), and what all of these point to.
@@ -70,7 +72,7 @@ def records_around(run: ReferenceRun, evidence: Evidence) -> dict[RowPlace, bool
             rows = (row for _, row in links.keyed(state, table, wanted))
             near += (place for row in rows for place in links.targets(table, row))
     near += (each for place in differing for each in links.pointed_to(place))
-    found = dict.fromkeys([*differing, *near, *needed_records(run)])
+    found = dict.fromkeys([*differing, *near, *needed_records(run), *links.named_in(story)])
     for step in (links.details, links.pointed_to):
         found |= dict.fromkeys([each for place in found for each in step(place)])
     changed = set(differing)
@@ -78,7 +80,7 @@ def records_around(run: ReferenceRun, evidence: Evidence) -> dict[RowPlace, bool
 
 
 class RowLinks:
-    """Follows declared references, and elsewhere any text that is some row's id."""
+    """Follows declared references, and elsewhere any value that is, or mentions, some row's id."""
 
     def __init__(self, start: State, rules: dict[str, TableRules]) -> None:
         self._start, self._rules = start, rules
@@ -110,12 +112,28 @@ class RowLinks:
     def _id_columns(self, table: str, state: State) -> tuple[str, ...]:
         return (column,) if (column := self._id_column(table, state.get(table, []))) else ()
 
-    def named_in(self, value: Any) -> Iterator[RowPlace]:
-        if isinstance(value, dict | list):
-            for part in value.values() if isinstance(value, dict) else value:
-                yield from self.named_in(part)
+    def named_in(self, value: Any, column: str = "") -> Iterator[RowPlace]:
+        if isinstance(value, dict):
+            for name, part in value.items():
+                yield from self.named_in(part, name)
+        elif isinstance(value, list):
+            for part in value:
+                yield from self.named_in(part, column)
+        elif isinstance(value, int | str) and str(value).isdigit():
+            yield from self._numbered(str(value), column.lower())
         elif isinstance(value, str):
-            yield from self._by_id.get(value, ())[:MAX_DETAILS]
+            for id in dict.fromkeys([value, *_CODE.findall(value)]):
+                yield from self._by_id.get(id, ())[:MAX_DETAILS]
+
+    def _numbered(self, id: str, column: str) -> list[RowPlace]:
+        """Many tables have a row 1, so a number needs a column that says whose id it is."""
+        if not column.endswith(("id", "ids")):
+            return []
+        places, stem = self._by_id.get(id, []), column.rpartition("id")[0].strip("_")
+        named = [table for table in self._start if stem and stem in table.lower()]
+        if named:
+            return [place for place in places if place[0] in named]
+        return places if len(places) == 1 else []
 
     def targets(self, table: str, row: Row) -> Iterator[RowPlace]:
         declared = self._rule(table).references
@@ -124,7 +142,7 @@ class RowLinks:
                 places = self._by_id.get(str(value), ())
                 yield from (place for place in places if place[0] == declared[column])
             else:
-                yield from self.named_in(value)
+                yield from self.named_in(value, column)
 
     def pointed_to(self, place: RowPlace) -> Iterator[RowPlace]:
         return self.targets(place[0], self._start[place[0]][place[1]])

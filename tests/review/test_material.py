@@ -118,6 +118,18 @@ def test_undeclared_links_are_followed_by_id_and_long_lists_are_not():
     }
 
 
+def test_an_id_in_a_sentence_is_followed_and_a_number_only_where_its_table_is_clear():
+    start = {
+        "tickets": [{"id": "1", "about": "Order ORD-7 is late.", "user_id": "2", "age": "3"}],
+        "users": [{"id": "1"}, {"id": "2"}, {"id": "3"}],
+        "articles": [{"id": "1"}, {"id": "2"}],
+        "orders": [{"id": "ORD-7"}, {"id": "ORD-8"}, {"id": "ORD-9"}],
+    }
+    wrong = Difference(kind="wrong_value", table="tickets", key="1", field="status")
+    near = needs.records_around(ReferenceRun(start=start), Evidence(differences=(wrong,)), "ORD-9?")
+    assert set(near) == {("tickets", 0), ("orders", 0), ("users", 1), ("orders", 2)}
+
+
 def test_markdown_can_run_and_load_nothing():
     hostile = "<script>x</script> ![a](http://e.test/a) [b](javascript:x) <http://e.test>"
     shown = markdown(hostile + "\n\n|a|\n|-:|\n|1|")
