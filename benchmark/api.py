@@ -31,6 +31,7 @@ class Report(serializers.Serializer):
     source = serializers.ChoiceField(Source.values)  # type: ignore[assignment]
     complete = serializers.BooleanField()
     tasks = serializers.IntegerField()
+    retired_tasks = serializers.IntegerField()
     trials_per_task = serializers.IntegerField()
     trials = serializers.IntegerField()
     discarded_attempts = serializers.IntegerField(allow_null=True)
@@ -47,6 +48,10 @@ class Report(serializers.Serializer):
     cost_per_success = rate()
     cost_per_dependable_task = rate()
     failures = serializers.DictField(child=serializers.IntegerField(allow_null=True))
+    cache_share = rate()
+    cut_off_replies = serializers.IntegerField(allow_null=True)
+    cost_doubtful = serializers.BooleanField()
+    warnings = serializers.ListField(child=serializers.DictField())
 
 
 class CampaignEntry(serializers.ModelSerializer):

@@ -9,6 +9,7 @@ from django.db.models import Prefetch, QuerySet, Sum
 from benchmark.models import Attempt, Campaign, Tally, Trial
 from benchmark.models.batches import in_batches
 from benchmark.scoring.report import money
+from benchmark.scoring.tallies import TaskCount, task_count
 from benchmark.trials import archive
 
 FORMAT = 1
@@ -25,15 +26,11 @@ def with_evidence(trials: QuerySet[Trial]) -> QuerySet[Trial]:
     )
 
 
-def retired_count(campaign: Campaign) -> int:
-    return campaign.tallies.exclude(task__retired_in=None).count()
-
-
-def trial_document(trial: Trial, retired: int | None = None) -> dict[str, Any]:
-    """`trial` should come from `with_evidence`. `retired` saves asking for `retired_count`."""
+def trial_document(trial: Trial, tasks: TaskCount | None = None) -> dict[str, Any]:
+    """`trial` should come from `with_evidence`. `tasks` saves counting its board's."""
     campaign, attempts = trial.campaign, list(trial.attempts.all())
     counted = next((each for each in attempts if not each.discarded_because), None)
-    retired = retired_count(campaign) if retired is None else retired
+    tasks = tasks or task_count(campaign.board)
     evidence = archive.unpack(counted) if counted else None
     verdicts = [
         {
@@ -59,8 +56,8 @@ def trial_document(trial: Trial, retired: int | None = None) -> dict[str, Any]:
         "suite": campaign.board.suite.name,
         "trials_per_task": campaign.board.trials_per_task,
         "first_trial": campaign.first_trial - earlier,
-        "tasks": campaign.board.task_count - retired,
-        "retired_tasks": retired,
+        "tasks": tasks.counted,
+        "retired_tasks": tasks.retired,
         "restarts": campaign.restarts,
         "task": trial.task.name,
         "domain": trial.task.domain,
@@ -92,10 +89,10 @@ def _cost(trial: Trial, role: str) -> float | None:
 
 def export_lines(campaign: Campaign) -> Iterator[str]:
     trials = campaign.trials.filter(status=Trial.Status.DONE).order_by("task_id", "number")
-    first_line_only, retired = _unfinished(campaign), retired_count(campaign)
+    first_line_only, tasks = _unfinished(campaign), task_count(campaign.board)
     for batch in in_batches(with_evidence(trials), _BATCH):
         for trial in batch:
-            yield json.dumps(trial_document(trial, retired) | first_line_only) + "\n"
+            yield json.dumps(trial_document(trial, tasks) | first_line_only) + "\n"
             first_line_only = {}
 
 
