@@ -7,6 +7,8 @@ x-twentyfold: &twentyfold
   environment:
     DATABASE_URL: postgres://twentyfold:${POSTGRES_PASSWORD:?set it in .env}@postgres/twentyfold
     REDIS_URL: redis://redis/0
+    # A proxy on this host reaches the site from Docker's own network, not from 127.0.0.1.
+    FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-127.0.0.1,10.0.0.0/8,172.16.0.0/12,192.168.0.0/16}
     TWENTYFOLD_SECRET_KEY: ${TWENTYFOLD_SECRET_KEY:?set it in .env}
   depends_on:
     postgres: {condition: service_healthy}

@@ -3,9 +3,15 @@ from argparse import ArgumentParser
 from typing import Any
 
 from benchmark.console.command import Actions, add_json_option, print_json
-from twentyfold.bench import importing, review, site, trials
+from twentyfold.bench import downloads, importing, review, site, trials
 
-BENCHMARKS: dict[str, Any] = {"trials": trials, "site": site, "import": importing, "review": review}
+BENCHMARKS: dict[str, Any] = {
+    "trials": trials,
+    "site": site,
+    "import": importing,
+    "review": review,
+    "downloads": downloads,
+}
 
 
 class Command(Actions):
