@@ -1,7 +1,6 @@
 """What a campaign makes of its provider: the test before it starts, its errors and its warnings."""
 
 import pytest
-from django.template.loader import render_to_string
 
 from benchmark.campaigns import launch, leases, results, scheduling, spending
 from benchmark.campaigns.endpoints import cost_of
@@ -99,7 +98,7 @@ def test_a_model_without_a_list_price_costs_what_openrouter_billed(shop):
     assert campaign.agent_cost == campaign.trials.get(outcome="pass").agent_cost == 0.25
 
 
-def test_flagged_prompts_are_errors_that_stand_and_errors_are_grouped_by_cause(shop):
+def test_flagged_prompts_are_errors_that_stand_and_errors_are_grouped_by_cause(shop, client):
     campaign = campaign_of(shop)
     for _ in range(6):
         finish_next(campaign, error=ProviderError("a private prompt", Cause.MODERATION))
@@ -110,8 +109,8 @@ def test_flagged_prompts_are_errors_that_stand_and_errors_are_grouped_by_cause(s
         ("moderation", 6),
         ("sandbox", 1),
     ]
-    page = render_to_string("leaderboard/_provider_health.html", {"health": health})
-    assert "a prompt refused by moderation" in page and "private" not in page
+    page = client.get(campaign.get_absolute_url()).text
+    assert "a prompt refused by moderation" in page and "a private prompt" not in page
 
 
 def tried(suite, respond):
