@@ -100,11 +100,12 @@ def withheld_objections(item: Item) -> list[Objection]:
 
 def _objections(item: Item, mask: NameMask) -> list[Objection]:
     disputes = item.disputes.prefetch_related("additions").order_by("id")[:MAX_DISPUTES]
-    return [
-        Objection(mask(part.reason), mask(part.lines), part is not dispute)
-        for dispute in disputes
-        for part in (dispute, *dispute.additions.all())
-    ]
+    found = []
+    for dispute in disputes:
+        found.append(Objection(mask(dispute.reason), mask(dispute.lines), added_later=False))
+        for each in dispute.additions.all():
+            found.append(Objection(mask(each.reason), mask(each.lines), added_later=True))
+    return found
 
 
 def _mask(item: Item, evidence: Evidence | None) -> NameMask:
