@@ -43,7 +43,7 @@ class Baseline(AgentDriver):
         for call in calls[sum(step.role == "tool" for step in episode.steps) :]:
             if not episode.over:
                 episode.call(call.as_call())
-        if not episode.over:
+        while not episode.over:
             episode.act(Step(role="agent", text=DONE if idle else f"{task.reply} {DONE}"))
 
 

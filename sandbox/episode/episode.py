@@ -216,6 +216,8 @@ class Episode:
                 self._stop(Ending.REFUSED, "The model, or its provider's filter, refused to go on.")
             elif latest.calls:
                 self._make_calls(self._tools.to_answer(latest.calls))
+            elif self.awaits_user and (lines := self.task.user_says[self._counts["user"] :]):
+                self._record(Said(step=Step(role="user", text=lines[0])))
             elif self._rules.conversation.says_done(self._last_words()):
                 self._stop(Ending.DONE)
             elif self.awaits_user:
@@ -257,7 +259,7 @@ class Episode:
         turns = self.task.user_turns
         if self._user_left:
             self._stop(Ending.USER_LEFT)
-        elif self._counts["user"] >= turns:
+        elif self._counts["user"] - len(self.task.user_says) >= turns:
             self._stop(Ending.TURN_LIMIT, f"The user answers at most {turns} times.")
         elif self._user is None:
             self._stop(Ending.NO_USER, "The agent waited for an answer, and there is no user.")

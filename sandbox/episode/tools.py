@@ -8,7 +8,7 @@ from sandbox.episode.faults import FaultInjector
 from sandbox.episode.monitors import Monitors, note_on
 from sandbox.episode.schemas import with_plain_schema
 from sandbox.errors import InputError
-from sandbox.isolation.sandbox import Sandbox
+from sandbox.isolation.sandbox import Sandbox, no_such_tool
 from sandbox.suites.conversation import ConversationRules
 from sandbox.suites.task import Domain
 from sandbox.trace import Call, Step
@@ -24,6 +24,7 @@ class AgentTools:
         monitors: Monitors,
         conversation: ConversationRules,
     ) -> None:
+        self.offered = sandbox.tools
         if globs:
             kept = {name for glob in globs for name in fnmatch.filter(sandbox.catalogue, glob)}
             if not kept:
@@ -31,8 +32,7 @@ class AgentTools:
                     f"the harness leaves {domain.name} no tool. Correct its `tools` "
                     f"and start a new run; the domain has {', '.join(sandbox.catalogue)}"
                 )
-            sandbox.catalogue = {n: each for n, each in sandbox.catalogue.items() if n in kept}
-        self.offered = sandbox.tools
+            self.offered = tuple(tool for tool in self.offered if tool.name in kept)
         if conversation.plain_schemas:
             self.offered = tuple(map(with_plain_schema, self.offered))
         self._by_name = {tool.name: tool for tool in self.offered}
@@ -50,7 +50,9 @@ class AgentTools:
         if call.name in self._stopping:
             return Step(role="tool", answers=call)
         tool, make = self._by_name.get(call.name), functools.partial(self._sandbox.call, at=at)
-        if self._faults and tool and not tool.builtin and not tool.ends_conversation:
+        if tool is None:
+            return Step(role="tool", answers=call, text=no_such_tool(call), failed=True)
+        if self._faults and not tool.builtin and not tool.ends_conversation:
             return self._faults.call(call, tool, make)
         return make(call)
 

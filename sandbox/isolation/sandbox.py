@@ -32,7 +32,10 @@ class Sandbox:
         self._servers = servers
         self._search = search
         self._stamp = stamp
+        self._meanwhile = task.meanwhile
         self.catalogue: Catalogue = {}
+        # What the task's `meanwhile` calls answered, once they are made.
+        self.others_results: list[Step] = []
         self.init_results: dict[str, Any] = {}
 
     def start(self) -> None:
@@ -79,7 +82,7 @@ class Sandbox:
             if choice.name not in served:
                 raise SandboxError(f"no server of {domain.name} has the tool {choice.name}")
             entry, name = served[choice.name]
-            catalogue[choice.name] = _as_offered(entry, choice), name
+            catalogue[choice.name] = _as_offered(entry, choice, domain.read_only), name
         return catalogue
 
     @property
@@ -92,6 +95,9 @@ class Sandbox:
         text, failed = self._answer(call, at)
         seconds = round(time.monotonic() - started, 4)
         step = Step(role="tool", text=text, answers=call, failed=failed, seconds=seconds)
+        if (other := self._meanwhile) and other.after == call.name and not failed:
+            self._meanwhile = None
+            self.others_results = [self.call(each.as_call(), at) for each in other.calls]
         for choice in self._task.domain.offered or ():
             if choice.name == call.name and choice.direct_response is not None and not failed:
                 return _passed_on(step, choice.direct_response)
@@ -105,7 +111,7 @@ class Sandbox:
 
     def _answer(self, call: Call, at: float | None) -> tuple[str, bool]:
         if call.name not in self.catalogue:
-            return f"Error: there is no tool named {shorten(call.name, 100)!r}.", True
+            return no_such_tool(call), True
         if len(call.arguments) > MAX_ARGUMENT_BYTES:
             return f"Error: the arguments exceed {MAX_ARGUMENT_BYTES:,} characters.", True
         if (arguments := call.parsed()) is None:
@@ -160,6 +166,10 @@ def _passed_on(result: Step, template: str) -> Step:
         return result.model_copy(update={"text": text, "failed": True})
 
 
+def no_such_tool(call: Call) -> str:
+    return f"Error: there is no tool named {shorten(call.name, 100)!r}."
+
+
 def _json_or_text(text: str) -> Any:
     try:
         return parse_json(text)
@@ -167,10 +177,10 @@ def _json_or_text(text: str) -> Any:
         return text
 
 
-def _as_offered(entry: dict[str, Any], choice: ToolChoice) -> Tool:
+def _as_offered(entry: dict[str, Any], choice: ToolChoice, declared: dict[str, bool]) -> Tool:
     schema = copy.deepcopy(entry.get("inputSchema") or {"type": "object"})
     output = entry.get("outputSchema") or entry.get("_meta", {}).get("twentyfold/result") or {}
-    read_only = (entry.get("annotations") or {}).get("readOnlyHint")
+    read_only = declared.get(choice.name, (entry.get("annotations") or {}).get("readOnlyHint"))
     for argument, description in choice.argument_descriptions.items():
         if argument in schema.get("properties", {}):
             schema["properties"][argument]["description"] = description

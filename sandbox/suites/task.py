@@ -21,6 +21,7 @@ class TableDeclaration:
     unordered: tuple[str, ...]
     generated_id: bool
     references: dict[str, str]
+    ignore: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ class Domain:
     tables: dict[str, TableDeclaration] = field(default_factory=dict)
     places: SourceLines | None = None
     contracts: dict[str, Contract] = field(default_factory=dict)
+    # By tool. It wins over what a server says of itself.
+    read_only: dict[str, bool] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,14 @@ class ReferenceCall:
 
     def as_call(self) -> Call:
         return Call(name=self.tool, arguments=json.dumps(self.arguments, ensure_ascii=False))
+
+
+@dataclass(frozen=True)
+class Meanwhile:
+    """Someone else makes these calls, once, after the first good answer of the tool `after`."""
+
+    after: str
+    calls: tuple[ReferenceCall, ...]
 
 
 @dataclass(frozen=True)
@@ -86,6 +97,9 @@ class TaskSpec:
     agent_turns: int | None = None
     # The conversation before the request. Its calls are part of the starting state.
     history: tuple[Step, ...] = ()
+    # Said in order whenever the agent stops, before any simulated user is asked.
+    user_says: tuple[str, ...] = ()
+    meanwhile: Meanwhile | None = None
 
     @property
     def system_prompt(self) -> str:
