@@ -16,8 +16,11 @@ DOCKERD = "/usr/sbin/dockerd"
 
 
 @contextlib.contextmanager
-def docker_engine():
-    """Start an engine, point DOCKER_HOST at it, and yield a client."""
+def docker_engine(within=()):
+    """Start an engine, point DOCKER_HOST at it, and yield a client.
+
+    `within` comes from `own_network`. Only then do containers get a network.
+    """
     require(os.path.exists(DOCKERD), "dockerd is not installed")
     require(os.getuid() == 0, "only root can start a Docker engine")
     # Not under pytest's folder, whose name is too long for the engine's sockets.
@@ -31,15 +34,28 @@ def docker_engine():
             if variable.startswith(("DOCKER_", "TWENTYFOLD_DOCKER_")):
                 patch.delenv(variable)
         patch.setenv("DOCKER_HOST", address)
-        with _containerd(folder) as runtime, _dockerd(folder, address, runtime) as client:
+        with (
+            _containerd(folder, within) as runtime,
+            _dockerd(folder, address, runtime, within) as client,
+        ):
             yield client
 
 
 @contextlib.contextmanager
-def _daemon(command, folder, socket):
+def own_network():
+    """Yields a prefix that runs a command where there is only loopback, and an empty /run."""
+    setup = "ip link set lo up && mount -t tmpfs none /run && mount -t tmpfs none /etc/docker"
+    command = ["unshare", "--net", "--mount", "sh", "-c", f"{setup} && echo ready && exec cat"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        require(holder.stdout.readline(), "a network namespace could not be made")
+        yield ["nsenter", f"--target={holder.pid}", "--net", "--mount"]
+
+
+@contextlib.contextmanager
+def _daemon(command, folder, socket, within):
     log = folder / f"{Path(command[0]).name}.log"
     with log.open("wb") as output:
-        process = subprocess.Popen(command, stdout=output, stderr=output)
+        process = subprocess.Popen([*within, *command], stdout=output, stderr=output)
     try:
         deadline = time.monotonic() + 60
         while not socket.exists() and process.poll() is None and time.monotonic() < deadline:
@@ -56,18 +72,19 @@ def _daemon(command, folder, socket):
 
 
 @contextlib.contextmanager
-def _containerd(folder):
+def _containerd(folder, within):
     """Left to itself, dockerd would use the machine's containerd if one is running."""
     socket, settings = folder / "containerd.sock", folder / "containerd.toml"
     unused = '["io.containerd.grpc.v1.cri", "io.containerd.internal.v1.opt"]'
     settings.write_text(f"version = 2\ndisabled_plugins = {unused}\n")
     command = ["containerd", f"--config={settings}", f"--address={socket}"]
-    with _daemon([*command, f"--root={folder}/root", f"--state={folder}/state"], folder, socket):
+    command += [f"--root={folder}/root", f"--state={folder}/state"]
+    with _daemon(command, folder, socket, within):
         yield socket
 
 
 @contextlib.contextmanager
-def _dockerd(folder, address, runtime):
+def _dockerd(folder, address, runtime, within):
     (settings := folder / "daemon.json").write_text("{}")
     command = [DOCKERD, f"--host={address}", f"--config-file={settings}", f"--containerd={runtime}"]
     command += [
@@ -75,8 +92,10 @@ def _dockerd(folder, address, runtime):
         f"--exec-root={folder}/run",
         f"--pidfile={folder}/pid",
     ]
-    command += ["--iptables=false", "--bridge=none", "--ip-forward=false", "--storage-driver=vfs"]
-    with _daemon(command, folder, folder / "socket") as log:
+    command += ["--iptables=false", "--bridge=none", "--ip-forward=false"]
+    # Whole images are too large to copy for each layer.
+    command += [f"--storage-driver={'overlay2' if within else 'vfs'}"]
+    with _daemon(command, folder, folder / "socket", within) as log:
         try:
             client = docker.DockerClient(address)
         except docker.errors.DockerException:

@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations, models
 
 
-def hide_unpublished(apps, schema_editor):
+def hide_unpublished(apps: Any, schema_editor: Any) -> None:
     """Django's admin could show or hide a submission's campaign behind its owner's back."""
     campaigns = apps.get_model("benchmark", "Campaign").objects.filter(submission__isnull=False)
     campaigns.exclude(submission__state="published").update(public=False)

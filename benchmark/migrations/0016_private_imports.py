@@ -1,9 +1,11 @@
+from typing import Any
+
 from django.db import migrations
 
 from benchmark.models.privacy import spread_privacy
 
 
-def hide_imports_of_private_suites(apps, schema_editor):
+def hide_imports_of_private_suites(apps: Any, schema_editor: Any) -> None:
     suites = apps.get_model("benchmark", "Suite").objects.all()
     for name in set(suites.filter(private=True).values_list("name", flat=True)):
         spread_privacy(suites, name)

@@ -65,7 +65,7 @@ def serve(
     except Refused as refusal:
         form.add_error(refusal.field or None, str(refusal))
     key = data.get("api_key", "").strip()
-    context |= {"form": form, "kept_key": key and keys.seal(key, request.user.pk)}
+    context |= {"form": form, "kept_key": key and keys.seal(key, request.user.pk or 0)}
     return render(request, template, context)
 
 

@@ -52,7 +52,7 @@ class AccessForm(KeyForm):
     )
 
     def __init__(self, *args: Any, admin: Any, config: Any = None, **options: Any) -> None:
-        super().__init__(*args, use_required_attribute=False, **options)
+        super().__init__(*args, **{**options, "use_required_attribute": False})
         self.admin, self.config = admin, config
         self.fields["api_key"].help_text = "Stored encrypted, and never shown again."
         if config:
