@@ -7,6 +7,7 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from sandbox.errors import InputError
 
@@ -30,6 +31,22 @@ print(json.dumps({
 
 
 @dataclass(frozen=True)
+class DatabaseSource:
+    """The database that Twentyfold keeps for a server which knows nothing of it."""
+
+    kind: Literal["sqlite", "postgresql"]
+    # Holds schema.sql, and perhaps seed.sql.
+    folder: Path
+    # The `file:line` where the server is named.
+    place: str
+
+    @property
+    def scripts(self) -> list[Path]:
+        paths = (self.folder / "schema.sql", self.folder / "seed.sql")
+        return [path for path in paths if path.exists()]
+
+
+@dataclass(frozen=True)
 class Program:
     """A Python module or script, or with neither, the command in `arguments`."""
 
@@ -41,6 +58,7 @@ class Program:
     environment: tuple[tuple[str, str], ...] = ()
     import_from: tuple[str, ...] = ()
     readable: tuple[str, ...] = ()
+    database: DatabaseSource | None = None
 
 
 @dataclass(frozen=True)
