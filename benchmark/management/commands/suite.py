@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from benchmark.console.command import CHECK_FAILED, Actions, add_json_option, note, print_json
+from benchmark.console.drafting import add_draft_arguments, draft
 from benchmark.console.options import Options
 from benchmark.console.tables import print_table
 from benchmark.models import Suite
@@ -35,6 +36,7 @@ class Command(Actions):
             text = f"{purpose} ({formats_taking(option)})"
             add.add_argument(option.value, type=kind, metavar=metavar, help=text)
         add.add_argument("--private", action="store_true", help="publish its scores only")
+        add_draft_arguments(self.action(parser, "draft", "Write a task from a conversation."))
         checking = self.action(parser, "check", "Probe a suite for tasks that would mislead.")
         checking.add_argument("name", metavar="NAME", help="or a folder")
         checking.add_argument(
@@ -50,6 +52,9 @@ class Command(Actions):
         mark.add_argument("visibility", choices=["private", "public"])
         schema = self.action(parser, "schema", "Print the JSON Schema of a kind of YAML file.")
         schema.add_argument("kind", nargs="?", default="task", choices=list(authoring.FILES))
+
+    def do_draft(self, options: Options) -> None:
+        draft(options)
 
     def do_new(self, options: Options) -> None:
         name, path = authoring.new_suite(options["path"]), options["path"]
