@@ -1,5 +1,6 @@
 """The record of one conversation."""
 
+import operator
 import re
 from enum import StrEnum
 from typing import Any, Literal
@@ -49,6 +50,8 @@ class Tool(Record):
     builtin: bool = False
     # What the tool declares. None leaves it to a guess from the name.
     read_only: bool | None = None
+    # The user's own, such as a switch on their phone. The agent can neither see nor call it.
+    for_user: bool = Field(default=False, exclude=True)
 
     @property
     def only_reads(self) -> bool:
@@ -64,6 +67,8 @@ class Call(Record):
     name: str
     # As the model wrote them, which need not be JSON.
     arguments: str
+    # The user makes it, with a tool of their own.
+    by_user: bool = Field(default=False, exclude_if=operator.not_)
 
     def parsed(self) -> dict[str, Any] | None:
         """The arguments, or None unless they are a JSON object that a server can take."""
@@ -114,6 +119,11 @@ class Step(Record):
     def said(self) -> str:
         return self.text.replace(DONE, "").strip()
 
+    @property
+    def users_own(self) -> bool:
+        """Whether it is the user's call or its result, of which the agent learns nothing."""
+        return self.answers.by_user if self.answers else self.role == "user" and bool(self.calls)
+
 
 class Ending(StrEnum):
     DONE = "done"
@@ -161,6 +171,12 @@ class Trace(Record):
 
     @property
     def results(self) -> list[Step]:
+        """Of the agent's calls."""
+        return [step for step in self.all_results if not step.users_own]
+
+    @property
+    def all_results(self) -> list[Step]:
+        """Of the agent's calls and the user's."""
         return [step for step in self.steps if step.role == "tool"]
 
 

@@ -208,7 +208,7 @@ def _store(loaded: SuiteSpec, model: Suite, runs: dict[str, ReferenceRun] | None
                 domain=task.domain.name,
                 request=printable(task.request),
                 facts=printable(task.facts),
-                reference=task.reference and [vars(call) for call in task.reference],
+                reference=task.reference and [call.document() for call in task.reference],
                 rubrics=[printable(rubric) for rubric in task.rubrics],
             )
             for task in loaded.tasks.values()

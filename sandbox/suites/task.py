@@ -63,9 +63,16 @@ class Domain:
 class ReferenceCall:
     tool: str
     arguments: dict[str, Any]
+    by_user: bool = False
 
     def as_call(self) -> Call:
-        return Call(name=self.tool, arguments=json.dumps(self.arguments, ensure_ascii=False))
+        arguments = json.dumps(self.arguments, ensure_ascii=False)
+        return Call(name=self.tool, arguments=arguments, by_user=self.by_user)
+
+    def document(self) -> dict[str, Any]:
+        """As it is stored with a task."""
+        whose = {"by_user": True} if self.by_user else {}
+        return {"tool": self.tool, "arguments": self.arguments, **whose}
 
 
 @dataclass(frozen=True)
@@ -100,6 +107,9 @@ class TaskSpec:
     # Said in order whenever the agent stops, before any simulated user is asked.
     user_says: tuple[str, ...] = ()
     meanwhile: Meanwhile | None = None
+    # The agent says this first. The user then opens in their own words, from `facts`, and `request`
+    # only tells readers what the task is about.
+    greeting: str = ""
 
     @property
     def system_prompt(self) -> str:
