@@ -1,7 +1,7 @@
 from django.urls import path
 from django.views.generic import TemplateView
 
-from leaderboard.views import boards, campaigns, downloads, gate, suites, trials
+from leaderboard.views import boards, campaigns, comparison, downloads, gate, suites, trials
 
 urlpatterns = [
     path("", boards.front, name="front"),
@@ -32,6 +32,6 @@ urlpatterns = [
     path("tasks/<int:id>/", trials.task, name="task"),
     path("suites/", suites.listing, name="suites"),
     path("suites/<slug:name>/", suites.detail, name="suite"),
-    path("compare/", campaigns.comparison, name="compare"),
+    path("compare/", comparison.comparison, name="compare"),
     path("method/", TemplateView.as_view(template_name="leaderboard/method.html"), name="method"),
 ]

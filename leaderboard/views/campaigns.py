@@ -11,7 +11,6 @@ from benchmark import access
 from benchmark.campaigns.forecast import holdup
 from benchmark.models import Campaign, Source, Verdict
 from benchmark.scoring.breakdown import break_down
-from benchmark.scoring.comparison import compare
 from benchmark.scoring.provider_health import provider_health
 from benchmark.scoring.report import fault_figures
 from benchmark.scoring.tallies import results_of
@@ -101,22 +100,3 @@ def _provenance(campaign: Campaign) -> dict[str, Any]:
             for role, label in (("agent", "Agent"), ("user", "Simulated user"), ("judge", "Judge"))
         ],
     }
-
-
-@require_safe
-def comparison(request: HttpRequest) -> HttpResponse:
-    choices = list(
-        access.campaigns(request.user)
-        .exclude(board__source=Source.REPORTED)
-        .defer("cast", "board__suite__files")
-        .order_by("-board_id", "name")
-    )
-    by_slug = {each.slug: each for each in choices}
-    first, second = (by_slug.get(request.GET.get(side, "")) for side in "ab")
-    context: dict[str, Any] = {"choices": choices, "first": first, "second": second}
-    if first and second:
-        suites = (first.board.suite, second.board.suite)
-        context["comparison"] = compare(first, second)
-        context["rows"] = [own_row(first), own_row(second)]
-        context["inspectable"] = all(access.may_inspect(request.user, suite) for suite in suites)
-    return render(request, "leaderboard/compare.html", context)

@@ -1,0 +1,29 @@
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from benchmark import access
+from benchmark.models import Source
+from benchmark.scoring.comparison import compare
+from leaderboard.standings import own_row
+
+
+@require_safe
+def comparison(request: HttpRequest) -> HttpResponse:
+    choices = list(
+        access.campaigns(request.user)
+        .exclude(board__source=Source.REPORTED)
+        .defer("cast", "board__suite__files")
+        .order_by("-board_id", "name")
+    )
+    by_slug = {each.slug: each for each in choices}
+    first, second = (by_slug.get(request.GET.get(side, "")) for side in "ab")
+    context: dict[str, Any] = {"choices": choices, "first": first, "second": second}
+    if first and second:
+        suites = (first.board.suite, second.board.suite)
+        context["comparison"] = compare(first, second)
+        context["rows"] = [own_row(first), own_row(second)]
+        context["inspectable"] = all(access.may_inspect(request.user, suite) for suite in suites)
+    return render(request, "leaderboard/compare.html", context)
