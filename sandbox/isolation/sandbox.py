@@ -87,7 +87,8 @@ class Sandbox:
 
     @property
     def tools(self) -> tuple[Tool, ...]:
-        return tuple(tool for tool, _ in self.catalogue.values())
+        """The agent's. The catalogue has the user's too."""
+        return tuple(tool for tool, _ in self.catalogue.values() if not tool.for_user)
 
     def call(self, call: Call, at: float | None = None) -> Step:
         """Make one of the agent's calls. Its mistakes come back to it as tool errors."""
@@ -110,7 +111,7 @@ class Sandbox:
                 self._answer(step.answers, at)
 
     def _answer(self, call: Call, at: float | None) -> tuple[str, bool]:
-        if call.name not in self.catalogue:
+        if call.name not in self.catalogue or self.catalogue[call.name][0].for_user != call.by_user:
             return no_such_tool(call), True
         if len(call.arguments) > MAX_ARGUMENT_BYTES:
             return f"Error: the arguments exceed {MAX_ARGUMENT_BYTES:,} characters.", True
@@ -192,4 +193,5 @@ def _as_offered(entry: dict[str, Any], choice: ToolChoice, declared: dict[str, b
         result_schema={} if list(output.get("properties", ())) == ["result"] else output,
         ends_conversation=choice.ends_conversation,
         read_only=read_only if isinstance(read_only, bool) else None,
+        for_user=entry.get("_meta", {}).get("twentyfold/user") is True,
     )

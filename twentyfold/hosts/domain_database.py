@@ -1,16 +1,20 @@
-"""Builds a domain's SQLite database, copies it for a trial, and reads it back as a state."""
+"""Builds a domain's SQLite database, copies it for a trial, and reads it back as a state.
+
+It also runs in a team's own interpreter, so it keeps to the standard library of Python 3.10.
+"""
 
 import difflib
 import json
 import os
 import re
 import sqlite3
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
 from twentyfold.tools import Row, Store, quoted
 
+MAX_VIOLATIONS = 100
 _TRUTH = {"yes": True, "no": False, "on": True, "off": False}
 _NUMERIC = ("INT", "REAL", "FLOA", "DOUB", "NUM", "DEC", "BOOL")
 # What SQLite turns into a number. It would keep `nan` or `1_000` as text.
@@ -26,12 +30,6 @@ def _json_or_text(stored: bytes) -> Any:
         return stored.decode()
 
 
-sqlite3.register_converter("JSON", _json_or_text)
-sqlite3.register_converter("BOOLEAN", lambda stored: stored != b"0")
-for _name in ("DATE", "TIMESTAMP"):
-    sqlite3.register_converter(_name, bytes.decode)
-
-
 class Mistake(Exception):
     """A fault in a suite's files. `at` is the path to it within the task's YAML, if it is there."""
 
@@ -40,22 +38,29 @@ class Mistake(Exception):
         self.at = at
 
 
-def connect(now: datetime) -> sqlite3.Connection:
-    connection = sqlite3.connect(
-        ":memory:", isolation_level=None, detect_types=sqlite3.PARSE_DECLTYPES
-    )
+def connect(now: datetime, file: str = ":memory:") -> sqlite3.Connection:
+    # Not on import, since a team's server must find the converters as Python has them.
+    sqlite3.register_converter("JSON", _json_or_text)
+    sqlite3.register_converter("BOOLEAN", lambda stored: stored != b"0")
+    for name in ("DATE", "TIMESTAMP"):
+        sqlite3.register_converter(name, bytes.decode)
+    connection = sqlite3.connect(file, isolation_level=None, detect_types=sqlite3.PARSE_DECLTYPES)
     connection.execute("PRAGMA foreign_keys = ON")
+    make_repeatable(connection, now)
+    return connection
+
+
+def make_repeatable(connection: sqlite3.Connection, now: datetime) -> None:
     _pin_sql_clock(connection, now)
     # SQLite's own generator cannot be seeded, while `os.urandom` follows the trial's seed.
     connection.create_function("random", 0, lambda: int.from_bytes(os.urandom(8), signed=True))
     connection.create_function("randomblob", 1, lambda size: os.urandom(max(int(size or 0), 1)))
-    return connection
 
 
 def _pin_sql_clock(connection: sqlite3.Connection, now: datetime) -> None:
     """SQLite reads the system clock itself, so its date functions are wrapped."""
-    plain = sqlite3.connect(":memory:")
-    moment = now.astimezone(UTC).strftime("%Y-%m-%d %H:%M:%S")
+    plain = sqlite3.Connection(":memory:", check_same_thread=False)
+    moment = now.astimezone(timezone.utc).strftime("%Y-%m-%d %H:%M:%S")  # noqa: UP017
 
     def wrap(name: str) -> Any:
         def call(*given: Any) -> Any:
@@ -154,6 +159,19 @@ def _unknown(kind: str, name: str, known: list[str]) -> str:
 
 def state(store: Store) -> dict[str, list[Row]]:
     return {table["name"]: store.find(table["name"]) for table in store.query(_TABLES)}
+
+
+def violations(store: Store, checks: list[dict[str, str]]) -> dict[str, list[Row]]:
+    """The first rows that each check returns. As a subquery, a check can only read."""
+    found = {}
+    for number, check in enumerate(checks):
+        query = check["sql"].strip().rstrip(";")
+        try:
+            found[check["name"]] = store.query(f"SELECT * FROM ({query}\n) LIMIT {MAX_VIOLATIONS}")
+        except (sqlite3.Error, sqlite3.Warning) as error:
+            message = f"{error}; a check is one SELECT"
+            raise Mistake(message, ("checks", number, "sql")) from None
+    return found
 
 
 def layout(store: Store) -> dict[str, Any]:
