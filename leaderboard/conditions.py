@@ -2,10 +2,13 @@
 
 from benchmark.models import Board, Source
 from benchmark.scoring.tallies import TaskCount, task_count
-from sandbox.providers.config import ModelConfig
+from sandbox.providers.config import SERVICE_PROTOCOLS, ModelConfig
 
 
 def describe_model(config: ModelConfig) -> str:
+    if config.protocol:
+        over = SERVICE_PROTOCOLS[config.protocol]
+        return f"{config.spec}, over {over}, with its tokens and cost as it declares them"
     settings = {
         "temperature": config.temperature,
         "reasoning effort": config.reasoning_effort,

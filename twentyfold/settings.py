@@ -53,6 +53,11 @@ SUBMISSIONS_PER_MONTH = int(number("TWENTYFOLD_SUBMISSIONS_PER_MONTH", 20, 0, 10
 HEAVY_PER_MINUTE = int(number("TWENTYFOLD_HEAVY_PER_MINUTE", 120, 0, 10**6))
 UPLOAD_BYTES = int(number("TWENTYFOLD_UPLOAD_MB", 256, 0.001, 4096) * 2**20)
 ALLOWED_ENDPOINTS = env.str("TWENTYFOLD_ALLOWED_ENDPOINTS", "").lower().replace(",", " ").split()
+# Where trials' tools are served to agent services, and how those reach it.
+MCP_LISTEN = env.str("TWENTYFOLD_MCP_LISTEN", "").strip() or "127.0.0.1:0"
+MCP_URL = env.str("TWENTYFOLD_MCP_URL", "").strip().rstrip("/")
+if MCP_URL and not MCP_URL.startswith(("http://", "https://")):
+    raise ImproperlyConfigured("TWENTYFOLD_MCP_URL must start with http:// or https://")
 ENCRYPTION_KEYS = env.str("TWENTYFOLD_ENCRYPTION_KEYS", "").replace(",", " ").split()
 # Where links that are printed or mailed point. `up` sets its own.
 SITE_URL = env.str("TWENTYFOLD_SITE_URL", "").rstrip("/") or last_address(HOME)

@@ -11,6 +11,7 @@ from benchmark.campaigns import pauses, results, spending
 from benchmark.campaigns.endpoints import Charge, probe
 from benchmark.campaigns.naming import claim_name
 from benchmark.campaigns.preflight import preflight
+from benchmark.campaigns.services import probe_service
 from benchmark.campaigns.stored_keys import operator_key
 from benchmark.models import Board, Campaign, Source, Spend, Suite, Tally, Task, Trial
 from benchmark.models.conditions import Conditions
@@ -105,11 +106,13 @@ def probe_roles(roles: dict[str, ModelConfig]) -> list[Charge]:
 def _try_out(
     roles: dict[str, ModelConfig], harness: Harness | None, suite: Suite, conditions: Conditions
 ) -> list[Charge]:
-    """Check the agent against the tasks, and make one call to each model that we call."""
+    """Check the agent against the tasks, and try each model or service that we call."""
     spec, tasks = AgentSpec(roles["agent"], harness or Harness()), registry.files_of(suite).tasks
     kind = kind_of(spec)
     kind.check(spec, (tasks[name] for name in conditions.tasks or tasks), settings.PRODUCTION)
-    return probe_roles({r: c for r, c in roles.items() if r != "agent" or kind.calls_model})
+    charges = probe_service(spec.model, conditions.limits) if spec.model.protocol else []
+    called = {role: each for role, each in roles.items() if role != "agent" or kind.calls_model}
+    return charges + probe_roles(called)
 
 
 def require_size(suite: Suite, conditions: Conditions) -> None:
@@ -205,6 +208,8 @@ def _campaign(plan: Plan, name: str, slug: str, details: Any = None, **more: Any
     if harness := plan.harness:
         more["harness"] = harness.model_dump(mode="json", exclude_defaults=True)
         details = {**(details or {}), "harness": f"{harness} ({harness.digest[:8]})"}
+    if plan.agent.protocol:
+        details = {**(details or {}), "declared_cost": True}
     campaign = Campaign.objects.create(
         name=name,
         slug=slug,

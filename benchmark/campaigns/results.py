@@ -15,6 +15,7 @@ from benchmark.models import Campaign, Pause, PauseCause, Trial, Verdict
 from benchmark.models.reply_counts import ReplyCounts
 from benchmark.scoring.errors import error_cause
 from benchmark.trials import archive, verdicts
+from sandbox.agents.base import AgentError
 from sandbox.errors import Cause, ProviderError
 from sandbox.grading.evidence import Evidence
 from sandbox.providers.metering import undercounted
@@ -88,7 +89,7 @@ def _declare_outage(campaign: Campaign, last: TrialResult, reason: str) -> None:
             trial.attempts.filter(discarded_because="").delete()
             trial.continuable, trial.outages = False, trial.outages + 1
             verdicts.reopen(campaign, trial)
-    of_agent = isinstance(last.error, ProviderError) and last.role == "agent"
+    of_agent = isinstance(last.error, ProviderError | AgentError) and last.role == "agent"
     cause = PauseCause.AGENT_OUTAGE if of_agent else PauseCause.OUTAGE
     told = f"{OUTAGE_STREAK} trials in a row ended in an error. The last: {reason}"
     pause(campaign.pk, Pause(cause, told))

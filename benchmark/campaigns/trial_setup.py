@@ -3,10 +3,12 @@
 import contextlib
 from collections.abc import Callable
 
+from django.conf import settings
+
 from benchmark.campaigns.endpoints import address_policy, retry_policy
 from benchmark.campaigns.stored_keys import operator_key
 from benchmark.models.conditions import Conditions
-from sandbox.agents.base import AgentSpec
+from sandbox.agents.base import AgentSpec, GatewayAddress, ServiceAccess
 from sandbox.agents.harness import Harness
 from sandbox.agents.kinds import kind_of
 from sandbox.episode.limits import Limits
@@ -24,24 +26,28 @@ class Endpoints(contextlib.ExitStack):
         self._key_of = key_of
         self.opened: dict[ModelConfig, Endpoint] = {}
 
-    def connect(self, config: ModelConfig) -> Endpoint:
+    def __call__(self, config: ModelConfig) -> Endpoint:
         if config not in self.opened:
             endpoint = Endpoint(config, self._key_of(config), retry_policy(), address_policy())
             self.opened[config] = self.enter_context(contextlib.closing(endpoint))
         return self.opened[config]
+
+    def to_service(self, config: ModelConfig) -> ServiceAccess:
+        gateway = GatewayAddress(settings.MCP_LISTEN, settings.MCP_URL)
+        return ServiceAccess(self._key_of(config), address_policy(), gateway)
 
 
 def trial_setup(
     roles: dict[str, ModelConfig],
     harness: Harness | None,
     conditions: Conditions,
-    endpoints: Endpoints,
+    connect: Endpoints,
 ) -> TrialSetup:
     spec = AgentSpec(roles["agent"], harness or Harness())
     return TrialSetup(
-        agent=kind_of(spec).make(spec, endpoints.connect),
-        user=endpoints.connect(roles["user"]) if "user" in roles else None,
-        judge=endpoints.connect(roles["judge"]) if "judge" in roles else None,
+        agent=kind_of(spec).make(spec, connect),
+        user=connect(roles["user"]) if "user" in roles else None,
+        judge=connect(roles["judge"]) if "judge" in roles else None,
         user_prompt=conditions.user_prompt,
         judge_passes=conditions.judge_passes or 1,
         limits=conditions.limits or Limits(),

@@ -15,10 +15,12 @@ from sandbox.episode.limits import Limits
 from sandbox.errors import InputError
 from sandbox.formats import FORMATS
 from sandbox.providers.config import (
+    SERVICE_PROTOCOLS,
     ModelConfig,
     base_url_of,
     check_key_variable,
     check_spec,
+    service_config,
 )
 from sandbox.providers.pricing import parse_rates
 from sandbox.suites.yaml_file import unknown
@@ -27,6 +29,7 @@ from sandbox.textfile import read_text
 
 Options = dict[str, Any]
 DEFAULT_TRIALS = 20
+SAMPLING = ("temperature", "reasoning_effort", "max_output_tokens")
 _ROLE_OPTIONS = ("model", "base_url", "api_key_env", "price")
 # The value of an option that is to send nothing, whatever the suite's format would send.
 _UNSET = "none"
@@ -84,6 +87,14 @@ def add_harness_options(group: Any) -> None:
         help="FILE.yaml, FILE.py:Class or module:Class; give run several to compare them",
     )
     group.add_argument("--agent-python", metavar="EXE", help="runs the class, in its environment")
+
+
+def add_service_options(group: Any) -> None:
+    group.add_argument(
+        "--agent-url", metavar="URL", action=WarnIfRepeated, help="an agent that runs as a service"
+    )
+    group.add_argument("--agent-protocol", choices=list(SERVICE_PROTOCOLS), help="default: http")
+    group.add_argument("--agent-key-env", metavar="VAR", help="variable that holds its bearer key")
 
 
 def add_role_options(group: Any, required: bool) -> None:
@@ -154,6 +165,33 @@ def model_from(spec: str, url: str | None, key: str | None, price: str | None) -
     ).priced()
 
 
+def agent_from(options: Options, default: str = "") -> tuple[ModelConfig, ModelConfig | None]:
+    """The agent, and the real model, if one is named, that by default plays the other roles."""
+    url, key, price = options["agent_url"], options["agent_key_env"], options["price"]
+    if url is None and (key or options["agent_protocol"]):
+        raise InputError("--agent-protocol and --agent-key-env need --agent-url")
+    model = None
+    if spec := options["model"] or (url is None and default):
+        model = model_from(spec, options["base_url"], options["api_key_env"], price)
+        model = model.model_copy(update={name: options.get(name) for name in SAMPLING})
+    if url is None:
+        if model is None:
+            raise InputError("name the agent with --model, or with --agent-url if it is a service")
+        return model, None if model.scripted else model
+    if model and model.scripted:
+        raise InputError("with --agent-url, --model names the service's model, and not a baseline")
+    for name in (each for each in SAMPLING if options.get(each) is not None):
+        raise InputError(f"a service has its own settings, so leave out --{name.replace('_', '-')}")
+    service = service_config(
+        url,
+        options["agent_protocol"] or "http",
+        model.name if model else "",
+        api_key_env=key and check_key_variable(key),
+        rates=model.rates if model else parse_rates(price) if price else None,
+    )
+    return service, model
+
+
 def harnesses_from(options: Options) -> list[Harness]:
     harnesses = [load_harness(each, options["agent_python"]) for each in options["harness"]]
     if options["agent_python"] and not any(each.agent_class for each in harnesses):
@@ -174,7 +212,8 @@ def _supporting(role: str, options: Options, agent: ModelConfig | None) -> Model
         raise InputError(f"a baseline cannot be the {role}; give --{role}-model a real model")
     if not url and (agent is None or agent.provider == spec.partition(":")[0]):
         url, key = options["base_url"], key or options["api_key_env"]
-        if agent is None or agent.spec == spec:
+        # With a service and no model, the price is the service's.
+        if (agent.spec == spec) if agent else not options.get("agent_url"):
             price = price or options["price"]
     return model_from(spec, url, key, price)
 

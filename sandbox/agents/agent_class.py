@@ -2,20 +2,17 @@
 
 import contextlib
 import time
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Iterator
 
 from sandbox.agents.agent_process import AgentProcess, Channel
 from sandbox.agents.base import AgentDriver, AgentError, AgentSpec, Connect
 from sandbox.agents.harness import Harness, process_of
+from sandbox.agents.outside import CLOSING_SECONDS, AgentEvent, play_turns
 from sandbox.episode.episode import Episode
 from sandbox.errors import InputError
 from sandbox.suites.task import TaskSpec
 from sandbox.text import shorten, wellformed
-from sandbox.trace import Call, Step, Usage
-
-# How long a class may take to return and to close once its trial is over.
-CLOSING_SECONDS = 60
+from sandbox.trace import Call, Usage
 
 
 class AgentClass(AgentDriver):
@@ -57,9 +54,7 @@ class AgentClass(AgentDriver):
                     tools=[[t.name, t.description, t.parameters] for t in briefing.tools],
                     model=self._model,
                 )
-                with contextlib.closing(_Instance(channel, episode)) as instance:
-                    while not episode.over:
-                        instance.take_turn()
+                play_turns(_Instance(channel), episode)
         except ConnectionError as error:
             raise AgentError(f"the agent class was lost: {error}") from None
 
@@ -73,51 +68,31 @@ def _unchanged(harness: Harness) -> AgentProcess:
 class _Instance:
     """One trial's instance of the class."""
 
-    def __init__(self, channel: Channel, episode: Episode) -> None:
-        self._channel, self._episode = channel, episode
-        self._metered = True
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
 
-    def take_turn(self) -> None:
-        episode = self._episode
-        self._channel.send(message=episode.steps[-1].text)
-        self._metered = False
-        while not episode.over:
-            started = time.monotonic()
-            try:
-                event = self._next(started + episode.seconds_left)
-            except TimeoutError:
-                episode.time_out()
-                return
-            seconds = round(time.monotonic() - started, 3)
-            if "raised" in event:
-                raised, place = shorten(wellformed(event["raised"])), wellformed(event["place"])
-                raise AgentError(f"the agent class raised {raised}{place}")
-            if "reply" in event:
-                self._bill_unmetered_turn()
-                episode.act(Step(role="agent", text=wellformed(event["reply"]), seconds=seconds))
-                return
-            call = Call(name=wellformed(event["call"]), arguments=event["arguments"])
-            if results := episode.call(call, seconds):
-                self._channel.send(result="\n\n".join(each.text for each in results))
+    def tell(self, message: str) -> None:
+        self._channel.send(message=message)
 
-    def close(self) -> None:
-        """From now on its calls raise, but it may still record what it has spent."""
+    def receive(self, deadline: float) -> AgentEvent:
+        event = self._channel.receive(deadline)
+        if "raised" in event:
+            raised, place = shorten(wellformed(event["raised"])), wellformed(event["place"])
+            raise AgentError(f"the agent class raised {raised}{place}")
+        if "usage" in event:
+            return Usage.from_totals(*event["usage"])
+        if "reply" in event:
+            return wellformed(event["reply"])
+        return Call(name=wellformed(event["call"]), arguments=event["arguments"])
+
+    def answer(self, text: str, failed: bool) -> None:
+        self._channel.send(result=text)
+
+    def finish(self, episode: Episode) -> Iterator[Usage]:
+        """From now on its calls raise."""
         deadline = time.monotonic() + CLOSING_SECONDS
         with contextlib.suppress(OSError):
-            self._channel.send(over=self._episode.detail)
-            while "closed" not in self._next(deadline):
-                pass
-        self._bill_unmetered_turn()
-
-    def _next(self, deadline: float) -> dict[str, Any]:
-        while "usage" in (event := self._channel.receive(deadline)):
-            self._metered = True
-            self._episode.journal.bill("agent", Usage.from_totals(*event["usage"]))
-            self._episode.checkpoint()
-        return event
-
-    def _bill_unmetered_turn(self) -> None:
-        """A turn with no recorded usage has an unknown cost, and not a cost of zero."""
-        if not self._metered:
-            self._metered = True
-            self._episode.journal.bill("agent", None)
+            self._channel.send(over=episode.detail)
+            while "closed" not in (event := self._channel.receive(deadline)):
+                if "usage" in event:
+                    yield Usage.from_totals(*event["usage"])

@@ -1,21 +1,45 @@
 """What every kind of agent provides."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import ClassVar, Protocol
 
 from sandbox.agents.harness import Harness
 from sandbox.episode.episode import Episode
+from sandbox.providers.addresses import AddressPolicy
 from sandbox.providers.config import ModelConfig
 from sandbox.providers.endpoint import Endpoint
 from sandbox.suites.task import TaskSpec
 
-Connect = Callable[[ModelConfig], Endpoint]
+
+@dataclass(frozen=True)
+class GatewayAddress:
+    """Where this process serves trials' tools to agent services."""
+
+    # HOST:PORT, where port 0 is any that is free.
+    listen: str = "127.0.0.1:0"
+    # How a service reaches that, if not directly. `{port}` stands for the port.
+    url: str = ""
+
+
+@dataclass(frozen=True)
+class ServiceAccess:
+    """What an installation adds to the address of an agent service."""
+
+    key: str = field(default="", repr=False)
+    addresses: AddressPolicy = AddressPolicy()
+    gateway: GatewayAddress = GatewayAddress()
+
+
+class Connect(Protocol):
+    def __call__(self, config: ModelConfig) -> Endpoint: ...
+
+    def to_service(self, config: ModelConfig) -> ServiceAccess: ...
 
 
 @dataclass(frozen=True)
 class AgentSpec:
-    """What gets ranked: a model with a harness."""
+    """What gets ranked: a model or a service, with a harness."""
 
     model: ModelConfig
     harness: Harness = field(default_factory=Harness)

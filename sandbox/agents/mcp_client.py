@@ -30,7 +30,8 @@ class McpClient:
         earlier = "".join(f"Earlier, the {s.role}: {s.said}\n\n" for s in task.history if s.said)
         self.instructions = (
             f"{task.domain.policy.strip()}\n\n{task.notes}\n\n{earlier}"
-            f"The user writes: {task.request}\n\nAct through the tools, and end with {FINISH.name}."
+            f"The user writes: {episode.steps[-1].text}\n\n"
+            f"Act through the tools, and end with {FINISH.name}."
         )
 
     def listing(self) -> list[dict[str, Any]]:

@@ -12,6 +12,9 @@ from sandbox.trace import Record
 
 BASELINES = ("reference", "idle", "sloppy")
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
+# What stands for the provider in the spec of an agent service.
+SERVICE = "agent-service"
+SERVICE_PROTOCOLS = {"http": "HTTP", "a2a": "A2A"}
 
 
 class ModelConfig(Record):
@@ -30,6 +33,8 @@ class ModelConfig(Record):
     stored_key: int | None = None
     # A submitted model that may be on this machine: the admin's own, under `twentyfold up`.
     loopback: bool | None = None
+    # Set for an agent service, which is spoken to in this way at `base_url`.
+    protocol: str | None = None
 
     @property
     def provider(self) -> str:
@@ -66,7 +71,7 @@ class ModelConfig(Record):
 
     def priced(self) -> "ModelConfig":
         """With the list price filled in, unless a price was given."""
-        if self.rates or self.scripted:
+        if self.rates or self.scripted or self.protocol:
             return self
         rates = PROVIDERS[self.provider].prices(self.name, self.url)
         return self.model_copy(update={"rates": rates})
@@ -74,6 +79,8 @@ class ModelConfig(Record):
     def key_from_environment(self) -> str:
         if self.submitted:
             raise InputError("a submitted model is only ever called with its submitter's key")
+        if self.protocol and not self.api_key_env:
+            return ""
         variable = self.api_key_env or PROVIDERS[self.provider].key_variable
         key = os.environ.get(variable, "").strip()
         needed = not self.base_url and PROVIDERS[self.provider].needs_key
@@ -82,6 +89,13 @@ class ModelConfig(Record):
         if not re.fullmatch(r"[!-~]*", key):
             raise InputError(f"the key in {variable} holds a space or a character outside ASCII")
         return key
+
+
+def service_config(url: str, protocol: str, model: str, **more: Any) -> ModelConfig:
+    """`model` is what the service is said to run on, if anything. The spec is public."""
+    spec = f"{SERVICE}:{model}" if model else SERVICE
+    url = _checked_url(url.strip(), "the agent's URL", "/agent")
+    return ModelConfig(spec=spec, base_url=url, protocol=protocol, **more)
 
 
 def check_spec(spec: str) -> str:
@@ -117,6 +131,15 @@ def base_url_of(typed: str | None, provider: str) -> str | None:
 def clean_url(url: str, provider: str) -> str:
     """The base of a URL as people paste it, with spaces or a route on its end."""
     url = re.sub(r"(/+(chat/completions|responses|messages))?/*$", "", url.strip())
+    _checked_url(url, "the base URL", "/v1")
+    if provider not in PROVIDERS:
+        return url
+    if not urlsplit(url).path:
+        return url + PROVIDERS[provider].usual_path
+    return url.removesuffix(PROVIDERS[provider].added_path)
+
+
+def _checked_url(url: str, what: str, path: str) -> str:
     try:
         parts = urlsplit(url)
         valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -124,12 +147,8 @@ def clean_url(url: str, provider: str) -> str:
         valid = False
     if not valid or re.search(r"[\s\x00-\x1f]", url):
         raise InputError(
-            "the base URL should look like https://host/v1 or http://127.0.0.1:8080/v1"
+            f"{what} should look like https://host{path} or http://127.0.0.1:8080{path}"
         )
     if parts.username or parts.password or parts.query or parts.fragment:
-        raise InputError("the base URL may hold no password and no query; give the key separately")
-    if provider not in PROVIDERS:
-        return url
-    if not parts.path:
-        return url + PROVIDERS[provider].usual_path
-    return url.removesuffix(PROVIDERS[provider].added_path)
+        raise InputError(f"{what} may hold no password and no query; give the key separately")
+    return url

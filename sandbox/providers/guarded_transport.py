@@ -18,6 +18,8 @@ _HEADERS = {
     "Content-Type": "application/json",
     "User-Agent": "twentyfold",
 }
+# The version of the protocol depends on the card of an agent service.
+_PASSED = ("A2A-Version",)
 _CONNECT_SECONDS = 15
 _deadline: ContextVar[float] = ContextVar("deadline")
 
@@ -110,6 +112,7 @@ class GuardedTransport(httpx2.BaseTransport):
         _deadline.set(time.monotonic() + self._seconds)
         # None of the wire's is kept: it could take one from the operator's environment.
         framing = {"Host": request.url.netloc.decode(), "Content-Length": str(len(request.read()))}
+        framing |= {name: request.headers[name] for name in _PASSED if name in request.headers}
         url = request.url
         outgoing = httpcore2.Request(
             request.method,

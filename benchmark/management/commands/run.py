@@ -22,8 +22,6 @@ from sandbox.isolation import backends
 from sandbox.providers.config import BASELINES, EFFORTS, ModelConfig
 from sandbox.providers.table import PROVIDERS
 
-_SETTINGS = ("temperature", "reasoning_effort", "max_output_tokens")
-
 
 class Command(Base):
     help = "Run an agent on every task of a suite, 20 times each."
@@ -38,7 +36,6 @@ class Command(Base):
         agent = parser.add_argument_group("the agent")
         agent.add_argument(
             "--model",
-            required=True,
             action=shared.WarnIfRepeated,
             metavar="SPEC",
             help=", ".join(
@@ -53,14 +50,13 @@ class Command(Base):
         agent.add_argument("--reasoning-effort", choices=EFFORTS)
         agent.add_argument("--max-output-tokens", type=bounded(int, 1, 10**6), metavar="N")
         shared.add_harness_options(agent)
+        shared.add_service_options(agent)
         agent.add_argument("--weights", choices=Campaign.Weights.values, default="")
         shared.add_condition_options(parser, roles_required=False)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        agent = shared.model_from(
-            options["model"], options["base_url"], options["api_key_env"], options["price"]
-        ).model_copy(update={name: options[name] for name in _SETTINGS})
-        suite, conditions = _setting(options, None if agent.scripted else agent)
+        agent, model = shared.agent_from(options)
+        suite, conditions = _setting(options, model)
         plan = launch.Plan(
             suite=suite,
             conditions=conditions,
@@ -94,7 +90,6 @@ class Command(Base):
 
 
 def _with(plan: launch.Plan, harness: Harness, one_of_several: bool) -> launch.Plan:
-    """A harness's settings are the agent's alone, so all of them meet the same user and judge."""
     name = f"{plan.name} {harness}" if plan.name and one_of_several else plan.name
     return dataclasses.replace(launch.with_harness(plan, harness), name=name)
 
@@ -131,6 +126,11 @@ def _caution(plan: launch.Plan, on_board: bool) -> None:
         note(
             "The agent plays its own user, so its score is not comparable with other agents'. "
             "To compare agents, open a board (twentyfold board open) and run each with --board."
+        )
+    if plan.agent.protocol and not (user and plan.conditions.judge):
+        note(
+            "Without a simulated user, a question from the agent ends its trial. Without a judge, "
+            "a task with a rubric stays pending. Name them with --user-model and --judge-model."
         )
     if not plan.agent.scripted and not plan.agent.has_price:
         note(f"No price is known for {plan.agent.spec}, so its cost is unknown. See --price.")

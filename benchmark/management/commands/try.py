@@ -20,6 +20,8 @@ from sandbox.errors import InputError
 from sandbox.grading.verdict import grade, judge_answers
 from sandbox.trial import run_trial
 
+_REFERENCE = "baseline:reference"
+
 
 class Command(Base):
     help = "Play one trial in the terminal. Nothing is stored."
@@ -27,21 +29,19 @@ class Command(Base):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_task_arguments(parser)
         parser.add_argument(
-            "--model", default="baseline:reference", metavar="SPEC", action=shared.WarnIfRepeated
+            "--model", metavar="SPEC", action=shared.WarnIfRepeated, help=f"default: {_REFERENCE}"
         )
         shared.add_endpoint_options(parser)
         shared.add_harness_options(parser)
+        shared.add_service_options(parser)
         parser.add_argument("--trial", type=bounded(int, 1, 10**6), default=1, help="seeds sloppy")
         shared.add_role_options(parser, required=False)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        model = shared.model_from(
-            options["model"], options["base_url"], options["api_key_env"], options["price"]
-        )
+        model, real = shared.agent_from(options, _REFERENCE)
         harness, *others = shared.harnesses_from(options) or [Harness()]
         if others:
             raise InputError("try plays one trial, so give it one --harness")
-        real = None if model.scripted else model
         spec = AgentSpec(model.model_copy(update=harness.settings), harness)
         journal = Journal()
         with one_task(options) as (pool, task), Endpoints() as endpoints:

@@ -1,0 +1,88 @@
+"""The turns of an agent that has its own loop, such as a team's class or a service."""
+
+import time
+from collections.abc import Iterator
+from typing import Protocol
+
+from sandbox.episode.episode import Episode
+from sandbox.errors import ProviderError
+from sandbox.trace import Call, Step, Usage
+
+# How long an agent may take to return and to close once its trial is over.
+CLOSING_SECONDS = 60
+
+# A tool call, what it has spent, or the reply that ends its turn.
+AgentEvent = Call | Usage | str
+
+
+class OutsideAgent(Protocol):
+    """One trial's line to the agent. Only that trial's thread uses it."""
+
+    def tell(self, message: str) -> None:
+        """Begin a turn."""
+
+    def receive(self, deadline: float) -> AgentEvent:
+        """Raises TimeoutError at the deadline."""
+
+    def answer(self, text: str, failed: bool) -> None:
+        """Give the result of the latest call."""
+
+    def finish(self, episode: Episode) -> Iterator[Usage]:
+        """Say that the trial is over. Yields what the agent still declares it has spent."""
+
+
+def play_turns(agent: OutsideAgent, episode: Episode) -> None:
+    turns = _Turns(agent, episode)
+    try:
+        while not episode.over:
+            turns.take()
+    finally:
+        turns.finish()
+
+
+class _Turns:
+    def __init__(self, agent: OutsideAgent, episode: Episode) -> None:
+        self._agent, self._episode = agent, episode
+        self._metered = True
+
+    def take(self) -> None:
+        agent, episode = self._agent, self._episode
+        agent.tell(episode.steps[-1].text)
+        self._metered, called = False, False
+        while not episode.over:
+            started = time.monotonic()
+            deadline = started + episode.seconds_left
+            try:
+                while isinstance(event := agent.receive(deadline), Usage):
+                    self._bill(event)
+            except TimeoutError:
+                episode.time_out()
+                return
+            except ProviderError:
+                # As with a model, a request that only failed is not billed.
+                self._metered |= not called
+                raise
+            seconds = round(time.monotonic() - started, 3)
+            if isinstance(event, str):
+                self._bill_unmetered_turn()
+                episode.act(Step(role="agent", text=event, seconds=seconds))
+                return
+            called = True
+            if results := episode.call(event, seconds):
+                agent.answer("\n\n".join(each.text for each in results), results[0].failed)
+
+    def finish(self) -> None:
+        for usage in self._agent.finish(self._episode):
+            self._bill(usage)
+        self._bill_unmetered_turn()
+
+    def _bill(self, usage: Usage) -> None:
+        self._metered = True
+        self._episode.journal.bill("agent", usage)
+        self._episode.checkpoint()
+
+    def _bill_unmetered_turn(self) -> None:
+        """A turn with no recorded usage has an unknown cost, and not a cost of zero."""
+        if not self._metered:
+            self._metered = True
+            self._episode.journal.bill("agent", None)

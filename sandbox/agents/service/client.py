@@ -1,0 +1,124 @@
+"""HTTP to an agent service. A request is never sent twice: that would be a second attempt."""
+
+import contextlib
+import dataclasses
+import re
+import socket
+import threading
+from collections.abc import Mapping
+from typing import Any
+
+import httpx2
+
+from sandbox.agents.base import ServiceAccess
+from sandbox.errors import Cause, ProviderError
+from sandbox.providers.config import ModelConfig
+from sandbox.providers.failures import network_failure
+from sandbox.providers.guarded_transport import GuardedTransport
+from sandbox.providers.transport import http_client
+from sandbox.text import printable, shorten
+
+# A turn includes our tools' time, so only its trial knows when it is late, and then hangs up.
+_REQUEST_SECONDS = 7 * 86_400
+_TIMEOUT = httpx2.Timeout(None, connect=15)
+_JSON = {"Content-Type": "application/json", "Accept": "application/json"}
+# By status alone: a service's words must not choose how its error is counted.
+_STATUSES = {401: Cause.KEY, 403: Cause.KEY, 429: Cause.RATE_LIMIT, 501: Cause.REJECTED}
+_STATUSES |= dict.fromkeys(range(300, 400), Cause.REDIRECT)
+
+
+class ServiceError(ProviderError):
+    """Its words may be shown in public, so they hold neither the address nor the key."""
+
+    # False if the request could not even be sent.
+    reached = True
+
+    def __str__(self) -> str:
+        status = f"HTTP {self.status}: " if self.status else ""
+        return f"the agent service failed with {self.cause.label} ({status}{self.message})"
+
+
+class ServiceClient:
+    """One service. Trials' threads share it."""
+
+    def __init__(self, config: ModelConfig, access: ServiceAccess) -> None:
+        self.url, self._key = config.url, access.key
+        # A kept connection may close just as it is used again, and we could not send again.
+        own = {"Connection": "close"}
+        if access.key:
+            own["Authorization"] = f"Bearer {access.key}"
+        transport = None
+        if config.submitted:
+            allowed = dataclasses.replace(access.addresses, loopback=bool(config.loopback))
+            transport = GuardedTransport(allowed, own, _REQUEST_SECONDS)
+        self.http = http_client(_REQUEST_SECONDS, own, transport)
+
+    def without_key(self, text: str) -> str:
+        # A short key is a placeholder, and may well be a word of the text.
+        return text.replace(self._key, "[key]") if len(self._key) >= 8 else text
+
+
+class ServiceLine:
+    """One trial's requests, which another thread can break off."""
+
+    def __init__(self, client: ServiceClient) -> None:
+        self.client = client
+        self.hung_up = threading.Event()
+        self._lock = threading.Lock()
+        self._socket: socket.socket | None = None
+        self._hosts: set[str] = set()
+        self._sent = False
+
+    def send(self, method: str, url: str, body: bytes, headers: Mapping[str, str]) -> bytes:
+        """The body of a successful reply. Raises ServiceError for anything else."""
+        self._sent = False
+        try:
+            self._hosts.add(httpx2.URL(url).host)
+            response = self.client.http.request(
+                method,
+                url,
+                content=body,
+                headers=_JSON | dict(headers),
+                timeout=_TIMEOUT,
+                extensions={"trace": self._watch},
+            )
+        except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError, ProviderError) as error:
+            found = error if isinstance(error, ProviderError) else network_failure(error, str)
+            failure = self.error(found.message, found.cause)
+            failure.reached = self._sent
+            raise failure from None
+        finally:
+            self._release()
+        if not response.is_success:
+            status = response.status_code
+            cause = _STATUSES.get(status, Cause.SERVER if status >= 500 else Cause.REJECTED)
+            raise self.error(response.text or response.reason_phrase, cause, status)
+        return response.content
+
+    def error(self, words: str, cause: Cause, status: int | None = None) -> ServiceError:
+        words = self.client.without_key(words)[:10_000]
+        words = re.sub(r"\bhttps?://[^\s\"'<>]+", "[address]", words)
+        for host in filter(None, self._hosts):
+            words = re.sub(rf"\b{re.escape(host)}\b(:\d+)?", "[address]", words, flags=re.I)
+        return ServiceError(printable(shorten(" ".join(words.split()))), cause, status=status)
+
+    def hang_up(self) -> None:
+        self.hung_up.set()
+        with self._lock, contextlib.suppress(OSError):
+            if self._socket:
+                self._socket.shutdown(socket.SHUT_RDWR)
+
+    def _watch(self, event: str, facts: dict[str, Any]) -> None:
+        self._sent |= event.endswith(".send_request_headers.started")
+        if event.endswith(".connect_tcp.complete"):
+            with self._lock:
+                # A copy, since TLS takes the original over.
+                self._socket = facts["return_value"].get_extra_info("socket").dup()
+            if self.hung_up.is_set():
+                self.hang_up()
+
+    def _release(self) -> None:
+        with self._lock:
+            if self._socket:
+                self._socket.close()
+            self._socket = None

@@ -1,0 +1,104 @@
+"""One trial with a service: its requests go out in a thread, while its calls come in by MCP."""
+
+import contextlib
+import pkgutil
+import queue
+import secrets
+import threading
+import time
+from collections.abc import Iterator, Sequence
+
+from sandbox.agents.base import ServiceAccess
+from sandbox.agents.outside import CLOSING_SECONDS, AgentEvent
+from sandbox.agents.service.client import ServiceClient, ServiceError, ServiceLine
+from sandbox.agents.service.gateway import Flooded, PendingCall, TrialTools, gateway_at
+from sandbox.agents.service.protocol import ServiceProtocol, TurnRequest
+from sandbox.episode.episode import Episode
+from sandbox.providers.config import ModelConfig
+from sandbox.trace import Ending, Tool, Usage
+
+# By name, since the A2A SDK takes long to import.
+PROTOCOLS = {
+    "http": "sandbox.agents.service.protocol:HttpProtocol",
+    "a2a": "sandbox.agents.service.a2a_protocol:A2aProtocol",
+}
+# An agent that has broken down has failed, and is waited for only to learn what it spent.
+_BREAKDOWN_SECONDS = 10
+
+_Events = queue.SimpleQueue[PendingCall | Usage | str | Exception]
+
+
+class Service:
+    """A service and the gateway that it calls. Trials' threads share it."""
+
+    def __init__(self, config: ModelConfig, access: ServiceAccess) -> None:
+        self._protocol = pkgutil.resolve_name(PROTOCOLS[config.protocol or "http"])
+        self._client = ServiceClient(config, access)
+        self._gateway = gateway_at(access.gateway)
+
+    @contextlib.contextmanager
+    def converse(self, system: str, tools: Sequence[Tool]) -> Iterator["ServiceConversation"]:
+        events, line = _Events(), ServiceLine(self._client)
+        with self._gateway.serve(tools, events.put) as served:
+            try:
+                yield ServiceConversation(self._protocol(line), served, events, system)
+            finally:
+                line.hang_up()
+
+
+class ServiceConversation:
+    def __init__(
+        self, protocol: ServiceProtocol, tools: TrialTools, events: _Events, system: str
+    ) -> None:
+        self._protocol, self._tools, self._events = protocol, tools, events
+        # It says nothing of the task or the trial's number.
+        self._id, self._system = secrets.token_hex(16), system
+        self._in_turn = False
+
+    def tell(self, message: str) -> None:
+        request = TurnRequest(
+            trial=self._id, system_prompt=self._system, message=message, mcp_url=self._tools.url
+        )
+        self._tools.count_step()
+        self._in_turn = True
+        threading.Thread(target=self._exchange, args=[request], daemon=True).start()
+
+    def receive(self, deadline: float) -> AgentEvent:
+        """Also raises ServiceError, and Flooded."""
+        try:
+            event = self._events.get(timeout=max(deadline - time.monotonic(), 0))
+        except queue.Empty:
+            raise TimeoutError from None
+        if isinstance(event, PendingCall):
+            self._latest = event
+            return event.call
+        self._in_turn = isinstance(event, Usage)
+        if isinstance(event, Exception):
+            raise event
+        return event
+
+    def answer(self, text: str, failed: bool) -> None:
+        self._tools.count_step()
+        self._latest.result.set_result((text, failed))
+
+    def finish(self, episode: Episode) -> Iterator[Usage]:
+        """A trial may end within a turn, whose reply has yet to say what it cost."""
+        self._tools.refuse_calls()
+        if (ending := episode.ending) in (None, Ending.TIME_LIMIT):
+            return
+        patience = _BREAKDOWN_SECONDS if ending and ending.breakdown else CLOSING_SECONDS
+        deadline = time.monotonic() + min(patience, episode.seconds_left)
+        with contextlib.suppress(TimeoutError, ServiceError, Flooded):
+            while self._in_turn:
+                if isinstance(event := self.receive(deadline), Usage):
+                    yield event
+
+    def _exchange(self, request: TurnRequest) -> None:
+        try:
+            reply = self._protocol.exchange(request)
+        except Exception as error:
+            self._events.put(error)
+        else:
+            if reply.spent:
+                self._events.put(reply.spent)
+            self._events.put(reply.text)
