@@ -24,6 +24,7 @@ from sandbox.suites.yaml_file import unknown
 from sandbox.text import printable
 
 STARTER = "starter"
+BUILT_IN = (STARTER, "advanced")
 # The latest version read under each name. A pool checks the files again before it runs them.
 _loaded: dict[str, SuiteSpec] = {}
 
@@ -46,6 +47,19 @@ def runnable() -> QuerySet[Suite]:
 def newest_versions() -> list[Suite]:
     newest = {suite.name: suite for suite in runnable().defer("files").reverse()}
     return [newest[name] for name in sorted(newest)]
+
+
+def _built_in_folder(name: str) -> Path:
+    return settings.STARTER_SUITE.with_name(name)
+
+
+def _is_built_in(suite: Suite) -> bool:
+    """A user may have registered a suite of their own as `advanced` before ours came."""
+    if suite.name == STARTER or suite.name not in BUILT_IN:
+        return suite.name == STARTER
+    folder = Path(suite.folder)
+    installed = folder.parts[-3:] == ("twentyfold", "suites", suite.name)
+    return not suite.folder or installed or folder == _built_in_folder(suite.name)
 
 
 def search_backend(format: str) -> str | None:
@@ -78,8 +92,9 @@ def add(
     slug = slugify(name or loaded.name)[:100]
     if not slug:
         raise InputError(f"{name or loaded.name!r} cannot name a suite; choose one with --name")
-    if slug == STARTER and loaded.folder != settings.STARTER_SUITE:
-        raise InputError(f"{STARTER} is the built-in suite's name; choose another with --name")
+    earlier = runnable().filter(name=slug).first() or Suite(name=slug)
+    if _is_built_in(earlier) and loaded.folder != _built_in_folder(slug):
+        raise InputError(f"{slug} is the built-in suite's name; choose another with --name")
     if clock:
         require_option(FORMATS[loaded.format], SuiteOption.CLOCK)
     model = Suite(
@@ -102,12 +117,12 @@ def _moment(text: str) -> str:
 
 def _latest(name: str) -> Suite:
     latest = runnable().filter(name=slugify(name)).first()
-    if latest is None and name != STARTER:
-        names = sorted({STARTER, *runnable().values_list("name", flat=True)})
+    if latest is None and name not in BUILT_IN:
+        names = sorted({*BUILT_IN, *runnable().values_list("name", flat=True)})
         raise InputError(
             unknown("suite", name, names) + ". Add one with: twentyfold suite add PATH"
         )
-    return latest or Suite(name=STARTER)
+    return latest or Suite(name=name)
 
 
 def current(name: str) -> Suite:
@@ -136,8 +151,8 @@ def files_of(suite: Suite, reread: bool = False) -> SuiteSpec:
 
 
 def _read(suite: Suite) -> SuiteSpec:
-    # The starter suite moves with the installation.
-    folder = settings.STARTER_SUITE if suite.name == STARTER else Path(suite.folder)
+    # A built-in suite moves with the installation.
+    folder = _built_in_folder(suite.name) if _is_built_in(suite) else Path(suite.folder)
     test_list = Path(suite.test_list) if suite.test_list else None
     here = on_this_host.folders.get(suite.name, folder)
     if test_list and test_list.is_relative_to(folder):
