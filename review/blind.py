@@ -122,7 +122,7 @@ def _mask(item: Item, evidence: Evidence | None) -> NameMask:
 def _plain(step: Step, mask: NameMask) -> Step:
     def bare(call: Call) -> Call:
         # The shape of a call's id tells its provider.
-        return Call(name=call.name, arguments=mask(call.arguments))
+        return Call(name=call.name, arguments=mask(call.arguments), by_user=call.by_user)
 
     return Step(
         role=step.role,

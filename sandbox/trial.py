@@ -74,7 +74,6 @@ def run_trial(
     every other error is part of the result, with the trace up to it.
     """
     journal, harness = journal or Journal(), setup.harness
-    resumed = bool(journal.entries)
 
     def model(role: Role, endpoint: Endpoint) -> Model:
         return MeteredModel(endpoint, functools.partial(journal.bill, role), checkpoint)
@@ -85,6 +84,7 @@ def run_trial(
         user = SimulatedUser(player, task, setup.user_prompt, conversation.user_stays)
     rules = EpisodeRules(setup.limits, setup.faults, harness.tools, harness.monitors, conversation)
     episode = Episode(harness.brief(task), rules, user, journal, number, checkpoint)
+    resumed = bool(journal.entries) and episode.requested
     try:
         with episode.open(pool):
             if not episode.over:
@@ -103,7 +103,8 @@ def run_trial(
 
 def _cut_short(episode: Episode, error: Exception, agent: AgentDriver) -> TrialResult:
     role: Role = "judge" if episode.over else "user" if episode.awaits_user else "agent"
-    restorable = agent.resumable or episode.over or not episode.journal.entries
+    begun = episode.journal.entries and episode.requested
+    restorable = agent.resumable or episode.over or not begun
     continuable = restorable and not isinstance(error, CannotContinue)
     if episode.ending and episode.ending.breakdown:
         # The agent has failed, whatever went wrong afterwards.

@@ -42,7 +42,7 @@ class Baseline(AgentDriver):
             calls = _slip(calls, episode.briefing.tools, task.id, episode.number)
         for call in calls[sum(step.role == "tool" for step in episode.steps) :]:
             if not episode.over:
-                episode.call(call.as_call())
+                (episode.call_as_user if call.by_user else episode.call)(call.as_call())
         while not episode.over:
             episode.act(Step(role="agent", text=DONE if idle else f"{task.reply} {DONE}"))
 
@@ -58,7 +58,7 @@ def _slip(
     dropped, doubled, altered = [], [], []
     for at, call in enumerate(calls):
         tool = by_name.get(call.tool) or Tool(name=call.tool, parameters={})
-        if tool.only_reads:
+        if tool.only_reads or call.by_user:
             continue
         before, after = calls[:at], calls[at + 1 :]
         dropped.append(before + after)

@@ -6,7 +6,7 @@ from sandbox.errors import ProviderError
 from sandbox.providers.base import Model
 from sandbox.suites.task import TaskSpec
 from sandbox.text import without_thoughts
-from sandbox.trace import DONE, Finish, Step
+from sandbox.trace import DONE, Finish, Step, Tool
 
 END = "<END>"
 _ROLE = """\
@@ -41,6 +41,23 @@ that this settles the matter.
 
 Your private notes:
 {{facts}}"""
+SCENARIO_PROMPT = f"""\
+{_ROLE}
+
+Your scenario is below. Open with why you are getting in touch, in your own words. Let the rest \
+come out as the conversation needs it, and never quote or mention the scenario. Spell ids and \
+numbers exactly as they stand there. What it does not tell you, you do not know: make nothing up.
+
+Stay until all that the scenario wants has been done or finally refused. Agreeing to something is \
+not the end: wait to hear that it is done. Then, or once you have been passed on to a person, or \
+if the scenario gives you no way to go on, reply with just {END}.
+
+Your scenario:
+{{facts}}"""
+OWN_TOOLS = """\
+Your tools are things that you can do or look at yourself, such as on your phone. The agent sees \
+neither your calls nor their results. Use a tool when the agent asks you to do or check something, \
+and then tell the agent what you really saw. In one turn, either call tools or write."""
 REMINDER = "(Your last message was empty. Write this person's next message.)"
 UNKNOWN = "I do not know."
 _ATTEMPTS = 3
@@ -55,21 +72,29 @@ class SimulatedUser:
         self, model: Model, task: TaskSpec, prompt: str | None = None, stays: bool = False
     ) -> None:
         """In `prompt`, `{facts}` marks where the private facts go."""
-        prompt = prompt or (STAYING_PROMPT if stays else PROMPT)
-        self._model, self._stays = model, stays
+        usual = SCENARIO_PROMPT if task.greeting else PROMPT
+        prompt = prompt or (STAYING_PROMPT if stays else usual)
+        self._model, self._stays, self._greeted = model, stays, bool(task.greeting)
         self._system = prompt.replace("{facts}", task.facts or "(none)")
 
-    def answer(self, steps: Sequence[Step]) -> tuple[Step, bool]:
-        view = _as_the_user_sees_it(steps)
-        reminded = [*view[:-1], Step(role="user", text=f"{view[-1].text}\n\n{REMINDER}")]
+    def answer(self, steps: Sequence[Step], tools: Sequence[Tool] = ()) -> tuple[Step, bool]:
+        system = f"{self._system}\n\n{OWN_TOOLS}" if tools else self._system
+        view, opening = _as_the_user_sees_it(steps, self._greeted), _is_opening(steps)
         for attempt in range(_ATTEMPTS):
-            reply = self._model.complete(self._system, reminded if attempt else view, ())
+            reply = self._model.complete(system, _reminded(view) if attempt else view, tools)
+            if tools and reply.calls and not reply.finish:
+                return _as_own_calls(reply), False
             text = "" if reply.finish is Finish.REFUSAL else without_thoughts(reply.text)
+            if opening:
+                text = text.replace(END, "").replace(DONE, "").strip()
             if text or (self._stays and not reply.finish):
                 break
         if reply.finish and not text:
             # Counting them as gone would blame the agent.
             raise ProviderError(_NOT_BY_CHOICE[reply.finish])
+        if opening and not text:
+            # Some tasks are passed by doing nothing, so an agent that was never asked could pass.
+            raise ProviderError("the simulated user did not open the conversation")
         said = text.replace(END, "").replace(DONE, "").strip()
         leaving = not self._stays and (said != text or not text)
         said = said or (UNKNOWN if self._stays else "")
@@ -80,20 +105,42 @@ class FactsUser:
     """With no model to play the user, any question brings out all that they know."""
 
     def __init__(self, task: TaskSpec) -> None:
-        self._facts = task.facts or "I have nothing to add."
+        self._task = task
 
-    def answer(self, steps: Sequence[Step]) -> tuple[Step, bool]:
-        return Step(role="user", text=self._facts), False
+    def answer(self, steps: Sequence[Step], tools: Sequence[Tool] = ()) -> tuple[Step, bool]:
+        text = self._task.scenario_as_message if _is_opening(steps) else self._task.facts
+        return Step(role="user", text=text or "I have nothing to add."), False
 
 
-def _as_the_user_sees_it(steps: Sequence[Step]) -> list[Step]:
-    """Only what was said, with the roles swapped and strictly alternating."""
+def _is_opening(steps: Sequence[Step]) -> bool:
+    return not any(step.role == "user" and not step.calls for step in steps)
+
+
+def _as_own_calls(reply: Step) -> Step:
+    """Words beside the calls never reach the agent, so they are kept as thoughts."""
+    calls = tuple(call.model_copy(update={"by_user": True}) for call in reply.calls)
+    thoughts = reply.reasoning + reply.text
+    return reply.model_copy(
+        update={"role": "user", "calls": calls, "text": "", "reasoning": thoughts}
+    )
+
+
+def _reminded(view: list[Step]) -> list[Step]:
+    return [*view[:-1], view[-1].model_copy(update={"text": f"{view[-1].text}\n\n{REMINDER}"})]
+
+
+def _as_the_user_sees_it(steps: Sequence[Step], greeted: bool) -> list[Step]:
+    """What was said and what they did, with the roles swapped and strictly alternating."""
     silence = Step(role="user", text="(The agent says nothing.)")
-    view = [Step(role="user", text="Hello, how can I help?")]
+    view = [] if greeted else [Step(role="user", text="Hello, how can I help?")]
     for step in steps:
-        if step.role == "user":
+        if step.users_own:
+            # A driver that plays both sides leaves results that this user never asked for.
+            if step.calls or view[-1].calls or view[-1].answers:
+                view.append(step.model_copy(update={"role": "agent"}) if step.calls else step)
+        elif step.role == "user":
             view += [silence] * (view[-1].role == "agent") + [Step(role="agent", text=step.text)]
         elif said := step.said if step.role == "agent" else step.shown:
-            earlier = [view.pop().text] if view[-1].role == "user" else []
+            earlier = [view.pop().text] if view and view[-1].role == "user" else []
             view.append(Step(role="user", text="\n\n".join([*earlier, said])))
     return view + [silence] * (view[-1].role == "agent")

@@ -3,7 +3,6 @@
 import contextlib
 import secrets
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol, Self
@@ -12,6 +11,7 @@ from sandbox.episode.faults import FaultInjector, Faults
 from sandbox.episode.journal import Answered, Ended, Journal, JournalEntry, Opened, Said
 from sandbox.episode.limits import Limits
 from sandbox.episode.monitors import Monitors
+from sandbox.episode.progress import Progress
 from sandbox.episode.tools import AgentTools
 from sandbox.errors import SandboxError
 from sandbox.formats.examination import examine, prepare
@@ -22,9 +22,10 @@ from sandbox.providers.base import SystemPrompt
 from sandbox.suites.conversation import ConversationRules
 from sandbox.suites.task import TaskSpec
 from sandbox.text import shorten, without_thoughts
-from sandbox.trace import Call, Ending, Finish, Step, Trace
+from sandbox.trace import DONE, Call, Ending, Finish, Step, Tool, Trace
 
 NUDGE = "Your last reply was empty or could not be read. Call a tool, or write to the user."
+ALONE = f"I cannot answer questions. End your last message with {DONE}"
 _START_ATTEMPTS = 3
 
 
@@ -33,8 +34,8 @@ class CannotContinue(Exception):
 
 
 class User(Protocol):
-    def answer(self, steps: Sequence[Step]) -> tuple[Step, bool]:
-        """The user's next message, and whether it is their last."""
+    def answer(self, steps: Sequence[Step], tools: Sequence[Tool] = ()) -> tuple[Step, bool]:
+        """The user's next message, or calls to their own `tools`, and whether it is their last."""
 
 
 @dataclass(frozen=True)
@@ -66,17 +67,15 @@ class Episode:
         """`number` is the trial's. `checkpoint` raises to stop the episode between two steps."""
         self.task, self.number, self.checkpoint = task, number, checkpoint
         self.journal = journal or Journal()
-        self.steps = [Step(role="user", text=task.request)]
+        request = Step(role="user", text=task.request)
+        self._so_far = Progress(
+            Step(role="agent", text=task.greeting) if task.greeting else request
+        )
+        self.steps = self._so_far.steps
         self.briefing = Briefing()
         self.ending: Ending | None = None
         self.detail = ""
         self._rules, self._user = rules, user
-        self._counts: Counter[str] = Counter()
-        self._agent_seconds = 0.0
-        self._empty_replies = 0
-        self._user_left = False
-        # The position of the latest step of the agent or the user.
-        self._latest = 0
         for entry in self.journal.entries:
             self._take(entry)
 
@@ -108,10 +107,16 @@ class Episode:
         return self.ending is not None
 
     @property
+    def requested(self) -> bool:
+        """Whether the user has opened the conversation. Until then, no agent has a part in it."""
+        return self._so_far.user_messages > 0
+
+    @property
     def awaits_user(self) -> bool:
-        latest = self.steps[self._latest]
+        latest = self._so_far.latest
         spoke = bool(latest.text) or self._rules.conversation.empty_reply_goes_to_user
-        return not self.over and latest.role == "agent" and spoke and not latest.calls
+        addressed = latest.role == "agent" and spoke and not latest.calls
+        return not self.over and (addressed or latest.users_own)
 
     @property
     def instructions(self) -> SystemPrompt:
@@ -123,12 +128,14 @@ class Episode:
 
     @property
     def conversation(self) -> list[Step]:
-        """The steps, after any that the task gives as having come before."""
-        return [*self.task.history, *self.steps]
+        """What the agent has seen, after any steps that the task gives as having come before."""
+        # The greeting is left out, since some providers refuse an agent that speaks first.
+        steps = self.steps[1:] if self.task.greeting else self.steps
+        return [*self.task.history, *(step for step in steps if not step.users_own)]
 
     @property
     def seconds_left(self) -> float:
-        return self._rules.limits.agent_seconds - self._agent_seconds
+        return self._rules.limits.agent_seconds - self._so_far.agent_seconds
 
     def act(self, step: Step) -> None:
         """Take the agent's next step: tool calls, words for the user, or nothing."""
@@ -144,6 +151,12 @@ class Episode:
         first = len(self.steps) + 1
         self.act(Step(role="agent", calls=(call,), seconds=seconds))
         return self.steps[first:]
+
+    def call_as_user(self, call: Call) -> None:
+        """Use one of the user's own tools, for a driver that plays both sides."""
+        assert not self.over
+        self._make(call.model_copy(update={"by_user": True}))
+        self.checkpoint()
 
     def end(self, ending: Ending, detail: str = "") -> None:
         """End it for a reason that only its agent can see. The first ending stands."""
@@ -191,17 +204,8 @@ class Episode:
     def _take(self, entry: JournalEntry) -> None:
         if isinstance(entry, Ended):
             self._stop(entry.ending, entry.detail)
-        if not isinstance(entry, Said | Answered):
-            return
-        step = entry.step
-        self._counts[step.role] += 1
-        if step.role == "agent":
-            self._agent_seconds += step.seconds or 0
-            self._empty_replies = 0 if step.text or step.calls else self._empty_replies + 1
-        if isinstance(entry, Said) and step.role != "harness":
-            self._latest = len(self.steps)
-            self._user_left |= entry.leaving
-        self.steps.append(step)
+        elif isinstance(entry, Said | Answered):
+            self._so_far.take(entry)
 
     def _stop(self, ending: Ending, detail: str = "") -> None:
         """These endings follow from the steps, so the journal need not hold them."""
@@ -210,46 +214,63 @@ class Episode:
 
     def _settle(self) -> None:
         """Do what follows from the latest step and is not done yet. It is harmless to repeat."""
-        latest = self.steps[self._latest]
-        if not self.over and latest.role == "agent":
-            if latest.finish is Finish.REFUSAL:
-                self._stop(Ending.REFUSED, "The model, or its provider's filter, refused to go on.")
-            elif latest.calls:
-                self._make_calls(self._tools.to_answer(latest.calls))
-            elif self.awaits_user and (lines := self.task.user_says[self._counts["user"] :]):
-                self._record(Said(step=Step(role="user", text=lines[0])))
-            elif self._rules.conversation.says_done(self._last_words()):
-                self._stop(Ending.DONE)
-            elif self.awaits_user:
-                self._ask_user()
-            else:
-                self._remind()
-        if self._user_left and not self.steps[-1].text and self.steps[-1].role == "user":
+        so_far = self._so_far
+        if not self.over and so_far.latest.role == "agent":
+            self._follow_agent(so_far.latest)
+        while not self.over and so_far.latest.users_own:
+            self._follow_users_calls(so_far.latest.calls)
+        if so_far.user_left and not self.steps[-1].text and self.steps[-1].role == "user":
             # Had they written "Yes, go ahead. Bye!", the agent would still have something to do.
             self._stop(Ending.USER_LEFT)
         turns = self.task.agent_turns
-        if turns is not None and self._counts["agent"] >= turns:
+        if turns is not None and so_far.agent_turns >= turns:
             self._stop(Ending.TURN_LIMIT, f"The task allows {turns} agent turns.")
         if self.seconds_left < 0:
             self.time_out()
         if not self.over:
             self.checkpoint()
 
+    def _follow_agent(self, latest: Step) -> None:
+        if not self.requested:
+            self._ask_user()
+        elif latest.finish is Finish.REFUSAL:
+            self._stop(Ending.REFUSED, "The model, or its provider's filter, refused to go on.")
+        elif latest.calls:
+            self._make_calls(self._tools.to_answer(latest.calls))
+        elif self.awaits_user and (lines := self.task.user_says[self._so_far.user_answers :]):
+            self._record(Said(step=Step(role="user", text=lines[0])))
+        elif self._rules.conversation.says_done(self._last_words()):
+            self._stop(Ending.DONE)
+        elif self.awaits_user:
+            self._ask_user()
+        else:
+            self._remind()
+
+    def _follow_users_calls(self, calls: Sequence[Call]) -> None:
+        for call in calls[len(self._so_far.since_latest) :]:
+            if (made := self._so_far.user_calls) >= self._rules.limits.tool_calls:
+                self._stop(Ending.TURN_LIMIT, f"The user reached the limit of {made} tool calls.")
+                return
+            self._make(call)
+        self._ask_user()
+
     def _last_words(self) -> str:
         """An empty reply that goes to the user lets an end marker beside earlier calls count."""
         if not self._rules.conversation.empty_reply_goes_to_user:
-            return self.steps[self._latest].text
+            return self._so_far.latest.text
         return next((s.text for s in reversed(self.steps) if s.role == "agent" and s.text), "")
 
+    def _make(self, call: Call) -> None:
+        at = time.time()
+        self._record(Answered(step=self._tools.call(call, at), at=at))
+
     def _make_calls(self, calls: Sequence[Call]) -> None:
-        first = self._latest + 1
-        for call in calls[len(self.steps) - first :]:
-            if (made := self._counts["tool"]) >= self._rules.limits.tool_calls:
+        for call in calls[len(self._so_far.since_latest) :]:
+            if (made := self._so_far.agent_calls) >= self._rules.limits.tool_calls:
                 self._stop(Ending.CALL_LIMIT, f"The agent reached the limit of {made} tool calls.")
                 return
-            at = time.time()
-            self._record(Answered(step=self._tools.call(call, at), at=at))
-        results = self.steps[first : first + len(calls)]
+            self._make(call)
+        results = self._so_far.since_latest[: len(calls)]
         notes = filter(None, map(self._tools.note_on, results))
         self._tell("\n".join(notes))
         if any(map(self._tools.ends_conversation, results)):
@@ -257,25 +278,28 @@ class Episode:
 
     def _ask_user(self) -> None:
         turns = self.task.user_turns
-        if self._user_left:
+        if self._so_far.user_left:
             self._stop(Ending.USER_LEFT)
-        elif self._counts["user"] - len(self.task.user_says) >= turns:
+        elif self._so_far.user_answers - len(self.task.user_says) >= turns:
             self._stop(Ending.TURN_LIMIT, f"The user answers at most {turns} times.")
+        elif self._user is None and not self.requested:
+            opening = f"{self.task.scenario_as_message}\n\n{ALONE}"
+            self._record(Said(step=Step(role="user", text=opening)))
         elif self._user is None:
             self._stop(Ending.NO_USER, "The agent waited for an answer, and there is no user.")
         else:
             self.checkpoint()
-            step, leaving = self._user.answer(self.conversation)
+            step, leaving = self._user.answer([*self.task.history, *self.steps], self._tools.users)
             self._record(Said(step=step, leaving=leaving))
 
     def _remind(self) -> None:
-        if (empty := self._empty_replies) >= self._rules.limits.empty_replies:
+        if (empty := self._so_far.empty_replies) >= self._rules.limits.empty_replies:
             self._stop(Ending.EMPTY_REPLIES, f"The agent gave {empty} empty replies in a row.")
         else:
             self._tell(NUDGE)
 
     def _tell(self, note: str) -> None:
-        if note and self.steps[-1].role != "harness":
+        if note and all(step.role != "harness" for step in self._so_far.since_latest):
             self._record(Said(step=Step(role="harness", text=note)))
 
 

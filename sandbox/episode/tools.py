@@ -25,12 +25,14 @@ class AgentTools:
         conversation: ConversationRules,
     ) -> None:
         self.offered = sandbox.tools
+        self.users = tuple(tool for tool, _ in sandbox.catalogue.values() if tool.for_user)
         if globs:
-            kept = {name for glob in globs for name in fnmatch.filter(sandbox.catalogue, glob)}
+            names = [tool.name for tool in self.offered]
+            kept = {name for glob in globs for name in fnmatch.filter(names, glob)}
             if not kept:
                 raise InputError(
                     f"the harness leaves {domain.name} no tool. Correct its `tools` "
-                    f"and start a new run; the domain has {', '.join(sandbox.catalogue)}"
+                    f"and start a new run; the domain has {', '.join(names)}"
                 )
             self.offered = tuple(tool for tool in self.offered if tool.name in kept)
         if conversation.plain_schemas:
@@ -46,7 +48,9 @@ class AgentTools:
         return [call for call in calls if call.name in self._stopping] or calls
 
     def call(self, call: Call, at: float) -> Step:
-        """The same calls in the same order meet the same faults."""
+        """The same calls in the same order meet the same faults. The user's meet none."""
+        if call.by_user:
+            return self._sandbox.call(call, at)
         if call.name in self._stopping:
             return Step(role="tool", answers=call)
         tool, make = self._by_name.get(call.name), functools.partial(self._sandbox.call, at=at)

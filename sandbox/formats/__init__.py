@@ -8,13 +8,14 @@ from pathlib import Path
 from sandbox.errors import InputError
 from sandbox.formats.base import Regrader, SuiteFormat, SuiteOption
 from sandbox.formats.native.format import NativeFormat
+from sandbox.formats.tau2.format import Tau2Format
 from sandbox.formats.thinkingbox.format import ThinkingBoxFormat
 from sandbox.grading.evidence import Evidence
 from sandbox.suites.task import SuiteSpec
 
 # A folder is in the first format whose marker it holds.
 FORMATS: dict[str, SuiteFormat] = {
-    each.name: each for each in (NativeFormat(), ThinkingBoxFormat())
+    each.name: each for each in (NativeFormat(), ThinkingBoxFormat(), Tau2Format())
 }
 
 

@@ -112,6 +112,11 @@ class TaskSpec:
     greeting: str = ""
 
     @property
+    def scenario_as_message(self) -> str:
+        """What the agent reads after its greeting, when no model plays the user."""
+        return f"Here is my whole situation. “You” in it means me, the user.\n\n{self.facts}"
+
+    @property
     def system_prompt(self) -> str:
         parts = (self.preamble, self.domain.policy, self.notes)
         return "\n\n".join(part.strip() for part in parts if part.strip())

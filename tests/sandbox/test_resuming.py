@@ -17,6 +17,7 @@ from sandbox.grading.verdict import grade, judge_answers
 from sandbox.trial import TrialSetup, run_trial
 from tests.sandbox.foreign import AGAIN, SCENARIO, THEIRS, with_history
 from tests.sandbox.playing import (
+    EXAMPLES,
     FINISH,
     PROVIDERS,
     REFUND,
@@ -127,6 +128,26 @@ def test_so_does_one_under_thinkingboxs_rules_with_a_history(foreign_files, endi
         setup = TrialSetup(ModelLoop(endpoint), endpoint, conversation=THEIRS)
         outcome = cut_at_every_step(pool, pool.suite.tasks[AGAIN], setup, stand_in.requests)
     assert outcome[1] == ending
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("provider", ["openai-chat", "anthropic"])
+def test_so_does_one_in_which_the_user_opens_and_has_tools(provider):
+    switch = Say(calls=call("flip_radio").calls + call("get_bars").calls)
+    users = [Say("No signal."), switch, call("get_bars"), Say("It is on."), Say("<END>")]
+    agents = [Say("Switch it on."), call("unbar_line"), call("unbar_line"), Say("Fixed.")]
+
+    def respond(request):
+        moves = users if "flip_radio" in request.tools else agents
+        return moves[sum(role == "assistant" for role, _ in request.messages)]
+
+    with open_pool(EXAMPLES / "tau2") as pool, model(respond, provider) as stand_in:
+        endpoint = stand_in.metered.endpoint
+        setup = TrialSetup(ModelLoop(endpoint), endpoint, faults=Faults(rate=1))
+        task = pool.suite.tasks["telecom/[signal]radio_off|barred[PERSONA:None]"]
+        outcome = cut_at_every_step(pool, task, setup, stand_in.requests)
+        cut_at_every_step(pool, task, TrialSetup(Baseline("reference")), [])
+    assert (outcome[1], outcome[-1].outcome) == ("user_left", "pass")
 
 
 def cut_at_every_step(pool, task, setup, requests):

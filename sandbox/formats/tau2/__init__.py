@@ -1,0 +1,1 @@
+"""tau2-bench, read from a copy that the operator supplies."""
