@@ -7,9 +7,13 @@ alone, and whatever goes to the others, from a print or a child process, joins s
 
 import io
 import os
+import socket
 import sys
 from collections.abc import Callable
 from typing import Any
+
+# A second way to the worker, for the host of a server that must not see what goes over it.
+side_channel: list[socket.socket] = []
 
 
 class _Input(io.FileIO):

@@ -112,7 +112,7 @@ def _take_orders(control: socket.socket, serve: Callable[[], object], spec: dict
 
     try:
         while True:
-            message, descriptors, _, _ = socket.recv_fds(control, ORDER.size, 4)
+            message, descriptors, _, _ = socket.recv_fds(control, ORDER.size, 5)
             if not message:
                 return
             order, number = ORDER.unpack(message)
@@ -146,6 +146,8 @@ def _become_server(
     try:
         os.setsid()
         stream, errors, search, *stamp = descriptors
+        if spec["side_channel"]:
+            streams.side_channel.append(socket.socket(fileno=stamp.pop()))
         streams.connect(stream, errors, on_read=repeatable.catch_up)
         repeatable.follow(stamp[0] if stamp else None, spec["name"])
         search_socket.use(search)

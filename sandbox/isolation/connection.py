@@ -9,7 +9,7 @@ import socket
 import threading
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
 from sandbox.errors import SandboxError
 from sandbox.search.typesense import Search
@@ -25,18 +25,28 @@ class Rejected(SandboxError):
     """The server answered a request with a JSON-RPC error."""
 
 
+class ToolServer(Protocol):
+    name: str
+
+    def notify(self, method: str) -> None: ...
+
+    def request(self, method: str, params: dict[str, Any], max_bytes: int) -> dict[str, Any]: ...
+
+
 class Connection:
     def __init__(
         self,
         name: str,
-        sockets: tuple[socket.socket, socket.socket, socket.socket],
+        sockets: tuple[socket.socket, ...],
         search: Search,
         seconds: float,
         on_close: Callable[[], None],
     ) -> None:
+        """`sockets` carry the messages and, if there are three, standard error and searches."""
         self.name = name
         self._sockets = sockets
-        self._stream, self._errors, self._searches = sockets
+        self._stream = sockets[0]
+        self._errors, self._searches = sockets[1:] or (None, None)
         self._search = search
         self._search_threads: list[threading.Thread] = []
         self._seconds = seconds
@@ -128,9 +138,13 @@ class Connection:
 
     def _death(self, when: str) -> SandboxError:
         with contextlib.suppress(OSError):
-            self._error_tail += self._errors.recv(2**18, socket.MSG_DONTWAIT)
-        last_words = self._error_tail.decode(errors="replace").strip().rpartition("\n")[2]
-        return SandboxError(f"{self.name} exited {when}. {shorten(last_words)}".strip())
+            if self._errors:
+                self._error_tail += self._errors.recv(2**18, socket.MSG_DONTWAIT)
+        lines = self._error_tail.decode(errors="replace").strip().split("\n")
+        if lines[-1].startswith("Node.js v"):
+            # Node ends with its version, and names the cause above the stack.
+            lines = [line for line in lines if re.match(r"\w*Error\b", line)] or lines
+        return SandboxError(f"{self.name} exited {when}. {shorten(lines[-1], 600)}".strip())
 
     def close(self) -> None:
         self._on_close()

@@ -8,6 +8,8 @@ from typing import Any, Self, TypeVar, cast
 
 from sandbox.errors import SandboxError
 from sandbox.isolation.backends import Backend
+from sandbox.isolation.connection import ToolServer
+from sandbox.isolation.named_server import NamedServers
 from sandbox.isolation.request_stamp import RequestStamp
 from sandbox.isolation.sandbox import MAX_STATE_BYTES, Catalogue, Sandbox
 from sandbox.isolation.template import Template
@@ -38,6 +40,7 @@ class SandboxPool:
         self._single_use: set[Template] = set()
         self._catalogues: dict[str, Catalogue] = {}
         self._computed: dict[str, Any] = {}
+        self._named = NamedServers(suite.manifest, options.call_seconds)
 
     def __enter__(self) -> Self:
         return self
@@ -51,6 +54,7 @@ class SandboxPool:
                 self._templates.popitem()[1].close()
             while self._single_use:
                 self._single_use.pop().close()
+            self._named.close()
 
     def _start(self, program: Program) -> Template:
         # The template reads the tool code now, maybe long after the digest was taken.
@@ -94,10 +98,14 @@ class SandboxPool:
         with contextlib.closing(search), contextlib.ExitStack() as stack:
             templates = [stack.enter_context(self._borrow(each)) for each in task.domain.servers]
             stamp = stack.enter_context(contextlib.closing(RequestStamp(seed, at)))
-            servers = {}
+            servers: dict[str, ToolServer] = {}
             for template in templates:
-                server = template.fork(search, self._options.call_seconds, stamp.descriptors)
-                servers[server.name] = stack.enter_context(contextlib.closing(server))
+                name = template.program.name
+                if template.program.database:
+                    servers[name] = stack.enter_context(self._named.open(template, task, stamp))
+                else:
+                    server = template.fork(search, self._options.call_seconds, stamp.descriptors)
+                    servers[name] = stack.enter_context(contextlib.closing(server))
             sandbox = Sandbox(task, servers, search, stamp)
             try:
                 sandbox.start()

@@ -7,7 +7,7 @@ from typing import Any
 
 from sandbox.errors import InputError, SandboxError
 from sandbox.guest.warming import HELLO
-from sandbox.isolation.connection import Connection, Rejected
+from sandbox.isolation.connection import Rejected, ToolServer
 from sandbox.isolation.content import text_of
 from sandbox.isolation.request_stamp import RequestStamp
 from sandbox.search.typesense import Search
@@ -26,7 +26,7 @@ Catalogue = dict[str, tuple[Tool, str]]
 
 class Sandbox:
     def __init__(
-        self, task: TaskSpec, servers: dict[str, Connection], search: Search, stamp: RequestStamp
+        self, task: TaskSpec, servers: dict[str, ToolServer], search: Search, stamp: RequestStamp
     ) -> None:
         self._task = task
         self._servers = servers
@@ -47,19 +47,8 @@ class Sandbox:
             )
             result = _json_or_text(text)
             if failed:
-                raise self._setup_fault(name, result)
+                raise setup_fault(self._task, name, result)
             self.init_results[name] = result
-
-    def _setup_fault(self, server: str, result: Any) -> Exception:
-        report = result if isinstance(result, dict) else {"error": result}
-        cause = shorten(str(report.get("message") or report.get("error")), 600)
-        if "at" in report:
-            # Our own server says where in the suite's files the mistake is.
-            at = tuple(report["at"])
-            return self._task.places.error(at, cause) if at else InputError(cause)
-        return SandboxError(
-            f"{self._task.places.of()}: {server} could not set up the task: {cause}"
-        )
 
     def list_tools(self) -> Catalogue:
         """Ask the servers for their tools, and keep those that the domain offers."""
@@ -130,7 +119,7 @@ class Sandbox:
             return f"Error: {rejection}", True
 
     def _invoke(
-        self, server: Connection, name: str, arguments: dict[str, Any], limit: int = MAX_STATE_BYTES
+        self, server: ToolServer, name: str, arguments: dict[str, Any], limit: int = MAX_STATE_BYTES
     ) -> tuple[str, bool]:
         result = server.request("tools/call", {"name": name, "arguments": arguments}, limit)
         if self._search.fault:
@@ -157,6 +146,16 @@ class Sandbox:
             # The verdict does not depend on this, and the process is killed either way.
             with contextlib.suppress(SandboxError):
                 self._invoke(server, f"{RESERVED}teardown", {})
+
+
+def setup_fault(task: TaskSpec, server: str, result: Any) -> Exception:
+    report = result if isinstance(result, dict) else {"error": result}
+    cause = shorten(str(report.get("message") or report.get("error")), 600)
+    if "at" in report:
+        # Our own server says where in the suite's files the mistake is.
+        at = tuple(report["at"])
+        return task.places.error(at, cause) if at else InputError(cause)
+    return SandboxError(f"{task.places.of()}: {server} could not set up the task: {cause}")
 
 
 def _passed_on(result: Step, template: str) -> Step:

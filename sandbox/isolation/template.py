@@ -50,6 +50,7 @@ class Template:
             "path": interpreter.path,
             "import_from": program.import_from,
             "cold": False,
+            "side_channel": program.database is not None,
             "clock": clock,
             "scratch": self._launch.scratch,
             "namespaces": self._launch.namespaces,
@@ -113,13 +114,16 @@ class Template:
     def alive(self) -> bool:
         return self._running.alive
 
-    def fork(self, search: Search, seconds: float, stamp: Sequence[int] = ()) -> Connection:
-        """Start a private copy. Closing the connection kills it."""
+    def fork(self, search: Search, seconds: float, extra: Sequence[int] = ()) -> Connection:
+        """Start a private copy. Closing the connection kills it.
+
+        `extra` holds the descriptors of its stamp and then of its side channel, if it has them.
+        """
         number = next(self._numbers)
         pairs = [socket.socketpair() for _ in range(3)]
         stream, errors, searches = (ours for ours, _ in pairs)
         # If the template has died, the connection finds its sockets closed and reports that.
-        self._send(FORK, number, [*(theirs.fileno() for _, theirs in pairs), *stamp])
+        self._send(FORK, number, [*(theirs.fileno() for _, theirs in pairs), *extra])
         for _, theirs in pairs:
             theirs.close()
         return Connection(

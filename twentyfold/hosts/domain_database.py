@@ -174,6 +174,16 @@ def violations(store: Store, checks: list[dict[str, str]]) -> dict[str, list[Row
     return found
 
 
+def effects(store: Store, start: dict[str, list[Row]], checks: list[Row]) -> dict[str, Any]:
+    """The answer to `__reserved__geteffects`."""
+    return {
+        "initial_db_state": start,
+        "result_db_state": state(store),
+        "layout": layout(store),
+        "violations": violations(store, checks),
+    }
+
+
 def layout(store: Store) -> dict[str, Any]:
     """Each table's columns, primary key and foreign keys."""
     tables = {}

@@ -1,0 +1,168 @@
+"""Gives each trial a copy of its domain's template database, and reads the state from it."""
+
+import asyncio
+import contextlib
+import json
+import socket
+import threading
+from collections.abc import Coroutine, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psycopg
+
+from sandbox.errors import SandboxError
+from sandbox.isolation.postgres import contents, sql_text
+from sandbox.isolation.postgres.contents import Session, Table, cause
+from sandbox.isolation.postgres.relay import Relay
+from sandbox.isolation.postgres.server import Login, PostgresServer
+from sandbox.isolation.sandbox import MAX_STATE_BYTES
+from sandbox.suites.program import DatabaseSource
+from sandbox.suites.task import TaskSpec
+
+# There is one for each domain and date, of 8 MB or more, since a seed may read the clock.
+MAX_TEMPLATES = 32
+
+
+@dataclass(frozen=True)
+class _Seeded:
+    login: Login
+    tables: dict[str, Table]
+
+
+class PostgresDatabase:
+    def __init__(
+        self,
+        login: Login,
+        session: Session,
+        relay: Relay,
+        loop: asyncio.AbstractEventLoop,
+        task: TaskSpec,
+    ) -> None:
+        self.url = f"postgresql://{login.name}:{login.password}@127.0.0.1:{{port}}/{login.name}"
+        self._session, self._relay, self._loop, self._task = session, relay, loop, task
+        self._start: dict[str, list[contents.Row]] = {}
+
+    def serve(self, channel: socket.socket) -> None:
+        _, [listener], _, _ = socket.recv_fds(channel, 1, 1, socket.MSG_DONTWAIT)
+        self._await(self._relay.open(socket.socket(fileno=listener)))
+
+    def close(self) -> None:
+        self._await(self._relay.close())
+
+    def _await(self, work: Coroutine[Any, Any, None]) -> None:
+        if self._loop.is_running():
+            asyncio.run_coroutine_threadsafe(work, self._loop).result(60)
+        else:
+            work.close()
+
+    def require_working(self) -> None:
+        if self._relay.fault:
+            raise SandboxError(f"the trial's database could not be reached: {self._relay.fault}")
+
+    def answer(self, tool: str) -> str:
+        session = self._session
+        with _as_sandbox_fault(), session.transaction():
+            session.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            tables = contents.tables(session)
+            state = contents.state(session, tables, MAX_STATE_BYTES // 2)
+            violations = self._violations(starting=tool == "init")
+        if tool == "init":
+            self._start = state
+            return "{}"
+        report = {"initial_db_state": self._start, "result_db_state": state}
+        return json.dumps({**report, "layout": contents.layout(tables), "violations": violations})
+
+    def _violations(self, starting: bool) -> dict[str, list[contents.Row]]:
+        """They are run at the start as well, where a failure is surely the task's mistake."""
+        found = {}
+        for number, check in enumerate(self._task.setup[self._task.domain.name].get("checks", [])):
+            try:
+                found[check["name"]] = contents.violations(self._session, check["sql"], 2**22)
+            except psycopg.Error as error:
+                if not starting or self._session.broken:
+                    raise
+                raise self._task.places.error(("checks", number, "sql"), cause(error)) from None
+        return found
+
+
+class PostgresDatabases:
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._lock = threading.Lock()
+        self._server: PostgresServer | None = None
+        # The most recently used is last.
+        self._templates: dict[tuple[Path, str], _Seeded] = {}
+        self._loop = asyncio.new_event_loop()
+        self._relaying = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._relaying.start()
+
+    @contextlib.contextmanager
+    def fresh(self, source: DatabaseSource, task: TaskSpec) -> Iterator[PostgresDatabase]:
+        config = task.setup[task.domain.name]
+        with contextlib.ExitStack() as stack:
+            with _as_sandbox_fault():
+                with self._lock:
+                    server = self._running_server()
+                    template = self._template(server, source, config["date"])
+                    login = server.create(template.login)
+                stack.callback(server.drop, login)
+                session = server.connect(login, self._seconds)
+                stack.callback(session.close)
+                if config["rows"]:
+                    contents.add_rows(session, template.tables, config["rows"], task.places)
+            relay = Relay(server.upstream, login.name)
+            database = PostgresDatabase(login, session, relay, self._loop, task)
+            stack.callback(database.close)
+            yield database
+
+    def _running_server(self) -> PostgresServer:
+        if not (self._server and self._server.alive):
+            self._stop_server()
+            self._server = PostgresServer()
+        return self._server
+
+    def _stop_server(self) -> None:
+        if self._server:
+            self._server.close()
+        self._server = None
+        self._templates.clear()
+
+    def _template(self, server: PostgresServer, source: DatabaseSource, date: str) -> _Seeded:
+        key = source.folder, date
+        self._templates[key] = self._templates.pop(key, None) or self._seed(server, source, date)
+        if len(self._templates) > MAX_TEMPLATES:
+            server.drop(self._templates.pop(next(iter(self._templates))).login)
+        return self._templates[key]
+
+    def _seed(self, server: PostgresServer, source: DatabaseSource, date: str) -> _Seeded:
+        login = server.create()
+        with contextlib.ExitStack() as on_failure:
+            on_failure.callback(server.drop, login)
+            with contextlib.closing(server.connect(login, self._seconds)) as session:
+                session.execute(sql_text.functions(date).encode())
+                for path in source.scripts:
+                    contents.run_script(session, path)
+                tables = contents.tables(session)
+                contents.advance_sequences(session, list(tables.values()))
+            server.seal(login)
+            on_failure.pop_all()
+        return _Seeded(login, tables)
+
+    def close(self) -> None:
+        with self._lock:
+            self._stop_server()
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._relaying.join()
+        if left := asyncio.all_tasks(self._loop):
+            self._loop.run_until_complete(asyncio.wait(left, timeout=5))
+        self._loop.close()
+
+
+@contextlib.contextmanager
+def _as_sandbox_fault() -> Iterator[None]:
+    try:
+        yield
+    except psycopg.Error as error:
+        raise SandboxError(f"the trial's PostgreSQL database failed: {cause(error)}") from None
