@@ -70,7 +70,8 @@ def sweep(admin: Any) -> None:
         ("DATABASE", "pg_database", "datname", "WITH (FORCE)"),
         ("ROLE", "pg_roles", "rolname", ""),
     ):
-        ended = f"""SELECT {column} FROM {catalogue} WHERE {column} ~ '^{PREFIX}[0-9a-f]{{16}}_\\d+$'
+        ended = f"""SELECT {column} FROM {catalogue}
+            WHERE {column} ~ '^{PREFIX}[0-9a-f]{{16}}_\\d+$'
             AND left({column}, {len(PREFIX) + 16}) NOT IN
             (SELECT coalesce(application_name, '') FROM pg_stat_activity)"""
         for (name,) in admin.execute(ended).fetchall():

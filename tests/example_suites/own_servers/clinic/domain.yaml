@@ -1,0 +1,4 @@
+server:
+  command: ["{python}", server.py]
+  env: {DATABASE_URL: "{database}"}
+database: postgresql

@@ -1,0 +1,3 @@
+server:
+  command: ["{python}", server.py]
+  env: {LOCKERS_DB: "{database}"}
