@@ -30,7 +30,7 @@ class Sandbox:
     ) -> None:
         self._task = task
         self._servers = servers
-        self._search = search
+        self.search = search
         self._stamp = stamp
         self._meanwhile = task.meanwhile
         self.catalogue: Catalogue = {}
@@ -122,8 +122,8 @@ class Sandbox:
         self, server: ToolServer, name: str, arguments: dict[str, Any], limit: int = MAX_STATE_BYTES
     ) -> tuple[str, bool]:
         result = server.request("tools/call", {"name": name, "arguments": arguments}, limit)
-        if self._search.fault:
-            raise SandboxError(self._search.fault)
+        if self.search.fault:
+            raise SandboxError(self.search.fault)
         try:
             text = text_of(result)
         except (TypeError, AttributeError, KeyError):
