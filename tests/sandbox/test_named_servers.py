@@ -50,8 +50,9 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { createInterface } from "node:readline";
 for await (const line of createInterface({ input: process.stdin })) {
-  const { id } = JSON.parse(line);
-  const text = JSON.stringify([new Date(), existsSync(process.env.LOCKERS_DB), randomUUID()]);
+  const { id, params } = JSON.parse(line);
+  const drawn = params?.name && randomUUID();
+  const text = JSON.stringify([new Date(), existsSync(process.env.LOCKERS_DB), drawn]);
   const result = { tools: [{ name: "look" }], content: [{ type: "text", text }] };
   if (id) console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
 }

@@ -109,7 +109,8 @@ class PostgresServer:
     def seal(self, template: Login) -> None:
         name = template.name
         self._admin.execute(
-            f"ALTER DATABASE {name} ALLOW_CONNECTIONS false; ALTER ROLE {name} NOLOGIN"
+            f"ALTER DATABASE {name} ALLOW_CONNECTIONS false; ALTER ROLE {name} NOLOGIN;"
+            f"REVOKE ALL ON DATABASE {name} FROM {name}"
         )
 
     def drop(self, login: Login) -> None:
