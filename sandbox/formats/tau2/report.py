@@ -41,10 +41,10 @@ def states_of(required: WorldReport, actual: WorldReport) -> States:
 
 
 def _opened(versions: list[Row], prefix: str = "") -> list[Row]:
-    """Where a row's versions differ within a nested field, its parts become `address.zip`."""
+    """Where a row's versions differ within a nested field, that is split: `address.zip`."""
     rows: list[Row] = [{} for _ in versions]
     for name in dict.fromkeys(name for version in versions for name in version):
-        values: list[Any] = [version.get(name) for version in versions]
+        values = [_by_position(version.get(name)) for version in versions]
         nested = all(isinstance(value, dict) for value in values)
         if nested and any(value != values[0] for value in values):
             parts = _opened(values, f"{prefix}{name}.")
@@ -53,3 +53,9 @@ def _opened(versions: list[Row], prefix: str = "") -> list[Row]:
         for row, part in zip(rows, parts, strict=True):
             row |= part
     return rows
+
+
+def _by_position(value: Any) -> Any:
+    """A list of records is split too, as in `flights.0.date`."""
+    records = isinstance(value, list) and all(isinstance(each, dict) for each in value)
+    return {str(at): each for at, each in enumerate(value)} if records else value
