@@ -19,7 +19,8 @@ def check_in_light_and_dark(page):
 def test_a_reader_walks_from_the_leaderboard_to_a_diff_and_markup_stays_text(twentyfold, tmp_path):
     marks = {"<b>shop/refund": "PFPP", "bank/transfer": "PPPP"}
     file = write_results(tmp_path / "results.jsonl", marks, text=MARKUP)
-    twentyfold("results", "import", file, "--name", NAME)
+    board = twentyfold.json("results", "import", file, "--name", NAME)["board"]
+    twentyfold("board", "feature", board)
     with twentyfold.site("--no-demo") as url, browser_page(url) as page:
         page.goto("/")
         expect(page.locator("#spread tbody th")).to_have_text(NAME)

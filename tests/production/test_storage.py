@@ -48,7 +48,7 @@ def test_writes_that_start_to_fail_stop_the_campaign_and_it_resumes_later(twenty
     refused = threading.Event()
 
     def fill_the_disk(request):
-        if request.results and not refused.is_set():
+        if request.results and not request.is_test and not refused.is_set():
             resource.prlimit(run.pid, resource.RLIMIT_FSIZE, (0, 0))
             refused.set()
         return perfect(request)

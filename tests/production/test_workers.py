@@ -67,7 +67,7 @@ def test_sigterm_lets_trials_in_flight_finish_and_takes_no_more(twentyfold, stac
     release, reached = threading.Event(), threading.Event()
 
     def respond(request):
-        if request.results:
+        if request.results and not request.is_test:
             reached.set()
             release.wait()
         return perfect(request)

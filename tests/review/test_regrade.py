@@ -60,4 +60,4 @@ def test_resume_judges_what_a_refused_key_suspended_with_every_pass(twentyfold, 
         assert (paused["status"], paused["trials"]) == ("paused", 0)
         refusing, server.requests = False, []
         assert twentyfold.json("resume", "x")["outcomes"]["pass"] == 1
-    assert [request.for_judge for request in server.requests] == [True] * 3
+    assert [request.for_judge for request in server.requests if not request.is_test] == [True] * 3

@@ -86,7 +86,8 @@ def test_a_dispute_two_reviewers_who_disagree_and_a_third_change_the_board(
         return reply
 
     with StandIn(respond) as server:
-        twentyfold("run", "shop", *model_options(server), "--tasks", "refund", "--name", "agent")
+        options = [*model_options(server), "--tasks", "refund", "--name", "agent"]
+        twentyfold("board", "feature", twentyfold.json("run", "shop", *options)["board"])
     users = add_users(twentyfold, sam="submitter", ann="reviewer", bob="reviewer", cat="reviewer")
     twentyfold.env["TWENTYFOLD_REVIEWS_REQUIRED"] = "2"
     with twentyfold.site("--no-demo") as url, browser_page(url) as page:
