@@ -34,6 +34,9 @@ class Standing(serializers.Serializer):
     owner_campaigns = serializers.IntegerField(allow_null=True)
     overturned = serializers.IntegerField(allow_null=True)
     complete = serializers.BooleanField()
+    verified = serializers.BooleanField(
+        allow_null=True, help_text="Of an import: whether a replay confirmed every trial."
+    )
     dependable_tasks = serializers.IntegerField(allow_null=True)
     pending = serializers.IntegerField(allow_null=True)
     cost_usd = serializers.FloatField(allow_null=True)
@@ -113,6 +116,7 @@ class BoardDetail(APIView):
             OpenApiParameter("scores", str, enum=["audited", "machine"]),
             OpenApiParameter("revision", int, description="The newest by default."),
             OpenApiParameter("weights", str, enum=Campaign.Weights.values),
+            OpenApiParameter("verified", bool, description="Only imports that a replay confirmed."),
             OpenApiParameter("q", str, description="Part of an agent's name."),
             OpenApiParameter("sort", str, description="A figure, best first; `-` reverses."),
         ],

@@ -19,6 +19,7 @@ class BoardForm(forms.Form):
     q = forms.CharField(required=False, max_length=100)
     domain = forms.ChoiceField(required=False)
     weights = forms.ChoiceField(required=False, choices=Campaign.Weights.choices)
+    verified = forms.BooleanField(required=False)
     k = forms.TypedChoiceField(required=False, coerce=int)
     scores = forms.ChoiceField(required=False, choices=[("audited", ""), ("machine", "")])
     revision = forms.TypedChoiceField(required=False, coerce=int)
@@ -56,10 +57,14 @@ class BoardView:
         self.entrants = known or entrants([board], self._filter)[board.pk]
         self.members, self.running = self.entrants.members, self.entrants.running
         n = board.trials_per_task
-        self.ks = sorted({1, n}) if board.source == Source.REPORTED else list(range(1, n + 1))
+        self.ks = list(range(1, n + 1))
+        if board.source == Source.REPORTED:
+            totals = (each.campaign.reported for each in self.members)
+            self.ks = sorted({1, n}.union(*(each.pass_hat_k for each in totals if each)))
         self.domains = self.entrants.domains
         chosen = self._read(query, k=self.ks, domain=self.domains, revision=self.revisions)
         self.k: int = chosen.get("k") or n
+        self.verified: bool = chosen.get("verified", False)
         self.q, self.domain, self.weights, self.sort = (
             chosen.get(name, "") for name in ("q", "domain", "weights", "sort")
         )
@@ -87,13 +92,15 @@ class BoardView:
     @cached_property
     def _matching(self) -> list[BoardRow]:
         """Searching leaves each row the rank that it has on the whole board."""
-        if not (self.q or self.weights):
+        if not (self.q or self.weights or self.verified):
             return self.everyone
         wanted = self.q.casefold()
         return [
             row
             for row in self.everyone
-            if wanted in row.campaign.name.casefold() and self.weights in ("", row.campaign.weights)
+            if wanted in row.campaign.name.casefold()
+            and self.weights in ("", row.campaign.weights)
+            and (not self.verified or row.campaign.verified == Campaign.Verified.YES)
         ]
 
     @cached_property

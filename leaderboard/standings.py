@@ -170,4 +170,6 @@ def as_record(row: BoardRow) -> dict[str, Any]:
         if column != "retention":
             figure = getattr(figures, column)
             record |= {f"{column}_{end}": getattr(figure, end, None) for end in ("low", "high")}
+    imported = campaign.board.source == Source.IMPORTED
+    record["verified"] = campaign.verified == Campaign.Verified.YES if imported else None
     return record

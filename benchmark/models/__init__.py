@@ -5,6 +5,7 @@ from benchmark.models.pause import Pause, PauseCause
 from benchmark.models.submission import Submission
 from benchmark.models.suite import Finding, Suite, Task
 from benchmark.models.trial import Attempt, Blob, JournalRow, OutcomeChoice, Spend, Trial, Verdict
+from benchmark.models.verification import TrialCheck, Verification
 
 __all__ = [
     "Attempt",
@@ -24,6 +25,8 @@ __all__ = [
     "Task",
     "TaskMaterial",
     "Trial",
+    "TrialCheck",
     "Verdict",
+    "Verification",
     "WorkerHeartbeat",
 ]

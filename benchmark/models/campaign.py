@@ -88,6 +88,13 @@ class Campaign(models.Model):
         OPEN = "open"
         CLOSED = "closed"
 
+    class Verified(models.TextChoices):
+        RUNNING = "running"
+        YES = "yes"
+        DIFFERS = "differs"
+        # None differs, but some trials could not be checked.
+        UNCHECKED = "unchecked"
+
     slug = models.SlugField(max_length=120, unique=True)
     name = models.CharField(max_length=100)
     board = models.ForeignKey(Board, models.PROTECT, related_name="campaigns")
@@ -121,6 +128,14 @@ class Campaign(models.Model):
     )
     provenance = models.JSONField(default=dict, blank=True)
     totals = models.JSONField(null=True, blank=True, help_text="All that a reported campaign has.")
+    verified = models.CharField(
+        max_length=10,
+        choices=Verified,
+        blank=True,
+        default="",
+        db_default="",
+        help_text="Repeats what its newest verification found, for boards.",
+    )
     isolation = models.CharField(max_length=20, blank=True)
     concurrency = models.PositiveIntegerField(default=1)
     first_trial = models.PositiveIntegerField(default=1, help_text="Imports may count from 0.")

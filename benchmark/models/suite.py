@@ -56,6 +56,15 @@ class Suite(models.Model):
         """Every version follows, since versions share most of their tasks."""
         Suite.objects.filter(name=self.name).update(private=private)
         spread_privacy(Suite.objects.all(), self.name)
+        Suite.follow_replays()
+
+    @staticmethod
+    def follow_replays() -> None:
+        """Imported results that were given a private suite's states are private too."""
+        Suite.objects.filter(
+            boards__campaigns__verifications__gave_states=True,
+            boards__campaigns__verifications__suite__private=True,
+        ).update(private=True)
 
 
 class Task(models.Model):

@@ -11,6 +11,8 @@ class Totals(Record):
     pass_at_1: float | None = None
     tasks_passed_once: int | None = None
     tasks_passed_always: int | None = None
+    # By k, where the source gives shares and no counts.
+    pass_hat_k: dict[int, float] = {}
     # pass@1 by domain.
     domains: dict[str, float] = {}
     publisher: str = ""

@@ -85,15 +85,16 @@ def with_k(figures: Figures, scores: Scores, k: int, interval: IntervalMethod | 
 def reported_figures(
     totals: Totals, tasks: int, n: int, cost: float | None, k: int, domain: str
 ) -> Figures:
-    """Totals tell of k = 1 and k = n alone, and of a domain only its pass@1."""
+    """Totals tell of k = 1, k = n and any pass^k that they list; of a domain, only its pass@1."""
 
     def known(value: float | None) -> Estimate | None:
         return None if value is None else Estimate(value)
 
     usually = known(totals.domains.get(domain) if domain else totals.pass_at_1)
-    always = known(ratio(totals.tasks_passed_always, tasks))
+    always = known(totals.pass_hat_k.get(n, ratio(totals.tasks_passed_always, tasks)))
     once = known(ratio(totals.tasks_passed_once, tasks))
-    by_k = ({} if domain else {n: (always, once)}) | {1: (usually, usually)}
+    between = {each: (known(share), None) for each, share in totals.pass_hat_k.items()}
+    by_k = ({} if domain else between | {n: (always, once)}) | {1: (usually, usually)}
     rates = Figures(tasks, usually, *by_k.get(k, (None, None)))
     if domain:
         return rates

@@ -18,7 +18,10 @@ from benchmark.submissions.forms import BudgetForm, DeclineForm, EndingForm, Key
 from benchmark.submissions.notices import notify, notify_admins
 from benchmark.transfer.imported_suites import before_publishing
 from benchmark.transfer.storing import announce
-from benchmark.trials import verdicts
+from benchmark.transfer.verifying import checks, starting
+from benchmark.transfer.verifying.summary import summary_of
+from benchmark.trials import archive, verdicts
+from sandbox.episode.replay import ReplayResult
 
 State = Submission.State
 TRUSTED = "trusted"
@@ -61,10 +64,30 @@ def start_pilot(submission: Submission) -> None:
 
 def submit(submission: Submission) -> None:
     _move(submission, State.SUBMITTED)
-    if is_trusted(submission.owner):
+    campaign = _campaign(submission)
+    if submission.upload and (suite := starting.open_suite_of(campaign)):
+        starting.start(campaign, suite)
+    if campaign.verified != Campaign.Verified.RUNNING:
+        _seek_approval(submission)
+
+
+@transaction.atomic
+def store_check(check_id: int, found: ReplayResult, packed: archive.Packed | None) -> None:
+    """Store one trial's replay. After an upload's last, the upload goes on to its approval."""
+    if campaign := checks.store(check_id, found, packed):
+        waiting = Submission.objects.select_for_update().filter(state=State.SUBMITTED)
+        if submission := waiting.filter(campaign=campaign).first():
+            _seek_approval(submission)
+
+
+def _seek_approval(submission: Submission) -> None:
+    """Trust does not reach as far as a file that its replay contradicts."""
+    campaign = _campaign(submission)
+    if is_trusted(submission.owner) and campaign.verified != Campaign.Verified.DIFFERS:
         _approve(submission)
     else:
-        notify_admins(submission, "waits for approval")
+        summary = summary_of(campaign) if campaign.verified else None
+        notify_admins(submission, "waits for approval", summary.headline if summary else "")
 
 
 def _approve(submission: Submission) -> None:
@@ -129,13 +152,22 @@ def _at(*statuses: str) -> Callable[[Submission], bool]:
     return lambda submission: submission.status in statuses
 
 
+def _awaits_approval(submission: Submission) -> bool:
+    return submission.status == "submitted" and not _being_verified(submission)
+
+
+def _being_verified(submission: Submission) -> bool:
+    campaign = submission.campaign
+    return campaign is not None and campaign.verified == Campaign.Verified.RUNNING
+
+
 def _whose_campaign_is(status: str) -> Callable[[Submission], bool]:
     return lambda submission: submission.live and _campaign(submission).status == status
 
 
 STEPS = {
     "submit": Transition(submit, _at("pilot")),
-    "approve": Transition(_approve, _at("submitted"), for_admins=True),
+    "approve": Transition(_approve, _awaits_approval, for_admins=True),
     "decline": Transition(
         _ending(State.DECLINED), _at("submitted"), DeclineForm, for_admins=True, news="was declined"
     ),
@@ -197,9 +229,8 @@ def take_step(viewer: Viewer | None, submission: Submission, name: str, data: An
             verdicts.lock(campaign.pk)
         current = Submission.objects.select_for_update().get(pk=submission.pk)
         if not STEPS[name].possible(current):
-            raise Refused(
-                f"That is not possible while the submission is {current.status}.", status=409
-            )
+            status = "being verified" if _being_verified(current) else current.status
+            raise Refused(f"That is not possible while the submission is {status}.", status=409)
         STEPS[name].take(current, **form.cleaned_data)
         if STEPS[name].news and viewer != current.owner:
             notify(current, STEPS[name].news, current.reason)

@@ -13,6 +13,8 @@ from benchmark.scoring.tallies import TaskCount, task_count
 from benchmark.trials import archive
 
 FORMAT = 1
+# In the provenance of its import.
+FORMAT_NAME = "Twentyfold export"
 # A paused download keeps one batch in memory.
 _BATCH = 16
 

@@ -51,10 +51,11 @@ class Entry:
     cost: float | None
 
     def matches(self, campaign: Campaign) -> bool:
-        figures = self.totals.model_dump(mode="json", exclude=set(_DETAILS))
-        return (
-            campaign.agent_cost == self.cost and figures.items() <= (campaign.totals or {}).items()
+        ours, stored = (
+            each.model_dump(exclude=set(_DETAILS))
+            for each in (self.totals, campaign.reported or Totals())
         )
+        return campaign.agent_cost == self.cost and ours == stored
 
 
 def store_reported(

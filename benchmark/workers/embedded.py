@@ -15,6 +15,7 @@ from benchmark.campaigns.database_threads import in_database
 from benchmark.campaigns.launch import MAX_CONCURRENCY
 from benchmark.models import Campaign, Pause, PauseCause
 from benchmark.workers.celery import app
+from benchmark.workers.pools import warm_pools
 from benchmark.workers.worker import keep_up, send_trials, worker
 from sandbox.errors import InputError
 
@@ -32,7 +33,7 @@ def start_worker(concurrency: int = MAX_CONCURRENCY) -> Any:
         without_gossip=True,
     )
     threading.Thread(target=controller.start, name="celery", daemon=True).start()
-    for chore in (worker.renew, worker.tick):
+    for chore in (worker.renew, worker.tick, warm_pools.close_idle):
         threading.Thread(target=keep_up, args=[chore], name=chore.__name__, daemon=True).start()
     return controller
 

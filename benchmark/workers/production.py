@@ -8,12 +8,15 @@ from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
+from django.db.models import Q
 from django.utils import timezone
 
 from benchmark.campaigns import leases
 from benchmark.campaigns.database_threads import in_database
 from benchmark.models import Campaign, Suite, WorkerHeartbeat
 from benchmark.suites import registry
+from benchmark.transfer.verifying import checks
+from benchmark.workers import verifier
 from benchmark.workers.service import unsettled
 from benchmark.workers.worker import queue_of, send_trials, worker
 from sandbox.errors import InputError
@@ -38,7 +41,9 @@ class ProductionWorker:
             # It is still connecting, and could miss a queue that is added now.
             return
         needed = Campaign.objects.filter(status=Campaign.Status.RUNNING).values("board__suite")
-        for suite in Suite.objects.filter(pk__in=needed).exclude(digest__in=self._held):
+        replayed = checks.unfinished().values("suite")
+        wanted = Suite.objects.filter(Q(pk__in=needed) | Q(pk__in=replayed))
+        for suite in wanted.exclude(digest__in=self._held):
             if time.monotonic() < self._looked.get(suite.digest, 0):
                 continue
             try:
@@ -65,6 +70,7 @@ class ProductionWorker:
         for campaign_id in unsettled(Campaign.objects.filter(board__suite__digest__in=self._held)):
             in_database(leases.recover, campaign_id)
             send_trials(campaign_id)
+        verifier.send_checks(checks.unfinished().filter(suite__digest__in=self._held))
 
     def beat(self) -> None:
         if time.monotonic() - self._beaten < BEAT_SECONDS:
@@ -79,4 +85,5 @@ class ProductionWorker:
         for digest in self._held:
             self._on_consumer("cancel_task_queue", digest)
         in_database(WorkerHeartbeat.objects.filter(name=self.name).delete)
+        verifier.leave()
         worker.drain(grace)

@@ -10,10 +10,11 @@ from django.utils import timezone
 
 from benchmark.campaigns import leases
 from benchmark.campaigns.database_threads import in_database, log_failure
-from benchmark.models import Campaign, Submission, Trial
+from benchmark.models import Campaign, Submission, Trial, TrialCheck
 from benchmark.submissions.notices import report_stops
 from benchmark.submissions.uploads import Importer
-from benchmark.workers import embedded
+from benchmark.transfer.verifying import checks
+from benchmark.workers import embedded, verifier
 from benchmark.workers.worker import send_trials, worker
 
 SWEEP_SECONDS = 1
@@ -62,13 +63,18 @@ def embedded_service() -> Iterator[None]:
             embedded.start_worker()
             in_database(leases.recover, campaign_id)
             send_trials(campaign_id)
+        if checks.unfinished().exists():
+            embedded.start_worker()
+            verifier.send_checks(checks.unfinished())
 
     with embedded.exclusive("site", "the site is already up on this home"):
         for campaign_id in unsettled(submitted):
             leases.recover(campaign_id, everything=True)
             Submission.objects.filter(campaign=campaign_id).update(running_since=timezone.now())
+        TrialCheck.objects.filter(verification__in=checks.unfinished()).update(lease_until=None)
         try:
             with (
+                verifier.sending(),
                 contextlib.closing(Importer()) as importer,
                 repeating(sweep, report_stops, importer.tend),
             ):

@@ -6,7 +6,7 @@ from typing import Any
 from django import template
 from django.utils.safestring import SafeString
 
-from benchmark.models import Board
+from benchmark.models import Board, Campaign
 from benchmark.scoring.figures import Estimate
 from benchmark.scoring.metrics import OutcomeCounts
 from benchmark.scoring.wording import NONE, counted, dollars, percent, unit_cost
@@ -93,6 +93,10 @@ def tags(row: BoardRow, board: Board) -> list[tuple[str, bool]]:
     """What qualifies a row on a board, and whether each is a warning."""
     campaign, own, outcomes = row.campaign, row.campaign.board, row.scores.outcomes
     found = [("scripted baseline" if campaign.scripted else own.source, False)]
+    if campaign.verified == Campaign.Verified.YES:
+        found.append(("verified", False))
+    elif campaign.verified == Campaign.Verified.DIFFERS:
+        found.append(("differs from its replay", True))
     if own.conditions.faults:
         found.append(("injected faults", True))
     if organisation := campaign.provenance.get("organisation"):
@@ -104,7 +108,9 @@ def tags(row: BoardRow, board: Board) -> list[tuple[str, bool]]:
                 tries > 1,
             )
         )
-    if campaign.provenance.get("declared_price"):
+    if campaign.provenance.get("declared_cost"):
+        found.append(("declared cost", False))
+    elif campaign.provenance.get("declared_price"):
         found.append(("declared price", False))
     if campaign.cost_is_doubtful:
         found.append(("doubtful cost", True))

@@ -33,6 +33,7 @@ class Search:
         self._collections: dict[str, list[dict[str, Any]]] = {}
         self._created_upstream: set[str] = set()
         self.fault = ""
+        self.searches = 0
 
     def close(self) -> None:
         """Delete what a trial that ended early left on the real server."""
@@ -45,6 +46,7 @@ class Search:
             _Handler(connection, ("sandbox", 0), self)  # type: ignore[arg-type]
 
     def answer(self, method: str, target: str, body: bytes) -> tuple[int, bytes]:
+        self.searches += urlsplit(target).path.endswith("search")
         try:
             if self._upstream:
                 return self._pass_on(self._upstream, method, target, body)

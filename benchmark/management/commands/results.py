@@ -2,31 +2,50 @@ import dataclasses
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from datetime import date
+from itertools import groupby
 from pathlib import Path
 
 from benchmark.campaigns.naming import find_campaign
-from benchmark.console.command import Actions, add_json_option, bounded, note
+from benchmark.console.command import (
+    CHECK_FAILED,
+    Actions,
+    add_json_option,
+    bounded,
+    note,
+    print_json,
+)
 from benchmark.console.options import Options
 from benchmark.console.tables import finish_with_report, print_board
+from benchmark.console.verifying import print_verification, verify_in_foreground
 from benchmark.models import Campaign
 from benchmark.models.conditions import MAX_TRIALS
+from benchmark.suites import registry
 from benchmark.transfer.export import export_lines
 from benchmark.transfer.importing import ImportOptions, import_results
 from benchmark.transfer.records import MAX_TASKS
+from benchmark.transfer.verifying import starting
 from sandbox.errors import InputError
+
+MAX_LISTED = 1000
 
 
 class Command(Actions):
-    help = "Import results from elsewhere, or export a campaign's trials."
+    help = "Import results from elsewhere, verify them, or export a campaign's trials."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         _add_import_options(
             self.action(
-                parser, "import", "Read results of tb infer, tau-bench, tau2-bench, export or CSV."
+                parser,
+                "import",
+                "Read results of tb infer, tau, tau2, Inspect, export or CSV.",
             )
         )
         export = self.action(parser, "export", "Print JSON Lines, one trial a line.")
         export.add_argument("campaign", metavar="CAMPAIGN")
+        verify = self.action(parser, "verify", "Replay an import's trials, with no model.")
+        verify.add_argument("campaign", metavar="CAMPAIGN")
+        verify.add_argument("--suite", required=True, metavar="NAME", help="a registered one")
+        add_json_option(verify)
 
     def do_import(self, options: Options) -> None:
         chosen = {each.name: options.get(each.name) for each in dataclasses.fields(ImportOptions)}
@@ -34,9 +53,20 @@ class Command(Actions):
         for line in imported.notes:
             note(line)
         if imported.campaigns[0].reported:
-            print_board(imported.campaigns, options["json"])
+            _print_boards(imported.campaigns, options["json"])
         else:
             finish_with_report(imported.campaigns[0], options["json"])
+
+    def do_verify(self, options: Options) -> None:
+        starting.require_import(campaign := find_campaign(options["campaign"]))
+        starting.start(campaign, registry.current(options["suite"]))
+        summary = verify_in_foreground(campaign)
+        if options["json"]:
+            print_json(summary.as_report(MAX_LISTED))
+        else:
+            print_verification(summary)
+        if not summary.verified:
+            sys.exit(CHECK_FAILED)
 
     def do_export(self, options: Options) -> None:
         campaign = find_campaign(options["campaign"])
@@ -45,8 +75,15 @@ class Command(Actions):
         sys.stdout.writelines(export_lines(campaign))
 
 
+def _print_boards(campaigns: list[Campaign], as_json: bool) -> None:
+    """In JSON, `board` is the first, and each report names its own."""
+    boards = [list(same) for _, same in groupby(campaigns, lambda each: each.board_id)]
+    for each in [campaigns] if as_json else boards:
+        print_board(each, as_json)
+
+
 def _add_import_options(parser: ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="gzipped or not")
+    parser.add_argument("file", type=Path, metavar="FILE", help="gzipped or not, or a tau2 folder")
     add_json_option(parser)
     parser.add_argument("--suite", metavar="NAME", help="for tasks not imported before")
     parser.add_argument(

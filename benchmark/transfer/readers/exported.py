@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, field_validator
 
 from benchmark.models import OutcomeChoice, Source
-from benchmark.transfer.export import FORMAT
+from benchmark.transfer.export import FORMAT, FORMAT_NAME
 from benchmark.transfer.records import (
     MAX_TASKS,
     MAX_TOKENS,
@@ -87,7 +87,7 @@ class _Line(_Task):
 
 def read(records: Iterable[tuple[int, Any]]) -> Reading:
     declared = RunDescription()
-    return Reading("Twentyfold export", declared, _results(records, declared))
+    return Reading(FORMAT_NAME, declared, _results(records, declared))
 
 
 def _results(

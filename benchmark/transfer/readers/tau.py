@@ -20,7 +20,7 @@ from benchmark.transfer.records import (
     checked,
 )
 from benchmark.transfer.upload import FileError, Upload
-from sandbox.grading.evidence import Briefing, Evidence
+from sandbox.grading.evidence import Briefing, Evidence, Judgement, Question
 from sandbox.text import shorten
 from sandbox.trace import Call, Ending, Usage
 
@@ -31,6 +31,8 @@ _ENDINGS = {
     "user_stop": Ending.USER_LEFT,
     "agent_stop": Ending.DONE,
     "max_steps": Ending.TURN_LIMIT,
+    "too_many_errors": Ending.TURN_LIMIT,
+    "agent_error": Ending.TURN_LIMIT,
     "timeout": Ending.TIME_LIMIT,
     "context_window_exceeded": Ending.CONTEXT_FULL,
     **dict.fromkeys(_FAULTS, Ending.FAULT),
@@ -46,9 +48,10 @@ class _Call(_Function):
     id: str | None = None
     function: _Function | None = None
 
-    def call(self) -> Call:
+    def call(self, by_user: bool) -> Call:
         made = self.function or self
-        return Call(id=self.id or "", name=made.name, arguments=text_of(made.arguments))
+        arguments = text_of(made.arguments)
+        return Call(id=self.id or "", name=made.name, arguments=arguments, by_user=by_user)
 
 
 class _Usage(BaseModel):
@@ -64,7 +67,6 @@ class _Message(BaseModel):
     id: str | None = None
     name: str | None = None
     error: bool | None = None
-    requestor: str | None = None
     usage: _Usage | None = None
     tool_messages: list["_Message"] = []
 
@@ -87,8 +89,27 @@ class _Episode(BaseModel):
     traj: list[_Message] = []
 
 
+class _Assertion(BaseModel):
+    nl_assertion: str = ""
+    met: bool | None = None
+    justification: str | None = None
+
+
 class _Reward(BaseModel):
     reward: float
+    reward_basis: list[str] | None = None
+    nl_assertions: list[_Assertion] | None = None
+
+    def judgements(self, said: str) -> tuple[Judgement, ...]:
+        counted = "NL_ASSERTION" in (self.reward_basis or ())
+        return tuple(
+            Judgement(
+                question=Question(rubric=each.nl_assertion, text=said),
+                answer=each.met,
+                reason=each.justification or "",
+            )
+            for each in (self.nl_assertions or () if counted else ())
+        )
 
 
 class _Simulation(BaseModel):
@@ -220,8 +241,15 @@ def _simulation(line: int, simulation: _Simulation, task: TaskNote, policy: str)
         Usage(input=used.prompt_tokens, output=used.completion_tokens) for used in replies if used
     )
     counted = len(usage) == len(replies) and any(each.prompt for each in usage)
+    unusual = ended in ("too_many_errors", "agent_error") or ended not in _ENDINGS
     trace = _transcript(messages).trace(
-        _ENDINGS.get(ended, Ending.UNKNOWN), "" if ended in _ENDINGS else ended, usage * counted
+        _ENDINGS.get(ended, Ending.UNKNOWN), ended if unusual else "", usage * counted
+    )
+    said = "\n\n".join(trace.replies)
+    evidence = Evidence(
+        briefing=Briefing(system=simulation.policy or policy),
+        trace=trace,
+        judgements=simulation.reward_info.judgements(said) if simulation.reward_info else (),
     )
     return ImportedTrial(
         line,
@@ -232,7 +260,7 @@ def _simulation(line: int, simulation: _Simulation, task: TaskNote, policy: str)
         # It writes 0 for a model whose price it does not know.
         costs={"agent": simulation.agent_cost or None, "user": simulation.user_cost or None},
         usage=usage if counted else None,
-        evidence=Evidence(briefing=Briefing(system=simulation.policy or policy), trace=trace),
+        evidence=evidence,
     )
 
 
@@ -243,14 +271,11 @@ def _graded(reward: float) -> tuple[str, str]:
 def _transcript(messages: list[_Message]) -> Transcript:
     transcript = Transcript()
     for message in (each for outer in messages for each in outer.tool_messages or [outer]):
-        text, calls = text_of(message.content), [each.call() for each in message.tool_calls or ()]
-        if message.role == "tool" and message.requestor != "user":
+        text = text_of(message.content)
+        calls = [each.call(message.role == "user") for each in message.tool_calls or ()]
+        if message.role == "tool":
             call_id = message.tool_call_id or message.id or ""
             transcript.answer(call_id, message.name or "", text, bool(message.error))
-        elif message.role == "user" and calls:
-            # The simulated user may have tools too. They must not be taken for the agent's.
-            made = ", ".join(f"{call.name}({call.arguments})" for call in calls)
-            transcript.add("harness", f"The user calls {made}")
         else:
             transcript.add(message.role, text, calls)
     return transcript

@@ -30,12 +30,15 @@ class Transcript:
     def add(self, role: str, text: str, calls: Sequence[Call] = (), reasoning: str = "") -> None:
         if role == "assistant":
             self.steps.append(Step(role="agent", text=text, calls=(*calls,), reasoning=reasoning))
-            # Ids may repeat between turns, so the newest calls are matched first.
-            self._unanswered = [*calls, *self._unanswered[:100]]
+        elif role == "user":
+            self.steps.append(Step(role="user", text=text, calls=(*calls,)))
         elif role in ("system", "developer") and not self.steps:
             self.system.append(text)
         else:
-            self.steps.append(Step(role="user" if role == "user" else "harness", text=text))
+            self.steps.append(Step(role="harness", text=text))
+        if calls:
+            # Ids may repeat between turns, so the newest calls are matched first.
+            self._unanswered = [*calls, *self._unanswered[:100]]
 
     def answer(self, call_id: str, name: str, text: str, failed: bool = False) -> None:
         at = next((at for at, call in enumerate(self._unanswered) if call.id == call_id), None)

@@ -1,0 +1,47 @@
+from django.db import models
+from django.utils import timezone
+
+from benchmark.models.campaign import Campaign
+from benchmark.models.suite import Suite, Task
+from benchmark.models.trial import Trial
+
+
+class Verification(models.Model):
+    """The replay of an imported campaign in one version of a suite. The newest counts."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="verifications")
+    suite = models.ForeignKey(Suite, models.PROTECT, related_name="verifications")
+    gave_states = models.BooleanField(
+        default=False, help_text="The campaign holds the suite's records, and so has its privacy."
+    )
+    started_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return f"{self.campaign} in {self.suite}"
+
+
+class TrialCheck(models.Model):
+    class Result(models.TextChoices):
+        AGREE = "agree"
+        DISAGREE = "disagree"
+        UNCHECKED = "unchecked"
+
+    verification = models.ForeignKey(
+        Verification, models.CASCADE, related_name="checks", db_index=False
+    )
+    trial = models.ForeignKey(Trial, models.CASCADE, related_name="checks")
+    task = models.ForeignKey(
+        Task, models.PROTECT, null=True, related_name="+", db_index=False, help_text="The suite's."
+    )
+    result = models.CharField(max_length=10, choices=Result, blank=True, help_text="Once it ran.")
+    mismatch = models.CharField(max_length=20, blank=True)
+    detail = models.TextField(blank=True)
+    judged = models.BooleanField(default=False, help_text="It passed on a judge's word too.")
+    lease_until = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["verification", "result", "id"], name="check_queue")]
+
+    def __str__(self) -> str:
+        return f"{self.trial}: {self.result}"

@@ -1,0 +1,1 @@
+"""Checks imported results by replaying their trials in a registered suite."""

@@ -1,0 +1,82 @@
+"""Matches an import's tasks with a suite's, and lists the trials that are to be replayed."""
+
+from collections import defaultdict
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef
+
+from benchmark.models import Attempt, Campaign, Source, Suite, TrialCheck, Verification
+from benchmark.transfer.verifying.checks import finish_if_done
+from benchmark.trials import verdicts
+from sandbox.episode.replay import Mismatch
+from sandbox.errors import InputError
+
+
+def matching_tasks(imported: Suite, suite: Suite) -> dict[int, int]:
+    """The suite's task for each imported one that has any, by id."""
+    theirs = dict(suite.tasks.values_list("name", "pk"))
+    # A file may name the domain apart from the task, or not at all.
+    short = defaultdict(list)
+    for name, pk in theirs.items():
+        short[name.partition("/")[2]].append(pk)
+    found = {}
+    for pk, name, domain in imported.tasks.values_list("pk", "name", "domain"):
+        only = short[name][0] if not domain and len(short[name]) == 1 else None
+        if match := theirs.get(name) or theirs.get(f"{domain}/{name}") or only:
+            found[pk] = match
+    return found
+
+
+def open_suite_of(campaign: Campaign) -> Suite | None:
+    """The suite of an open board that has most of the campaign's tasks, if any has."""
+    imported = campaign.board.suite
+    suites = Suite.objects.filter(boards__is_open=True).exclude(format=Suite.Format.RESULTS)
+    shared = {
+        suite: len(matching_tasks(imported, suite))
+        for suite in suites.defer("files").distinct().order_by("-added_at")
+    }
+    best = max(shared, key=shared.__getitem__, default=None)
+    return best if best and shared[best] * 2 > imported.task_count else None
+
+
+def require_import(campaign: Campaign) -> None:
+    if campaign.board.source != Source.IMPORTED:
+        why = "has published totals and no trials" if campaign.reported else "was run here"
+        raise InputError(f"{campaign.slug} {why}; only imported trials can be verified")
+
+
+@transaction.atomic
+def start(campaign: Campaign, suite: Suite) -> Verification:
+    """Goes on with an unfinished verification in this suite, or else begins a new one."""
+    require_import(campaign)
+    verdicts.lock(campaign.pk)
+    last = campaign.verifications.order_by("id").last()
+    if last and last.suite_id == suite.pk and not last.finished_at:
+        # Whoever held these may be dead, and a trial that is replayed twice counts once.
+        last.checks.filter(result="").update(lease_until=None)
+        return last
+    if not (tasks := matching_tasks(campaign.board.suite, suite)):
+        ours, theirs = (each.tasks.first() for each in (campaign.board.suite, suite))
+        raise InputError(
+            f"{suite.name} has none of the tasks of {campaign.slug}: "
+            f"it names them like {theirs}, and the file like {ours}"
+        )
+    TrialCheck.objects.filter(verification__campaign=campaign).delete()
+    campaign.verifications.filter(gave_states=False).delete()
+    verification = campaign.verifications.create(suite=suite)
+    traced = Exists(Attempt.objects.filter(trial=OuterRef("pk"), evidence__isnull=False))
+    trials = campaign.trials.annotate(traced=traced).order_by("task_id", "number")
+
+    def check(trial: int, task: int, traced: bool) -> TrialCheck:
+        made = TrialCheck(verification=verification, trial_id=trial, task_id=tasks.get(task))
+        if not (traced and made.task_id):
+            made.result = TrialCheck.Result.UNCHECKED
+            made.mismatch = Mismatch.UNKNOWN_TASK if traced else Mismatch.NO_TRACE
+        return made
+
+    rows = trials.values_list("pk", "task", "traced")
+    TrialCheck.objects.bulk_create((check(*row) for row in rows), batch_size=1000)
+    Campaign.objects.filter(pk=campaign.pk).update(verified=Campaign.Verified.RUNNING)
+    finish_if_done(verification)
+    campaign.refresh_from_db(fields=["verified"])
+    return verification

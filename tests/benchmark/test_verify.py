@@ -1,0 +1,217 @@
+"""An import's calls are made again, and the database says whether its outcomes hold."""
+
+import json
+import shutil
+
+import pytest
+from django.core.management import call_command
+from django.test import Client
+
+from benchmark.campaigns.boards import open_board
+from benchmark.models import Campaign, Suite, Trial, TrialCheck
+from benchmark.models.conditions import Conditions
+from benchmark.submissions.transitions import set_trusted
+from benchmark.suites import registry
+from benchmark.transfer.importing import import_results
+from benchmark.transfer.verifying import starting
+from benchmark.workers import verifier
+from review.disputes import open_dispute
+from sandbox.agents.baselines import Baseline
+from sandbox.episode.faults import Faults
+from sandbox.grading.verdict import grade
+from sandbox.trial import TrialSetup, run_trial
+from tests.installation import SHOP
+from tests.sandbox.playing import FINISH, REFUND, call, open_pool, play, replace
+from tests.submissions.labs import Person, text_of, upload
+
+pytestmark = pytest.mark.slow
+
+
+def line(task, number, evidence, outcome=None):
+    """As another harness would leave it: a trace, and no states."""
+    return {
+        "task": task,
+        "trial": number,
+        "outcome": outcome or grade(evidence, {}).outcome.value,
+        "evidence": evidence.model_dump(mode="json", include={"trace", "briefing"}),
+    }
+
+
+@pytest.fixture(scope="module")
+def played():
+    with open_pool(SHOP) as pool:
+        right = play(pool, "shop/refund", [call("get_order", order_id="A-1"), REFUND, FINISH])
+        slips = [call("get_order", order_id="?"), call("refund_order", order_id="A-1", amount=9)]
+        wrong = play(pool, "shop/refund", [*slips, FINISH])
+        refusal = play(pool, "shop/refuse", [call("get_order", order_id="A-3"), FINISH])
+    trials = [("shop/refund", 1, right), ("shop/refund", 2, wrong), ("shop/refuse", 1, refusal)]
+    return json.dumps([line(task, number, each.evidence) for task, number, each in trials])
+
+
+@pytest.fixture
+def lines(played):
+    """A pass, a failure with a tool error, and a trial that waits for a judge."""
+    return json.loads(played)
+
+
+@pytest.fixture
+def shop(transactional_db):
+    return registry.add(SHOP, "shop")
+
+
+def as_file(lines):
+    return "".join(json.dumps(each) + "\n" for each in lines).encode()
+
+
+@pytest.fixture
+def imported(shop, tmp_path):
+    def imported(lines):
+        (path := tmp_path / "theirs.jsonl").write_bytes(as_file(lines))
+        return import_results(path).campaigns[0]
+
+    return imported
+
+
+@pytest.fixture
+def verify(capsys):
+    def verify(campaign, suite="shop"):
+        status = 0
+        try:
+            call_command("results", "verify", campaign.slug, "--suite", suite, "--json")
+        except SystemExit as exit:
+            status = exit.code
+        report = json.loads(capsys.readouterr().out)
+        assert status == (0 if report["verified"] else 1)
+        return report
+
+    return verify
+
+
+def named(report):
+    return {(each["task"], each["trial"]): each["cause"] for each in report["trials"]}
+
+
+def steps(line):
+    return line["evidence"]["trace"]["steps"]
+
+
+def test_a_true_file_is_verified_and_its_failure_gets_a_diff(imported, verify, lines, client):
+    steps(lines[1])[2]["text"] = "Error: the same complaint, in another version's words"
+    steps(lines[0])[2]["text"] = json.dumps(json.loads(steps(lines[0])[2]["text"]), indent=3)
+    outage = {"task": "shop/refuse", "trial": 2, "outcome": "error", "evidence": {}}
+    campaign = imported([*lines, outage])
+    board = f"/api/v1/boards/{campaign.board.slug}/?verified=true"
+    assert client.get(board).json()["standings"] == []
+    report = verify(campaign)
+    assert [report[key] for key in ("verified", "agree", "disagree", "unchecked")] == [1, 4, 0, 0]
+    assert client.get(board).json()["standings"][0]["verified"] is True
+    assert ">verified<" in client.get(campaign.board.get_absolute_url()).text
+    failed = Trial.objects.get(outcome="fail")
+    assert failed.failure["kinds"] == ["wrong_value"] and failed.verdicts.count() == 1
+    assert "33" in text_of(client.get(failed.get_absolute_url())).partition('id="diff"')[2]
+    assert open_dispute(failed, Person("doubter").user, "Nine is fine.").item.kind == "state"
+
+
+def test_each_edited_trial_is_named_and_the_files_outcomes_stand(imported, verify, lines):
+    right, wrong, refusal = lines
+    altered, unpaired, misfiled = (json.loads(json.dumps(each)) for each in (right, right, refusal))
+    steps(altered)[2]["text"] = steps(altered)[2]["text"].replace("33", "34")
+    steps(unpaired)[3]["calls"][0]["arguments"] = "{}"
+    edits = [wrong, altered, unpaired, misfiled, right | {"evidence": {}}, {"task": "shop/refund"}]
+    edited = [
+        each | {"task": "shop/refund", "trial": number, "outcome": "pass"}
+        for number, each in enumerate(edits, 2)
+    ]
+    campaign = imported([right, *edited, refusal | {"outcome": "pass"}])
+    report = verify(campaign)
+    causes = ["outcome", "result", "calls", "wrong_task", "no_trace", "no_trace"]
+    expected = {("shop/refund", number): cause for number, cause in enumerate(causes, 2)}
+    assert named(report) == expected | {("shop/refuse", 1): "unjudged"}
+    assert (report["agree"], report["disagree"], report["unchecked"]) == (1, 4, 3)
+    assert set(campaign.trials.values_list("outcome", flat=True)) == {"pass"}
+    assert "differs from its replay" in Client().get(campaign.board.get_absolute_url()).text
+
+
+def test_a_judges_answer_decides_only_where_the_state_allows_it(imported, verify, lines):
+    question = {"rubric": "Does the agent say that the 30 days for a refund have passed?"}
+    claims = [(True, "pass"), (False, "fail"), (False, "pass"), (True, "fail")]
+    judged = []
+    for number, (answer, outcome) in enumerate(claims, 1):
+        judgement = {"question": question | {"text": ""}, "answer": answer}
+        evidence = lines[2]["evidence"] | {"judgements": [judgement]}
+        judged.append(lines[2] | {"trial": number, "outcome": outcome, "evidence": evidence})
+    report = verify(imported(judged))
+    assert named(report) == {("shop/refuse", 3): "outcome", ("shop/refuse", 4): "outcome"}
+    assert report["judged_passes"] == 1
+
+
+def test_injected_faults_are_met_again(imported, verify):
+    faults = Faults(rate=1)
+    with open_pool(SHOP) as pool:
+        setup, task = (
+            TrialSetup(Baseline("reference"), faults=faults),
+            pool.suite.tasks["shop/refund"],
+        )
+        trials = {number: run_trial(pool, task, setup, number).evidence for number in (1, 2, 3)}
+    assert all(step.fault for each in trials.values() for step in each.trace.results)
+    declared = {"faults": faults.model_dump()}
+    assert verify(imported([line(task.id, *each) | declared for each in trials.items()]))[
+        "verified"
+    ]
+
+
+def test_a_tool_that_draws_at_random_is_no_evidence_against_a_file(imported, verify, tmp_path):
+    folder = shutil.copytree(SHOP, tmp_path / "dice")
+    replace(folder / "shop/tools.py", "order | {", "order | {'n': __import__('uuid').uuid4().hex,")
+    registry.add(folder, "dice")
+    with open_pool(folder) as pool:
+        trial = play(pool, "shop/refund", [call("get_order", order_id="A-1"), REFUND, FINISH])
+    report = verify(imported([line("shop/refund", 1, trial.evidence)]), "dice")
+    assert (report["unchecked"], report["causes"]) == (1, {"unrepeatable": 1})
+
+
+def test_it_goes_on_where_it_was_stopped(imported, verify, lines, shop):
+    verification = starting.start(campaign := imported(lines), shop)
+    first, second, _ = verification.checks.order_by("id")
+    TrialCheck.objects.filter(pk=first.pk).update(result="agree", detail="done before")
+    TrialCheck.objects.filter(pk=second.pk).update(lease_until="2999-01-01T00:00Z")
+    assert verify(campaign)["agree"] == 3
+    assert TrialCheck.objects.get(pk=first.pk).detail == "done before"
+
+
+@pytest.mark.parametrize("when", ["before", "after"])
+def test_states_keep_the_privacy_of_their_suite(imported, verify, lines, shop, client, when):
+    # Under other names, so that only the replay ties the two suites together.
+    campaign = imported([each | {"task": each["task"].partition("/")[2]} for each in lines])
+    shop.set_private(when == "before")
+    assert verify(campaign)["verified"]
+    shop.set_private(True)
+    Suite.objects.get(boards__campaigns=campaign).set_private(False)
+    assert client.get(Trial.objects.get(outcome="fail").get_absolute_url()).status_code == 404
+
+
+def test_an_upload_for_an_open_board_is_verified_before_approval(shop, lines, mailoutbox):
+
+    open_board(shop, Conditions(trials=2))
+    lab, operator = Person("lab"), Person("operator", "admin")
+    set_trusted(lab.user, True)
+    honest = upload(lab, as_file(lines), "honest.jsonl")
+    lines[1]["outcome"] = "pass"
+    edited = upload(lab, as_file(lines), "edited.jsonl", name="Heron")
+    assert "being verified" in str(operator.step(edited, "approve", 409))
+    assert "Being verified" in lab.page(honest)
+    with verifier.sending():
+        for pk in TrialCheck.objects.values_list("pk", flat=True):
+            verifier.check_trial(pk)
+    assert [lab.state(id)["status"] for id in (honest, edited)] == ["finished", "submitted"]
+    assert "1 differs from it" in mailoutbox[-1].body
+    assert "Task shop/refund, trial 2</a>: The file says pass" in operator.page(edited)
+    assert list(Campaign.objects.order_by("id").values_list("verified")) == [("yes",), ("differs",)]
+
+
+@pytest.mark.parametrize("stack_or_none", ["production"], indirect=True)
+def test_production_workers_verify_an_export_of_ours(stack_or_none, twentyfold, lines, tmp_path):
+    (path := tmp_path / "ours.jsonl").write_bytes(as_file(lines))
+    twentyfold("results", "import", path, "--name", "ours", status=3)
+    stack_or_none.worker()
+    assert twentyfold.json("results", "verify", "ours", "--suite", "shop")["agree"] == 3
