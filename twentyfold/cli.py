@@ -14,6 +14,14 @@ from twentyfold import __version__
 
 _APPS = ("twentyfold", "benchmark", "review", "leaderboard")
 _WITHOUT_DATABASE = ("bench", "check", "help", "makemigrations", "migrate", "showmigrations")
+# A command that is in no group is listed after them.
+_GROUPS = {
+    "Test an agent": ("run", "try", "resume", "extend", "choose", "mcp"),
+    "Read and share results": ("report", "compare", "explain", "gate", "results", "serve"),
+    "Write tasks and check their grading": ("suite", "regrade"),
+    "Operate a site": ("up", "worker", "board", "submission", "user", "database"),
+    "Work on Twentyfold": ("bench",),
+}
 
 
 class _OurPackages:
@@ -80,11 +88,13 @@ def _refuse(message: str) -> NoReturn:
 def _overview() -> str:
     from django.core.management import get_commands, load_command_class
 
-    ours = sorted((name, app) for name, app in get_commands().items() if app in _APPS)
-    lines = [f"  {name:<11} {load_command_class(app, name).help}" for name, app in ours]
-    return "\n".join(
-        ["usage: twentyfold COMMAND [options]", "", *lines, "", "Each command takes --help."]
-    )
+    left = {name: app for name, app in get_commands().items() if app in _APPS}
+    lines = ["usage: twentyfold COMMAND [options]"]
+    for heading, names in (_GROUPS | {"Other commands": sorted(left)}).items():
+        if present := [(name, left.pop(name)) for name in names if name in left]:
+            lines += ["", f"{heading}:"]
+            lines += [f"  {name:<11} {load_command_class(app, name).help}" for name, app in present]
+    return "\n".join([*lines, "", "Each command takes --help."])
 
 
 def _migrate() -> None:

@@ -1,15 +1,26 @@
 """Two campaigns, paired by task."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from benchmark.models import Campaign
+from benchmark.scoring import stratified
 from benchmark.scoring.bounds import chance_of_drop
 from benchmark.scoring.figures import Estimate
 from benchmark.scoring.metrics import Formula, Scores, mean, task_pass_at_k, task_pass_hat_k
-from benchmark.scoring.statistics import Values, cost_difference, difference, lower_end
+from benchmark.scoring.statistics import (
+    TAIL,
+    Scope,
+    Values,
+    cost_difference,
+    difference,
+    least_difference,
+)
 from benchmark.scoring.tallies import TaskResult, results_of
+from benchmark.scoring.wording import counted, points
 
 
 @dataclass(frozen=True)
@@ -47,9 +58,23 @@ class Gap:
     def reviews_decide(self) -> bool:
         return not self.clear and ((self.most.low or 0) > 0 or (self.least.high or 0) < 0)
 
+    @property
+    def finding(self) -> str:
+        if not self.clear:
+            return "Reviews decide" if self.reviews_decide else "Cannot tell"
+        return "B is better" if self.change.value > 0 else "A is better"
+
+    def document(self) -> dict[str, Any]:
+        change = self.change
+        ends = {"difference": change.value, "low": change.low, "high": change.high}
+        return {"a": self.first, "b": self.second, **ends}
+
 
 @dataclass(frozen=True)
 class Comparison:
+    first: Campaign
+    second: Campaign
+    scope: Scope
     tasks: list[PairedTask]
     k: int
     gaps: list[Gap]
@@ -57,6 +82,13 @@ class Comparison:
     usually_by_domain: list[Gap]
     # Of a trial, overall and by domain; empty if either cost is unknown.
     costs: list[Gap]
+    # Warnings: that one ran only the tasks that the other failed, and all the rest.
+    picking: list[str]
+    caveats: list[str]
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.picking + self.caveats
 
     @property
     def gained(self) -> list[PairedTask]:
@@ -83,23 +115,97 @@ class Comparison:
 
     @property
     def pass_at_1(self) -> Gap:
-        return _gap("pass@1", self.tasks, 1)
+        return self.gaps[self.k > 1]
 
-    def shows_drop(self, confidence: float, across_tasks: bool) -> bool | None:
+    @property
+    def answer(self) -> str:
+        """In a sentence, and in a second where pass@1 shows what pass^k cannot."""
+        gap, first, second = self.gaps[0], self.first.name, self.second.name
+        opening = f"On {counted(len(self.tasks), 'shared task')},"
+        if gap.reviews_decide:
+            return (
+                f"{opening} reviews decide it. With {counted(self.pending, 'trial')} pending, "
+                f"{second} will end between {points(gap.least.value)} and "
+                f"{points(gap.most.value)} points of {gap.label} from {first}."
+            )
+        whole = not any(task.outcomes.missing for side in _sides(self.tasks) for task in side)
+
+        def clear(gap: Gap, dependability: bool) -> str:
+            up = gap.change.value > 0
+            how = f"is {'more' if up else 'less'} dependable"
+            how = how if dependability else f"scores {'higher' if up else 'lower'}"
+            return f"{second} {how} than {first}: {_in_points(gap)}."
+
+        if gap.clear:
+            return f"{opening} {clear(gap, whole and self.k > 1)}"
+        if self.pass_at_1.clear:
+            return (
+                f"{opening} {clear(self.pass_at_1, False)} "
+                f"Whether it is as dependable stays open: {_in_points(gap)}."
+            )
+        return f"{opening} the evidence cannot tell {second} from {first}: {_in_points(gap)}."
+
+    def shows_drop(self, confidence: float) -> bool | None:
         """In pass@1, from the first to the second. None if that hangs on pending trials.
 
         That no drop is shown does not rule one out.
         """
-        if _drops([each.favouring_second for each in self.tasks], confidence, across_tasks):
+        if _drops([each.favouring_second for each in self.tasks], confidence, self.scope):
             return True
         at_worst = [each.favouring_first for each in self.tasks]
-        return None if _drops(at_worst, confidence, across_tasks) else False
+        return None if _drops(at_worst, confidence, self.scope) else False
+
+    def change_bounds(self, confidence: float) -> list[tuple[float, float]]:
+        """One-sided, on the change in pass@1: should reviews go against the second, and for it."""
+
+        def ends(tasks: list[PairedTask]) -> tuple[float, float]:
+            change = _change(tasks, task_pass_hat_k, 1, self.scope, 1 - confidence)
+            low, high = change.low or 0.0, change.high or 0.0
+            if self.scope is Scope.SIMILAR:
+                before, after = (_values(side, task_pass_hat_k, 1) for side in _sides(tasks))
+                low = min(low, least_difference(after, before, 1 - confidence))
+            return low, high
+
+        return [
+            ends([each.favouring_first for each in self.tasks]),
+            ends([each.favouring_second for each in self.tasks]),
+        ]
+
+    def document(self) -> dict[str, Any]:
+        def rate(gap: Gap) -> dict[str, Any]:
+            return gap.document() | {"clear": gap.clear, "reviews_decide": gap.reviews_decide}
+
+        changed = {"gained": self.gained, "lost": self.lost, "undecided": self.undecided}
+        usually = self.usually_by_domain or self.by_domain
+        return {
+            "a": self.first.slug,
+            "b": self.second.slug,
+            "scope": self.scope,
+            "answer": self.answer,
+            "tasks": len(self.tasks),
+            "n": self.k,
+            "pass_at_1": rate(self.pass_at_1),
+            "pass_hat_n": rate(self.gaps[0]),
+            "pass_at_n": rate(self.gaps[-1]),
+            "cost_per_trial": self.costs[0].document() if self.costs else None,
+            "domains": {
+                always.label: {"pass_at_1": rate(once), "pass_hat_n": rate(always)}
+                for once, always in zip(usually, self.by_domain, strict=True)
+            },
+            **{name: [each.first.name for each in tasks] for name, tasks in changed.items()},
+            "pending": self.pending,
+            "warnings": self.warnings,
+        }
 
 
-def _drops(tasks: list[PairedTask], confidence: float, across_tasks: bool) -> bool:
-    if across_tasks:
-        before, after = (_values(side, task_pass_hat_k, 1) for side in _sides(tasks))
-        return lower_end((1 - (after - before)) / 2, 1 - confidence) > 0.5
+def _in_points(gap: Gap) -> str:
+    value, low, high = map(points, (gap.change.value, gap.change.low, gap.change.high))
+    return f"{value} points of {gap.label} (95% interval {low} to {high})"
+
+
+def _drops(tasks: list[PairedTask], confidence: float, scope: Scope) -> bool:
+    if scope is Scope.SIMILAR:
+        return (_change(tasks, task_pass_hat_k, 1, scope, 1 - confidence).high or 0) < 0
     pairs = [(each.first.outcomes.counts, each.second.outcomes.counts) for each in tasks]
     return chance_of_drop(pairs) < 1 - confidence
 
@@ -117,30 +223,70 @@ def _outlasts(task: TaskResult, other: TaskResult) -> bool:
     return _always(task) and _failed(other) and task.outcomes.trials >= other.outcomes.trials
 
 
-def compare(first: Campaign, second: Campaign) -> Comparison | None:
+def compare(first: Campaign, second: Campaign, scope: Scope = Scope.SIMILAR) -> Comparison | None:
     """On the tasks, by name, that count and have a result in both. None if there are none."""
-    ours, theirs = (
-        {task.name: task for task in results_of(campaign).tasks if task.outcomes.trials}
-        for campaign in (first, second)
-    )
+    results = [results_of(campaign).tasks for campaign in (first, second)]
+    ours, theirs = ({task.name: task for task in side if task.outcomes.trials} for side in results)
     if not (tasks := [PairedTask(ours[name], theirs[name]) for name in ours if name in theirs]):
         return None
     both = [task for side in _sides(tasks) for task in side]
     k = min(task.outcomes.trials for task in both)
-    gaps = [_gap(f"pass^{k}", tasks, k)]
+    gaps = [_gap(f"pass^{k}", tasks, k, scope)]
     if k > 1:
-        gaps += [_gap("pass@1", tasks, 1), _gap(f"pass@{k}", tasks, k, task_pass_at_k)]
+        gaps += [
+            _gap("pass@1", tasks, 1, scope),
+            _gap(f"pass@{k}", tasks, k, scope, task_pass_at_k),
+        ]
     domains = sorted({each.first.domain for each in tasks} - {""})
     groups = {d: [each for each in tasks if each.first.domain == d] for d in domains if domains[1:]}
     priced = all(task.cost is not None for task in both)
     return Comparison(
+        first,
+        second,
+        scope,
         tasks,
         k,
         gaps,
-        by_domain=[_gap(domain, among, k) for domain, among in groups.items()],
-        usually_by_domain=[_gap(domain, among, 1) for domain, among in groups.items() if k > 1],
+        by_domain=[_gap(domain, among, k, scope) for domain, among in groups.items()],
+        usually_by_domain=[_gap(d, among, 1, scope) for d, among in groups.items() if k > 1],
         costs=[_cost_gap(*group) for group in ({"All": tasks} | groups).items() if priced],
+        picking=_picking(first, second, *results) + _picking(second, first, *results[::-1]),
+        caveats=list(_caveats(first, second, results, k)),
     )
+
+
+def _caveats(
+    first: Campaign, second: Campaign, results: list[list[TaskResult]], k: int
+) -> Iterator[str]:
+    for campaign, tasks in zip((first, second), results, strict=True):
+        if (outcomes := Scores(task.outcomes for task in tasks).outcomes).missing:
+            yield (
+                f"{campaign.name} is incomplete. {outcomes.trials:,} of its {outcomes.planned:,} "
+                f"trials have a result, so the comparison goes only as far as pass^{k}, "
+                "on the tasks that both have tried."
+            )
+    if first.board_id != second.board_id:
+        yield (
+            "These ran under different conditions. Tasks are paired by name, "
+            "and a difference may come from the conditions and not from the agents."
+        )
+
+
+def _picking(
+    earlier: Campaign, rerun: Campaign, tasks: list[TaskResult], again: list[TaskResult]
+) -> list[str]:
+    """Told from the results, so that picking with `--tasks`, or elsewhere, is seen as well."""
+    names = {task.name for task in again}
+    left_out = [task for task in tasks if task.name not in names]
+    # A task that a review has passed since was not dependable when it was picked.
+    picked = [task for task in tasks if task.name in names and not task.overturned]
+    if not picked or any(map(_always, picked)) or not any(map(_always, left_out)):
+        return []
+    return [
+        f"{rerun.name} ran only tasks that were not dependable in {earlier.name}. Picking them "
+        "flatters any rerun, since some failed by bad luck, and it hides what broke elsewhere. "
+        "Run the baseline again on the same tasks, and compare with that."
+    ]
 
 
 def _sides(tasks: list[PairedTask]) -> tuple[list[TaskResult], list[TaskResult]]:
@@ -151,17 +297,24 @@ def _values(tasks: list[TaskResult], formula: Formula, k: int) -> Values:
     return np.array([formula(*task.outcomes.counts, k) for task in tasks])
 
 
-def _gap(label: str, tasks: list[PairedTask], k: int, formula: Formula = task_pass_hat_k) -> Gap:
+def _change(
+    tasks: list[PairedTask], formula: Formula, k: int, scope: Scope, tail: float = TAIL
+) -> Estimate:
+    if scope is Scope.SIMILAR:
+        before, after = (_values(side, formula, k) for side in _sides(tasks))
+        return difference(after, before, tail)
+    estimate = stratified.pass_at_k if formula is task_pass_at_k else stratified.pass_hat_k
+    first, second = (estimate((t.outcomes.counts for t in side), k, tail) for side in _sides(tasks))
+    return stratified.difference_of(second, first)
+
+
+def _gap(
+    label: str, tasks: list[PairedTask], k: int, scope: Scope, formula: Formula = task_pass_hat_k
+) -> Gap:
     sides = _sides(tasks)
     first, second = (mean(Scores(t.outcomes for t in side).values(formula, k)) for side in sides)
-
-    def change(pairs: list[PairedTask]) -> Estimate:
-        before, after = (_values(side, formula, k) for side in _sides(pairs))
-        return difference(after, before)
-
-    least = change([each.favouring_first for each in tasks])
-    most = change([each.favouring_second for each in tasks])
-    return Gap(label, first or 0.0, second or 0.0, change(tasks), least, most)
+    cases = tasks, [t.favouring_first for t in tasks], [t.favouring_second for t in tasks]
+    return Gap(label, first or 0.0, second or 0.0, *(_change(c, formula, k, scope) for c in cases))
 
 
 def _cost_gap(label: str, tasks: list[PairedTask]) -> Gap:

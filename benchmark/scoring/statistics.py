@@ -1,4 +1,4 @@
-"""Intervals, rank ranges and frontiers. The unit is always the task, never the trial.
+"""Intervals for tasks like these, where the unit is the task; rank ranges; and frontiers.
 
 An interval is a Bayesian bootstrap over tasks, with one imagined task added at the worst value for
 the lower end and at the best for the upper, which keeps it from collapsing at 0% and 100%. The
@@ -7,7 +7,8 @@ is no seed and no noise. Where every task scores 0 or 1 this is exactly Clopperâ
 """
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from enum import StrEnum
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,22 @@ TAIL = 0.025
 _EDGE = 1e-12
 # Keeps the memory for rank ranges in step with the number of agents, and not its square.
 _ROWS_AT_ONCE = 32
+# How many imagined tasks widen a paired interval, and how many differing tasks halve their weight.
+# Chosen by simulation, for coverage where few tasks differ and for power where many do.
+_IMAGINED, _HALVED_BY = 2, 10
+# Some rows of a board against all of them: 1 where clearly ahead, -1 where clearly behind, or 0.
+Leads = Callable[[Sequence[int]], NDArray[np.int8]]
+
+
+class Scope(StrEnum):
+    """The tasks that an interval speaks of."""
+
+    THESE = "these"
+    SIMILAR = "similar"
+
+    @property
+    def words(self) -> str:
+        return "these tasks" if self is Scope.THESE else "tasks like these"
 
 
 def _beta(count: int, total: Any, squares: Any) -> tuple[Any, Any]:
@@ -47,7 +64,7 @@ def lower_end(values: Values, tail: float = TAIL, more: int = 0) -> float:
     return _lower_end(len(values) + more, total + more, squares + more, tail)
 
 
-def interval(values: TaskValues) -> tuple[float, float]:
+def interval(values: TaskValues, tail: float = TAIL) -> tuple[float, float]:
     """The 95% interval for the mean of per-task values in [0, 1]."""
     tasks, total, squares, missed, missed_squares = 0, 0.0, 0.0, 0.0, 0.0
     for value, count in values:
@@ -56,8 +73,8 @@ def interval(values: TaskValues) -> tuple[float, float]:
         squares += value * value * count
         missed += (1 - value) * count
         missed_squares += (1 - value) * (1 - value) * count
-    low = _lower_end(tasks, total, squares, TAIL)
-    return low, 1 - _lower_end(tasks, missed, missed_squares, TAIL)
+    low = _lower_end(tasks, total, squares, tail)
+    return low, 1 - _lower_end(tasks, missed, missed_squares, tail)
 
 
 @functools.lru_cache(maxsize=512)
@@ -66,11 +83,32 @@ def by_passes(formula: Formula, trials: int, k: int) -> Values:
     return np.array([formula(trials, passes, k) for passes in range(trials + 1)])
 
 
-def difference(first: Values, second: Values) -> Estimate:
-    """The mean of `first` minus `second`, paired by task."""
-    halved = (first - second + 1) / 2
-    value = round(float((first - second).mean()), 12)
-    return Estimate(value, 2 * lower_end(halved) - 1, 1 - 2 * lower_end(1 - halved))
+def _margin(tasks: int, squares: Any, differing: Any, tail: float = TAIL) -> Any:
+    """Of the sum of some gaps, from their squared deviations and how many are not 0."""
+    imagined = _IMAGINED / (1 + differing / _HALVED_BY)
+    spread = np.sqrt((squares + imagined) * tasks / (tasks - 1))
+    return scipy.special.stdtrit(tasks - 1, 1 - tail) * spread
+
+
+def difference(first: Values, second: Values, tail: float = TAIL) -> Estimate:
+    """The mean of `first` minus `second`, paired by task.
+
+    Student's t collapses where the gaps agree, and misleads where few tasks differ at all. So
+    imagined tasks with the widest gap join its variance, and count for less the more tasks differ.
+    """
+    gaps = first - second
+    tasks, value = len(gaps), round(float(gaps.mean()), 12)
+    if tasks < 2:
+        return Estimate(value, -1.0, 1.0)
+    margin = (
+        float(_margin(tasks, ((gaps - value) ** 2).sum(), np.count_nonzero(gaps), tail)) / tasks
+    )
+    return Estimate(value, max(value - margin, -1.0), min(value + margin, 1.0))
+
+
+def least_difference(first: Values, second: Values, tail: float) -> float:
+    """A more cautious lower end, which holds even if a few unseen tasks fail outright."""
+    return 2 * lower_end((first - second + 1) / 2, tail) - 1
 
 
 def cost_difference(first: Values, second: Values) -> Estimate:
@@ -85,26 +123,36 @@ def cost_difference(first: Values, second: Values) -> Estimate:
 def leads(scores: Values, rows: Sequence[int]) -> NDArray[np.int8]:
     """Each of `rows` against every row: 1 or -1 where their `difference` excludes 0, or else 0."""
     tasks, own = scores.shape[1], list(rows)
+    if tasks < 2:
+        return np.zeros((len(own), len(scores)), np.int8)
     sums, squares = scores.sum(axis=1), np.einsum("it,it->i", scores, scores)
     gaps = sums[own, None] - sums
     gap_squares = squares[own, None] + squares - 2 * np.einsum("it,jt->ij", scores[own], scores)
-    sizes = np.abs(gaps)
-    a, b = _beta(tasks, (sizes + tasks) / 2, (gap_squares + 2 * sizes + tasks) / 4)
-    # The beta's tail is slow to compute. With both parameters 1 or more, it holds over 2.5% beyond
-    # 1.5 standard deviations and less beyond 3, so only the pairs in between need it.
-    deviations = (a - b) / 2 * np.sqrt((a + b + 1) / (a * b))
-    clear, doubtful = deviations >= 3, (deviations > 1.5) & (deviations < 3)
-    clear[doubtful] = scipy.special.betainc(a[doubtful], b[doubtful], 0.5) < TAIL
+    sizes, deviations = np.abs(gaps), np.maximum(gap_squares - gaps**2 / tasks, 0)
+    # Counting the tasks that differ is slow. They are at least `gap_squares` and at most all, which
+    # settles nearly every pair.
+    clear = sizes > _margin(tasks, deviations, gap_squares)
+    doubtful = ~clear & (sizes > _margin(tasks, deviations, tasks))
+    for at in np.flatnonzero(doubtful.any(axis=1)):
+        others = np.flatnonzero(doubtful[at])
+        differing = np.count_nonzero(scores[others] != scores[own[at]], axis=1)
+        clear[at, others] = sizes[at, others] > _margin(tasks, deviations[at, others], differing)
     return (np.sign(gaps) * clear).astype(np.int8)
 
 
+def ranges_from(against_all: Leads, rows: Sequence[int]) -> list[tuple[int, int]]:
+    """The best and worst rank of each of `rows`, counting only the clear leads."""
+    return [
+        (1 + int((row < 0).sum()), len(row) - int((row > 0).sum()))
+        for start in range(0, len(rows), _ROWS_AT_ONCE)
+        for row in against_all(rows[start : start + _ROWS_AT_ONCE])
+    ]
+
+
 def rank_ranges(scores: Values, rows: Sequence[int] | None = None) -> list[tuple[int, int]]:
-    """The best and worst rank of each of `rows`, or of all, counting only the clear `leads`."""
-    rows, ranges = range(len(scores)) if rows is None else rows, []
-    for start in range(0, len(rows), _ROWS_AT_ONCE):
-        for row in leads(scores, rows[start : start + _ROWS_AT_ONCE]):
-            ranges.append((1 + int((row < 0).sum()), len(scores) - int((row > 0).sum())))
-    return ranges
+    """For tasks like these: of each of `rows`, or of all."""
+    wanted = range(len(scores)) if rows is None else rows
+    return ranges_from(functools.partial(leads, scores), wanted)
 
 
 def lower_bound(passes: int, trials: int, confidence: float = 0.95) -> float:

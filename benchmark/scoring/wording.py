@@ -15,6 +15,16 @@ def percent(rate: float | None) -> str:
     return "<0.1%" if 0 < rate < 0.001 else f"{rate:.1%}"
 
 
+def points(change: float | None) -> str:
+    """A difference of two rates."""
+    return f"{change * 100:+.1f}".replace("-", "−") if change else "0.0"
+
+
+def dollar_change(change: float | None) -> str:
+    change = round(change or 0, 9)
+    return ("+" if change > 0 else "−" if change else "") + dollars(abs(change))
+
+
 def dollars(amount: float | None) -> str:
     if amount is None:
         return UNKNOWN

@@ -9,6 +9,7 @@ from benchmark.models import Attempt, Campaign
 from benchmark.scoring.bounds import GateAnswer, hold
 from benchmark.scoring.comparison import compare
 from benchmark.scoring.metrics import Counts, Scores, ratio
+from benchmark.scoring.statistics import Scope
 from benchmark.scoring.tallies import TaskResult, pooled_results, task_count
 from benchmark.scoring.wording import counted, restart_warning
 from benchmark.trials import archive
@@ -30,6 +31,8 @@ class Thresholds:
     scope: str = "these"
     every_domain: bool = False
     baseline: Campaign | None = None
+    # The drop in pass@1 to rule out. Without one, the baseline fails only a drop that is shown.
+    margin: float | None = None
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,17 @@ class GateCheck:
     reviews_decide: bool = False
     # It is "not met" if they all fail.
     reviews_may_fail: bool = False
+    # The campaign that it is held against. `value` and the bounds are then changes in pass@1.
+    baseline: str | None = None
+
+    @property
+    def label(self) -> str:
+        """What it checks. Without a margin, its `name` claims more than it shows."""
+        if self.baseline is None:
+            return self.name
+        if self.bound is None:
+            return f"no drop shown from {self.baseline}"
+        return f"no regression of over {-self.threshold * 100:g} points from {self.baseline}"
 
 
 @dataclass(frozen=True)
@@ -80,6 +94,8 @@ def decide(campaign: Campaign, thresholds: Thresholds) -> GateDecision:
     n = campaign.board.trials_per_task
     if campaign.reported or (thresholds.baseline and thresholds.baseline.reported):
         raise InputError("reported totals have no trials, so they support no bound")
+    if thresholds.margin is not None and not thresholds.baseline:
+        raise InputError("a margin is the drop to rule out, so name a baseline too")
     if not 1 <= (count := thresholds.pass_count or n) <= n:
         raise InputError(f"the pass count must be from 1 to {n}")
     # A regrade may have left an extension under another judge, where it counts no more.
@@ -194,23 +210,43 @@ def _checks(
 
 
 def _regression(campaign: Campaign, thresholds: Thresholds, warnings: list[str]) -> GateCheck:
-    """Not met only if a drop in pass@1 is shown. That none is shown does not rule one out."""
     baseline = thresholds.baseline
     assert baseline is not None
-    if (paired := compare(baseline, campaign)) is None:
+    if (paired := compare(baseline, campaign, Scope(thresholds.scope))) is None:
         raise InputError(f"{campaign.slug} and {baseline.slug} have no task in common")
+    warnings += paired.picking
     if baseline.board_id != campaign.board_id:
         warnings.append(f"{baseline.slug} ran under other conditions, which may explain a change.")
-    dropped = paired.shows_drop(thresholds.confidence, thresholds.scope == "similar")
     if missing := sum(task.outcomes.missing for task in pooled_results([baseline])):
         warnings.append(
             f"{baseline.slug} lacks {counted(missing, 'trial')}, which may hide a drop."
         )
-    answer = {True: GateAnswer.NOT_MET, False: GateAnswer.MET, None: GateAnswer.UNSURE}[dropped]
     name, change = f"no regression from {baseline.slug}", paired.pass_at_1.change.value
-    waits = dropped is None
-    return GateCheck(
-        name, None, change, 0, None, answer, reviews_decide=waits, reviews_may_fail=waits
+    check = GateCheck(name, None, change, 0, None, GateAnswer.UNSURE, baseline=baseline.slug)
+    if thresholds.margin is not None:
+        return _within_margin(check, paired.change_bounds(thresholds.confidence), thresholds.margin)
+    if (dropped := paired.shows_drop(thresholds.confidence)) is None:
+        return dataclasses.replace(check, reviews_decide=True, reviews_may_fail=True)
+    return dataclasses.replace(check, answer=GateAnswer.NOT_MET if dropped else GateAnswer.MET)
+
+
+def _within_margin(check: GateCheck, bounds: list[tuple[float, float]], margin: float) -> GateCheck:
+    def answer(low: float, high: float) -> GateAnswer:
+        if low >= -margin:
+            return GateAnswer.MET
+        return GateAnswer.NOT_MET if high < -margin else GateAnswer.UNSURE
+
+    worst, best = bounds
+    agreed = answer(*worst) is answer(*best)
+    return dataclasses.replace(
+        check,
+        threshold=-margin,
+        bound=worst[0],
+        answer=answer(*worst) if agreed else GateAnswer.UNSURE,
+        opposite_bound=best[1],
+        bound_if_pending_pass=None if best[0] == worst[0] else best[0],
+        reviews_decide=not agreed,
+        reviews_may_fail=not agreed and answer(*worst) is GateAnswer.NOT_MET,
     )
 
 

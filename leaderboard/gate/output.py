@@ -4,7 +4,8 @@ import re
 from xml.etree import ElementTree
 
 from benchmark.scoring.bounds import GateAnswer
-from benchmark.scoring.wording import NONE, counted, dollars, percent
+from benchmark.scoring.statistics import Scope
+from benchmark.scoring.wording import NONE, counted, dollars, percent, points
 from leaderboard.gate.decision import CONSISTENCY, ERROR_RATE, SUCCESS, GateCheck, GateDecision
 from sandbox.text import printable
 
@@ -15,6 +16,7 @@ MEANINGS = {
     ERROR_RATE: "The share of trials lost to a fault of ours or the provider's.",
 }
 _MAX_REASONS = 3
+_NO_MARGIN = " That no drop is shown does not rule one out; --margin does."
 
 
 def summary(decision: GateDecision) -> str:
@@ -24,7 +26,6 @@ def summary(decision: GateDecision) -> str:
 
 
 def basis(decision: GateDecision) -> str:
-    about = "these tasks" if decision.scope == "these" else "tasks like these"
     gaps = [f"{decision.pending:,} pending"] * bool(decision.pending)
     gaps += [f"{decision.missing:,} more missing"] * bool(decision.missing)
     gaps += [f"{counted(decision.retired_tasks, 'retired task')} left out"] * bool(
@@ -33,8 +34,8 @@ def basis(decision: GateDecision) -> str:
     aside = f" ({', '.join(gaps)})" if gaps else ""
     return (
         f"From {decision.trials:,} trials{aside}, with one-sided "
-        f"{decision.confidence * 100:g}% bounds that speak of {about}."
-    )
+        f"{decision.confidence * 100:g}% bounds that speak of {Scope(decision.scope).words}."
+    ) + _NO_MARGIN * any(c.bound is None and c.answer is GateAnswer.MET for c in decision.checks)
 
 
 def reasons(decision: GateDecision) -> list[str]:
@@ -46,10 +47,8 @@ def reasons(decision: GateDecision) -> list[str]:
 
 
 def _reason(check: GateCheck) -> str:
-    if check.bound is None:
-        if check.reviews_decide:
-            return f"Reviews of the pending trials decide whether there is {check.name}."
-        return f"pass@1 is shown to have dropped, so “{check.name}” fails."
+    if check.baseline:
+        return _baseline_reason(check)
     what = check.name + ("" if check.domain is None else f" in {check.domain or 'no domain'}")
     threshold = f"the threshold of {check.threshold * 100:g}%"
     if check.reviews_decide:
@@ -64,11 +63,25 @@ def _reason(check: GateCheck) -> str:
     return f"The {what} lies between {low} and {high}, on either side of {threshold}."
 
 
+def _baseline_reason(check: GateCheck) -> str:
+    if check.reviews_decide:
+        return f"Reviews of the pending trials decide whether there is {check.label}."
+    if check.bound is None:
+        return f"pass@1 is shown to have dropped from {check.baseline}."
+    change, margin = f"The change in pass@1 from {check.baseline}", points(check.threshold)
+    if check.answer is GateAnswer.NOT_MET:
+        return f"{change} is at best {points(check.opposite_bound)} points, below {margin}."
+    low, high = points(check.bound), points(check.opposite_bound)
+    return f"{change} lies between {low} and {high} points, on either side of {margin}."
+
+
 def answer_of(check: GateCheck) -> str:
     if check.answer is not GateAnswer.UNSURE:
         return str(check.answer)
     if check.reviews_decide:
         return f"{check.answer}: reviews decide it"
+    if check.baseline:
+        return f"{check.answer}: such a drop is not ruled out"
     if check.trials_needed is None:
         return f"{check.answer}: no number of trials can show this"
     tasks = f" on {check.tasks_needed:,} new tasks" if check.tasks_needed else ""
@@ -84,6 +97,11 @@ def rows(decision: GateDecision) -> list[tuple[str, ...]]:
     def row(check: GateCheck) -> tuple[str, ...]:
         if check.bound is None:
             figures = (f"{(check.value or 0) * 100:+.1f} points", NONE, NONE)
+        elif check.baseline:
+            bound = f"≥ {points(check.bound)}"
+            if check.answer is GateAnswer.NOT_MET:
+                bound = f"≤ {points(check.opposite_bound)}"
+            figures = (f"{points(check.value)} points", bound, f"≥ {points(check.threshold)}")
         else:
             sign, opposite = "≤≥" if check.name == ERROR_RATE else "≥≤"
             bound = f"{sign} {percent(check.bound)}"
@@ -97,7 +115,7 @@ def rows(decision: GateDecision) -> list[tuple[str, ...]]:
                 f"{sign} {check.threshold * 100:g}%",
             )
         return (
-            check.name,
+            check.label,
             "all" if check.domain is None else check.domain,
             *figures,
             answer_of(check),
@@ -127,7 +145,9 @@ def junit(decision: GateDecision) -> str:
         told = ", ".join(
             f"{name}: {cell}" for name, cell in zip(HEADINGS[2:], cells[2:], strict=True)
         )
-        cases.append((f"{cells[0]} ({cells[1]})", check.answer, binding, told))
+        # A CI follows a test by its name, so this is `name` and not `label`.
+        told = told if check.label == check.name else f"Check: {check.label}, {told}"
+        cases.append((f"{check.name} ({cells[1]})", check.answer, binding, told))
     for name, answer, binding, message in cases:
         case = ElementTree.SubElement(
             suite, "testcase", classname=decision.campaign, name=printable(name)

@@ -7,6 +7,7 @@ from django.views.decorators.http import require_safe
 from benchmark import access
 from benchmark.models import Source
 from benchmark.scoring.comparison import compare
+from benchmark.scoring.statistics import Scope
 from leaderboard.standings import own_row
 
 
@@ -21,9 +22,10 @@ def comparison(request: HttpRequest) -> HttpResponse:
     by_slug = {each.slug: each for each in choices}
     first, second = (by_slug.get(request.GET.get(side, "")) for side in "ab")
     context: dict[str, Any] = {"choices": choices, "first": first, "second": second}
+    context["scope"] = scope = Scope.THESE if request.GET.get("scope") == "these" else Scope.SIMILAR
     if first and second:
         suites = (first.board.suite, second.board.suite)
-        context["comparison"] = compare(first, second)
+        context["comparison"] = compare(first, second, scope)
         context["rows"] = [own_row(first), own_row(second)]
         context["inspectable"] = all(access.may_inspect(request.user, suite) for suite in suites)
     return render(request, "leaderboard/compare.html", context)

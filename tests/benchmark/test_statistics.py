@@ -6,7 +6,14 @@ from scipy import stats
 from scipy.special import comb
 
 from benchmark.scoring.figures import Estimate
-from benchmark.scoring.statistics import difference, frontier, interval, lower_bound, rank_ranges
+from benchmark.scoring.statistics import (
+    difference,
+    frontier,
+    interval,
+    least_difference,
+    lower_bound,
+    rank_ranges,
+)
 
 
 def estimate(values):
@@ -49,13 +56,11 @@ def test_the_closed_form_agrees_with_real_resampling(tasks, tolerance):
     chance = np.random.default_rng(0)
     first, second = chance.binomial(N, chance.beta(0.5, 0.3, (2, tasks))) / N
     weights = chance.dirichlet(np.ones(tasks + 1), 10_000)
-    for found, values, worst in (
-        (estimate(first), first, 0),
-        (difference(first, second), first - second, -1),
-    ):
-        low = np.quantile(weights @ np.append(values, worst), 0.025)
-        high = np.quantile(weights @ np.append(values, 1), 0.975)
-        assert (found.low, found.high) == pytest.approx((low, high), abs=tolerance * (1 - worst))
+    low = np.quantile(weights @ np.append(first, 0), 0.025)
+    high = np.quantile(weights @ np.append(first, 1), 0.975)
+    assert (estimate(first).low, estimate(first).high) == pytest.approx((low, high), abs=tolerance)
+    least = np.quantile(weights @ np.append(first - second, -1), 0.025)
+    assert least_difference(first, second, 0.025) == pytest.approx(least, abs=2 * tolerance)
 
 
 @pytest.mark.parametrize("passed", [0, 1, 7, 12])
@@ -63,6 +68,17 @@ def test_all_or_nothing_tasks_give_clopper_pearson_even_at_the_ends(passed):
     found = estimate((np.arange(12) < passed) * 1.0)
     exact = stats.binomtest(passed, 12).proportion_ci()
     assert (found.low, found.high) == pytest.approx(tuple(exact), abs=1e-6)
+
+
+@pytest.mark.parametrize("tasks", [12, 60, 507])
+def test_a_paired_interval_finds_a_drop_of_8_percent_and_keeps_its_coverage(tasks):
+    chance = np.random.default_rng(tasks)
+    rates = chance.beta(2, 0.6, (RUNS, tasks))
+    rival, own = (chance.binomial(N, rates * factor) / N for factor in (0.92, 1))
+    gaps = list(map(difference, rival, own))
+    covered, found = coverage(gaps, -0.08 * 2 / 2.6), np.mean([gap.high < 0 for gap in gaps])
+    print(f"{tasks} tasks: covered {covered:.1%}, found the drop {found:.1%}")
+    assert covered >= 0.93 and (tasks < 60 or found >= 0.85)
 
 
 def test_equal_results_do_not_prove_equal_agents():

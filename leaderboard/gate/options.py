@@ -1,0 +1,52 @@
+"""The options that set a gate's thresholds, for `gate` and `report --html`."""
+
+import dataclasses
+from typing import Any
+
+from benchmark.campaigns.naming import find_campaign
+from benchmark.console.command import bounded
+from benchmark.scoring.statistics import Scope
+from leaderboard.gate.decision import Thresholds
+
+
+def add_scope_option(parser: Any) -> None:
+    parser.add_argument(
+        "--scope",
+        choices=[each.value for each in Scope],
+        default=Scope.THESE.value,
+        help="speak of these very tasks (the default), or of tasks like them",
+    )
+
+
+def add_threshold_options(parser: Any) -> None:
+    thresholds = {
+        "min-success": "share of trials that pass, such as 0.95",
+        "min-dependable": "share of tasks that pass every trial",
+        "max-error-rate": "share of trials that end in an error",
+    }
+    for name, meaning in thresholds.items():
+        parser.add_argument(f"--{name}", type=bounded(float, 0, 1), metavar="P", help=meaning)
+    parser.add_argument(
+        "--pass-count",
+        type=bounded(int, 1, 10**6),
+        metavar="N",
+        help="that makes a task dependable",
+    )
+    parser.add_argument("--confidence", type=bounded(float, 0.75, 0.9999), default=0.95)
+    add_scope_option(parser)
+    parser.add_argument("--every-domain", action="store_true", help="each must be met by itself")
+    parser.add_argument(
+        "--baseline", metavar="CAMPAIGN", help="fail if pass@1 is shown to have dropped from it"
+    )
+    parser.add_argument(
+        "--margin",
+        type=bounded(float, 0, 0.99),
+        metavar="P",
+        help="pass only if a drop from the baseline of over this, such as 0.05, is ruled out",
+    )
+
+
+def thresholds_from(options: dict[str, Any]) -> Thresholds:
+    given = {each.name: options[each.name] for each in dataclasses.fields(Thresholds)}
+    given["baseline"] = find_campaign(options["baseline"]) if options["baseline"] else None
+    return Thresholds(**given)

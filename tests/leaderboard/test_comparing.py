@@ -1,0 +1,93 @@
+import json
+from xml.etree import ElementTree
+
+import pytest
+from django.core.management import call_command
+
+from benchmark.campaigns.reruns import only_failed_in
+from leaderboard.gate import output
+from leaderboard.gate.decision import Thresholds, decide
+from sandbox.errors import InputError
+from twentyfold import cli
+
+
+def passing(*counts, n=20):
+    return {f"t{at}": "P" * count + "F" * (n - count) for at, count in enumerate(counts)}
+
+
+@pytest.fixture
+def compared(capsys):
+    def run(*arguments):
+        call_command("compare", *arguments, "--json")
+        return json.loads(capsys.readouterr().out)
+
+    return run
+
+
+@pytest.mark.parametrize("before", [(13, 14), (20, 7), (19, 8)])
+def test_27_of_40_is_told_from_40_of_40_on_these_tasks(record, compared, client, capsys, before):
+    record("old", passing(*before)), record("new", passing(20, 20))
+    found = compared("old", "new")
+    usually = found["pass_at_1"]
+    assert 0 < usually["low"] < usually["difference"] == 0.325 < usually["high"]
+    assert (found["gained"][-1], found["lost"]) == ("t1", [])
+    assert compared("old", "new", "--scope", "similar")["pass_at_1"]["low"] < 0
+    assert "cannot tell" in client.get("/compare/?a=old&b=new").text
+    assert "cannot tell" not in client.get("/compare/?a=old&b=new&scope=these").text
+    call_command("compare", "old", "new")
+    assert "B is better" in capsys.readouterr().out
+
+
+def test_campaigns_without_a_shared_task_are_refused(record, compared):
+    record("one", {"a": "PP"}), record("other", {"b": "PP"})
+    with pytest.raises(InputError, match="no task in common"):
+        compared("one", "other")
+
+
+def test_a_rerun_of_failed_tasks_is_flattered_unless_the_baseline_runs_again(record, compared):
+    base = record("base", {"a": "PF", "b": "PE", "c": "PP"})
+    suite, conditions = base.board.suite, base.board.conditions
+    assert only_failed_in(base, suite, conditions).tasks == ("a", "b")
+    with pytest.raises(InputError, match="among those that --tasks selects"):
+        only_failed_in(base, suite, conditions.model_copy(update={"tasks": ("c",)}))
+    fixed = record("fixed", {"a": "PP", "b": "PP"})
+    record("again", {"a": "PF", "b": "FP"})
+    for pair in (("base", "fixed"), ("fixed", "base")):
+        assert "flatters any rerun" in compared(*pair)["warnings"][0]
+    assert "flatters" in " ".join(decide(fixed, Thresholds(baseline=base)).warnings)
+    assert compared("again", "fixed")["warnings"] == []
+    with pytest.raises(InputError, match="every task of fixed was dependable"):
+        only_failed_in(fixed, suite, conditions)
+
+
+def test_with_a_margin_no_regression_is_met_only_when_such_a_drop_is_ruled_out(record):
+    before, after = record("before", passing(20, 20, 20)), record("after", passing(16, 16, 16))
+    released = decide(after, Thresholds(baseline=before, scope="similar"))
+    assert (released.answer, released.checks[0].name) == ("met", "no regression from before")
+    assert "no drop shown from before" in output.markdown(released)
+    assert "does not rule one out" in output.summary(released)
+    case = ElementTree.fromstring(output.junit(released)).findall("testcase")[1]
+    assert case.get("name") == "no regression from before (all)"
+
+    def answer(campaign, margin, scope="these"):
+        decision = decide(campaign, Thresholds(baseline=before, margin=margin, scope=scope))
+        assert f"no regression of over {margin * 100:g} points" in output.markdown(decision)
+        return decision.answer
+
+    assert answer(after, 0.05, "similar") == answer(after, 0.2) == "not enough evidence"
+    assert (answer(after, 0.05), answer(after, 0.4)) == ("not met", "met")
+    # 60 passes of 60 leave a failure rate of 4.9% plausible.
+    assert (answer(before, 0.048), answer(before, 0.049)) == ("not enough evidence", "met")
+    waiting = record("waiting", {f"t{at}": "P" * 10 + "W" * 10 for at in range(3)})
+    assert decide(waiting, Thresholds(baseline=before, margin=0.1)).deciding[0].reviews_decide
+    with pytest.raises(InputError, match="name a baseline"):
+        decide(after, Thresholds(min_success=0.5, margin=0.1))
+
+
+def test_help_groups_the_commands_and_loses_none(monkeypatch):
+    listed = cli._overview()
+    assert listed.index("Test an agent:") < listed.index("  run ") < listed.index("Operate a site:")
+    monkeypatch.setattr(cli, "_GROUPS", {"Some": ("run", "unwritten")})
+    ungrouped = cli._overview()
+    assert "  gate " in ungrouped.partition("Other commands:")[2] and "unwritten" not in ungrouped
+    assert listed.count("\n  ") == ungrouped.count("\n  ")
