@@ -178,13 +178,13 @@ def _try(loaded: SuiteSpec, clock: str) -> dict[str, ReferenceRun]:
 
 
 def tool_names(suite: Suite) -> set[str]:
-    """Of every domain."""
+    """The agent's, of every domain."""
     loaded, names = files_of(suite), set()
     with SandboxPool(loaded, backends.choose(settings.ISOLATION), sandbox_options(None)) as pool:
         try:
             for task in {task.domain.name: task for task in loaded.tasks.values()}.values():
                 with pool.open(task) as sandbox:
-                    names |= set(sandbox.catalogue)
+                    names |= {tool.name for tool in sandbox.tools}
         except SandboxError as fault:
             raise InputError(str(fault)) from None
     return names
