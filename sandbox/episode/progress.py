@@ -1,5 +1,7 @@
 """Where a conversation stands, worked out from its journal's entries alone."""
 
+from collections.abc import Sequence
+
 from sandbox.episode.journal import Answered, Said
 from sandbox.trace import Step
 
@@ -44,3 +46,10 @@ class Progress:
             self._latest = len(self.steps)
             self.user_left |= entry.leaving
         self.steps.append(step)
+
+
+def seen_by_agent(steps: Sequence[Step]) -> list[Step]:
+    """What its model read or wrote: no greeting made in its name, and none of the user's calls."""
+    seen = [step for step in steps if not step.users_own]
+    greeted = [step.role for step in seen[:2]] == ["agent", "user"] and not seen[0].usage
+    return seen[1:] if greeted else seen
