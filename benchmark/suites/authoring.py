@@ -22,12 +22,26 @@ def json_schema(kind: str) -> dict[str, Any]:
     }
 
 
-def new_suite(folder: Path) -> str:
-    """Write a small working suite, and return its name."""
-    name = slugify(folder.resolve().name) or "my-suite"
+def name_for_new(folder: Path) -> str:
+    """Raises InputError unless a suite can be written there."""
     try:
         if folder.exists() and any(not each.name.startswith(".") for each in folder.iterdir()):
             raise InputError(f"{folder} is not empty; name a new folder")
+    except OSError as error:
+        raise InputError(f"cannot write to {folder}: {error.strerror or error}") from None
+    return slugify(folder.resolve().name) or "my-suite"
+
+
+def write_schemas(folder: Path) -> None:
+    (folder / ".schema").mkdir(exist_ok=True)
+    for kind in FILES:
+        (folder / f".schema/{kind}.json").write_text(json.dumps(json_schema(kind), indent=2))
+
+
+def new_suite(folder: Path) -> str:
+    """Write a small working suite, and return its name."""
+    name = name_for_new(folder)
+    try:
         skeleton = settings.STARTER_SUITE.with_name("skeleton")
         litter = shutil.ignore_patterns("__pycache__")
         shutil.copytree(
@@ -35,9 +49,7 @@ def new_suite(folder: Path) -> str:
         )
         about = folder / "suite.yaml"
         about.write_text(about.read_text().replace("name: skeleton", f'name: "{name}"'))
-        (folder / ".schema").mkdir(exist_ok=True)
-        for kind in FILES:
-            (folder / f".schema/{kind}.json").write_text(json.dumps(json_schema(kind), indent=2))
+        write_schemas(folder)
     except OSError as error:
         raise InputError(f"cannot write to {folder}: {error.strerror or error}") from None
     return name

@@ -8,6 +8,7 @@ from rich.progress import Progress
 
 from benchmark.console.command import CHECK_FAILED, Actions, add_json_option, note, print_json
 from benchmark.console.drafting import add_draft_arguments, draft
+from benchmark.console.new_suite import add_new_arguments, new_suite
 from benchmark.console.options import Options
 from benchmark.console.tables import print_table
 from benchmark.models import Suite
@@ -27,6 +28,7 @@ class Command(Actions):
         add = self.action(parser, "add", f"Register a folder that holds a {titles} suite.")
         for each in (new, add):
             each.add_argument("path", type=Path, metavar="PATH")
+        add_new_arguments(new)
         add.add_argument("--name", default="")
         for option, metavar, kind, purpose in (
             (SuiteOption.PYTHON, "EXE", str, "runs the suite's servers"),
@@ -45,7 +47,7 @@ class Command(Actions):
         listing = self.action(
             parser, "list", "List each suite's newest version, and which are private."
         )
-        for each in (add, checking, listing):
+        for each in (new, add, checking, listing):
             add_json_option(each)
         mark = self.action(parser, "mark", "Say who may see a suite's tasks, traces and diffs.")
         mark.add_argument("name", metavar="NAME")
@@ -57,8 +59,7 @@ class Command(Actions):
         draft(options)
 
     def do_new(self, options: Options) -> None:
-        name, path = authoring.new_suite(options["path"]), options["path"]
-        print(f"Wrote the suite {name}. Play its task: twentyfold try {path} renew")
+        new_suite(options)
 
     def do_schema(self, options: Options) -> None:
         print_json(authoring.json_schema(options["kind"]))

@@ -74,7 +74,8 @@ def domain_programs(
     found = None if ours or "/" in first else shutil.which(first)
     command = ["{python}" if ours else found or first, *server.command[1:]]
     # A team may link to its source in place of copying it.
-    linked = [str(entry.resolve()) for entry in folder.iterdir() if entry.is_symlink()]
+    entries = (*folder.iterdir(), folder.parent / "node_modules")
+    linked = [str(entry.resolve()) for entry in entries if entry.is_symlink()]
     executable = links(command[0]) if os.path.isabs(command[0]) else []
     program = Program(
         name=folder.name,
