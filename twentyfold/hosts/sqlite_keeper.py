@@ -44,6 +44,8 @@ class SqliteKeeper:
             store.query("BEGIN")
             if name == "init":
                 self._start = database.state(store)
+                # A check that cannot run is reported now, as the task's mistake.
+                database.violations(store, self._checks)
                 return {}
             report = database.effects(store, self._start, self._checks)
             for table in store.query("SELECT name, sql FROM sqlite_master WHERE type = 'table'"):
@@ -64,7 +66,6 @@ class SqliteKeeper:
         ]
         built = database.build(script, self._now)
         database.add_rows(self._store(built), config["rows"])
-        database.violations(self._store(built), self._checks)
         with contextlib.closing(sqlite3.connect(self._file)) as file:
             built.backup(file)
 

@@ -86,7 +86,10 @@ def _named_server(url: str, run: str) -> Iterator[str]:
     try:
         yield url
     finally:
-        with contextlib.suppress(psycopg.Error), psycopg.connect(url, autocommit=True) as admin:
+        with (
+            contextlib.suppress(psycopg.Error),
+            psycopg.connect(url, autocommit=True, connect_timeout=20) as admin,
+        ):
             # A killed worker's last statement may still be making a database.
             alive = "SELECT FROM pg_stat_activity WHERE application_name = %s"
             deadline = time.monotonic() + _START_SECONDS
