@@ -22,14 +22,18 @@ from benchmark.models import Submission
 from benchmark.submissions import entry, forms, transitions, uploads
 from benchmark.submissions.connection import try_endpoint
 from benchmark.submissions.notices import pause_reason
+from benchmark.submissions.service_forms import ServiceForm, ServiceSubmissionForm
 from sandbox.text import wellformed
 
 
-def _schema_of(form: type[django_forms.Form]) -> Any:
-    """A form's fields, for the OpenAPI document."""
+def _schema_of(*choices: type[django_forms.Form]) -> Any:
+    """The fields of forms of which a request fills one, for the OpenAPI document."""
 
-    def describe(field: django_forms.Field) -> Any:
-        options: dict[str, Any] = {"required": field.required, "help_text": field.help_text or None}
+    def describe(name: str, field: django_forms.Field) -> Any:
+        required = field.required and all(
+            name in form.base_fields and form.base_fields[name].required for form in choices
+        )
+        options: dict[str, Any] = {"required": required, "help_text": field.help_text or None}
         if type(field) is django_forms.ChoiceField:
             return serializers.ChoiceField([value for value, _ in field.choices], **options)  # type: ignore
         kinds = {
@@ -40,8 +44,9 @@ def _schema_of(form: type[django_forms.Form]) -> Any:
         }
         return next(kind for base, kind in kinds.items() if isinstance(field, base))(**options)
 
-    fields = {name: describe(field) for name, field in form.base_fields.items()}
-    return inline_serializer(form.__name__.removesuffix("Form") + "Fields", fields)
+    every = (each for form in reversed(choices) for each in form.base_fields.items())
+    fields = {name: describe(name, field) for name, field in every}
+    return inline_serializer(choices[0].__name__.removesuffix("Form") + "Fields", fields)
 
 
 class SubmissionState(serializers.ModelSerializer):
@@ -88,6 +93,10 @@ def _as_typed(request: Request) -> dict[str, str]:
     return typed
 
 
+def _names_service(request: Request) -> bool:
+    return bool(_as_typed(request).get("agent_url"))
+
+
 def _filled(form: Any, request: Request, **options: Any) -> Any:
     filled = form(_as_typed(request), request.FILES, **options)
     if not filled.is_valid():
@@ -106,19 +115,23 @@ class Submissions(generics.ListAPIView):
 
     @extend_schema(
         request={
-            "application/json": _schema_of(forms.SubmissionForm),
+            "application/json": _schema_of(forms.SubmissionForm, ServiceSubmissionForm),
             "multipart/form-data": _schema_of(forms.UploadForm),
         },
         responses={201: SubmissionState},
     )
     def post(self, request: Request) -> Response:
-        """Enter a model or, with `file`, results. Send a `ticket` to make retries safe."""
+        """Enter a model, a service by `agent_url`, or results by `file`.
+
+        Send a `ticket` to make retries safe.
+        """
         # A file that is too large or torn is dropped, but the request is an upload still.
         multipart = request.content_type.startswith("multipart/")
-        if "file" in request.FILES or (multipart and "model" not in request.data):
+        if "file" in request.FILES or (multipart and not {"model", "agent_url"} & {*request.data}):
             form = _filled(forms.UploadForm, request, too_large=uploads.was_too_large(request))
             return _state(request, entry.enter_file(request.user, form), 201)
-        form = _filled(forms.SubmissionForm, request, viewer=request.user)
+        kind = ServiceSubmissionForm if _names_service(request) else forms.SubmissionForm
+        form = _filled(kind, request, viewer=request.user)
         return _state(request, entry.enter_model(request.user, form), 201)
 
 
@@ -126,11 +139,12 @@ class ConnectionTest(APIView):
     permission_classes = [IsAuthenticated]
 
     @extend_schema(
-        request=_schema_of(forms.EndpointForm),
+        request=_schema_of(forms.EndpointForm, ServiceForm),
         responses=inline_serializer("Connected", {"detail": serializers.CharField()}),
     )
     def post(self, request: Request) -> Response:
-        form = _filled(forms.EndpointForm, request, viewer=request.user)
+        kind = ServiceForm if _names_service(request) else forms.EndpointForm
+        form = _filled(kind, request, viewer=request.user)
         return Response(
             {"detail": try_endpoint(request.user, form.agent, form.cleaned_data["api_key"])}
         )

@@ -6,7 +6,10 @@ from django.core.cache import cache
 
 from accounts.roles import Viewer
 from benchmark.campaigns.endpoints import ping
+from benchmark.campaigns.services import ping_service
+from benchmark.campaigns.trial_setup import Endpoints
 from benchmark.errors import Refused
+from benchmark.submissions.forms import sentence
 from sandbox.errors import Cause, ProviderError
 from sandbox.providers.config import ModelConfig
 from sandbox.providers.endpoint import RetryPolicy
@@ -59,11 +62,30 @@ def try_endpoint(viewer: Viewer, agent: ModelConfig, key: str) -> str:
     if not _slots.acquire(timeout=2):
         raise Refused("Other connections are being tested. Try again in a moment.", status=429)
     try:
+        return (_try_service if agent.protocol else _try_model)(agent, key)
+    finally:
+        _slots.release()
+
+
+def _try_service(agent: ModelConfig, key: str) -> str:
+    try:
+        test = ping_service(agent, Endpoints(lambda _: key))
+    except ProviderError as error:
+        raise Refused(
+            sentence(str(error)), "api_key" if error.cause is Cause.KEY else "agent_url"
+        ) from None
+    if test.trouble:
+        return f"The address answers. {sentence(test.trouble)}"
+    unmetered = "" if test.usage else " It declares no usage, so its cost will be unknown."
+    called = "called" if test.called else "did not call"
+    return f"Connected: the service replied, and {called} the test tool.{unmetered}"
+
+
+def _try_model(agent: ModelConfig, key: str) -> str:
+    try:
         step, _ = ping(agent, key, True, RetryPolicy(attempts=1, reply_seconds=SECONDS))
     except ProviderError as error:
         raise _explained(error) from None
-    finally:
-        _slots.release()
     if not step.calls:
         return "The endpoint answers, but the model did not call the test tool. It may score badly."
     unmetered = "" if step.usage else " It reports no token counts, so its cost will be unknown."

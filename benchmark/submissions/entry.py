@@ -17,13 +17,13 @@ from benchmark.errors import Refused
 from benchmark.models import Campaign, Submission
 from benchmark.submissions import keys, transitions, uploads
 from benchmark.submissions.connection import try_endpoint
-from benchmark.submissions.forms import AboutForm, RunForm, SubmissionForm, UploadForm
+from benchmark.submissions.forms import AboutForm, BoardEntryForm, EntryForm, UploadForm
 from sandbox.text import printable, shorten
 
 State = Submission.State
 
 
-def enter_model(owner: Viewer, form: SubmissionForm) -> Submission:
+def enter_model(owner: Viewer, form: BoardEntryForm) -> Submission:
     board, agent = form.cleaned_data["board"], form.agent
     assert agent is not None
     if form.cleaned_data["pilot"] and board.suite.private and not transitions.is_trusted(owner):
@@ -31,7 +31,7 @@ def enter_model(owner: Viewer, form: SubmissionForm) -> Submission:
     return enter_plan(owner, form, launch.Plan(board.suite, board.conditions, agent))
 
 
-def enter_plan(owner: Viewer, form: RunForm, plan: launch.Plan) -> Submission:
+def enter_plan(owner: Viewer, form: EntryForm, plan: launch.Plan) -> Submission:
     given, agent = form.cleaned_data, plan.agent
     plan = dataclasses.replace(plan, weights=given["weights"], budget=float(given["budget_usd"]))
     if not sent_before(owner, form):

@@ -14,11 +14,14 @@ from benchmark.errors import Refused
 from benchmark.models import Submission
 from benchmark.submissions import entry, forms, keys
 from benchmark.submissions.connection import try_endpoint
+from benchmark.submissions.service_forms import ServiceForm
 from sandbox.errors import InputError
 
 KEPT_KEY_SECONDS = 3600
 _DRAFT = "form-draft"
-_DRAFTED = {*forms.SubmissionForm.base_fields, "listed", "tasks", "trials"} - {"api_key"}
+_CONNECTION = {*forms.EndpointForm.base_fields, *ServiceForm.base_fields}
+_DRAFTED = {*forms.SubmissionForm.base_fields, *_CONNECTION, "listed", "tasks", "trials"}
+_DRAFTED -= {"api_key"}
 
 
 def keep_draft(request: Any) -> HttpResponse:
@@ -74,8 +77,8 @@ def _require_limit(form: Any) -> None:
     agent = getattr(form, "agent", None)
     if agent and not agent.has_price and not form.cleaned_data["unlimited"]:
         raise Refused(
-            f"No price is known for {agent.name}, so the budget cannot limit what it spends. "
-            "Give its prices, or tick this box.",
+            f"No price is known for {agent.name or 'this service'}, so the budget cannot limit "
+            "what it spends. Give its prices, or tick this box.",
             "unlimited",
         )
 
@@ -94,7 +97,7 @@ def _with_kept_key(request: Any) -> Any:
 def _test(request: HttpRequest, form: Any) -> str:
     """Only the endpoint's fields need be right for this."""
     for name in list(form.errors):
-        if name not in forms.EndpointForm.base_fields or name.startswith("price_"):
+        if name not in _CONNECTION or name.startswith("price_"):
             del form.errors[name]
     if form.errors or getattr(form, "agent", None) is None:
         return ""

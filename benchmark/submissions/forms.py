@@ -100,7 +100,49 @@ class AboutForm(forms.Form):
         return {name: self.cleaned_data[name] for name in names if self.cleaned_data[name]}
 
 
-class PricesForm(forms.Form):
+def may_name_loopback(viewer: Viewer) -> bool:
+    """An embedded site is on its admin's own machine."""
+    return bool(viewer and is_admin(viewer) and not settings.PRODUCTION)
+
+
+class AgentForm(forms.Form):
+    """What a model and a service share: prices, and the guard on an address."""
+
+    price_input = price("Input")
+    price_output = price("Output")
+    price_cache_read = price("Cache read")
+    price_cache_write = price("Cache write")
+
+    agent: ModelConfig | None = None
+
+    def __init__(self, *args: Any, viewer: Viewer = None, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.loopback = may_name_loopback(viewer)
+
+    def _guard(self, url: str) -> None:
+        dataclasses.replace(address_policy(), loopback=self.loopback).check_url(url)
+
+    def _on_loopback(self, url: str) -> bool | None:
+        return (self.loopback and bool(_LOOPBACK.match(url))) or None
+
+    def _rates(self, agent: ModelConfig) -> Rates | None:
+        typed = {bucket: self.cleaned_data.get(f"price_{bucket}") for bucket in BUCKETS}
+        typed = {bucket: rate for bucket, rate in typed.items() if rate is not None}
+        listed = agent.rates
+        if not typed or (listed and all(getattr(listed, b) == rate for b, rate in typed.items())):
+            # At an address of their own, we have only the submitter's word for the model.
+            return listed and listed.model_copy(update={"declared": bool(agent.base_url)})
+        for bucket in ("input", "output"):
+            if bucket not in typed:
+                if f"price_{bucket}" not in self.errors:
+                    self.add_error(f"price_{bucket}", "Give both the input and the output price.")
+                return None
+        return Rates.model_validate(
+            dict.fromkeys(BUCKETS, typed["input"]) | typed | {"declared": True}
+        )
+
+
+class PricesForm(AgentForm):
     provider = forms.ChoiceField(choices=provider_choices, required=False)
     model = LineField(
         label="Model", max_length=200, help_text="As the API names it, such as gpt-5.4."
@@ -111,17 +153,9 @@ class PricesForm(forms.Form):
         required=False,
         help_text="Public and HTTPS. Leave it empty for the provider's own.",
     )
-    price_input = price("Input")
-    price_output = price("Output")
-    price_cache_read = price("Cache read")
-    price_cache_write = price("Cache write")
 
-    agent: ModelConfig | None = None
-
-    def __init__(self, *args: Any, viewer: Viewer = None, **options: Any) -> None:
+    def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
-        # An embedded site is on its admin's own machine.
-        self.loopback = bool(viewer and is_admin(viewer) and not settings.PRODUCTION)
         if self.loopback:
             self.fields["base_url"].help_text = (
                 "Public and HTTPS, or on this machine, such as http://127.0.0.1:11434/v1. "
@@ -143,7 +177,7 @@ class PricesForm(forms.Form):
         except (InputError, EndpointRefused) as problem:
             self.add_error("base_url", sentence(str(problem)))
             return
-        loopback = (self.loopback and bool(_LOOPBACK.match(url or PROVIDERS[provider].url))) or None
+        loopback = self._on_loopback(url or PROVIDERS[provider].url)
         spec = f"{provider}:{name}"
         agent = ModelConfig(spec=spec, base_url=url, submitted=True, loopback=loopback).priced()
         self.agent = agent.model_copy(update={"rates": self._rates(agent)})
@@ -152,24 +186,8 @@ class PricesForm(forms.Form):
         url = clean_url(with_scheme(typed), provider) if typed else PROVIDERS[provider].url
         if not url:
             raise InputError("this provider needs a base URL")
-        dataclasses.replace(address_policy(), loopback=self.loopback).check_url(url)
+        self._guard(url)
         return None if url == PROVIDERS[provider].url else url
-
-    def _rates(self, agent: ModelConfig) -> Rates | None:
-        typed = {bucket: self.cleaned_data.get(f"price_{bucket}") for bucket in BUCKETS}
-        typed = {bucket: rate for bucket, rate in typed.items() if rate is not None}
-        listed = agent.rates
-        if not typed or (listed and all(getattr(listed, b) == rate for b, rate in typed.items())):
-            # At an address of their own, we have only the submitter's word for the model.
-            return listed and listed.model_copy(update={"declared": bool(agent.base_url)})
-        for bucket in ("input", "output"):
-            if bucket not in typed:
-                if f"price_{bucket}" not in self.errors:
-                    self.add_error(f"price_{bucket}", "Give both the input and the output price.")
-                return None
-        return Rates.model_validate(
-            dict.fromkeys(BUCKETS, typed["input"]) | typed | {"declared": True}
-        )
 
 
 class EndpointForm(PricesForm, KeyForm):
@@ -204,7 +222,9 @@ class BoardField(forms.ModelChoiceField):
         return super().to_python(LineField(required=False).to_python(value))
 
 
-class RunForm(AboutForm, EndpointForm, BudgetForm):
+class EntryForm(AboutForm, AgentForm, BudgetForm):
+    """What starts a run, whatever its agent."""
+
     pilot = forms.BooleanField(required=False)
     unlimited = forms.BooleanField(
         label="Run it with no limit on my model's spend",
@@ -213,13 +233,21 @@ class RunForm(AboutForm, EndpointForm, BudgetForm):
     )
 
 
-class SubmissionForm(RunForm):
+class RunForm(EntryForm, EndpointForm):
+    pass
+
+
+class BoardEntryForm(EntryForm):
     board = BoardField(
         open_boards(),
         to_field_name="slug",
         empty_label=None,
         error_messages={"invalid_choice": "No board by this name is open for submissions."},
     )
+
+
+class SubmissionForm(BoardEntryForm, RunForm):
+    pass
 
 
 class UploadForm(AboutForm):

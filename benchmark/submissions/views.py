@@ -19,6 +19,7 @@ from benchmark.models import Campaign, Submission
 from benchmark.scoring.tallies import results_of
 from benchmark.submissions import entry, filling, forms, transitions, uploads
 from benchmark.submissions.notices import pause_reason
+from benchmark.submissions.service_forms import ServiceSubmissionForm, takes_services
 from benchmark.trials.grid import grid
 
 MAX_LIVE_CELLS = 12_000
@@ -32,14 +33,18 @@ def submit(request: HttpRequest) -> HttpResponse:
     if request.method == "POST" and not request.user.is_authenticated:
         return filling.keep_draft(request)
     uploading = request.GET.get("source") == "file"
+    services = takes_services(request.user)
+    service = services and request.GET.get("source") == "service"
     context = {"uploading": uploading, "boards": forms.open_boards().exists()}
+    context |= {"takes_services": services, "service": service}
 
     def upload_form(*given: Any, **options: Any) -> forms.UploadForm:
         return forms.UploadForm(*given, too_large=uploads.was_too_large(request), **options)
 
     if uploading:
         return filling.serve(request, upload_form, entry.enter_file, _FORM, context)
-    form = functools.partial(forms.SubmissionForm, viewer=request.user)
+    kind = ServiceSubmissionForm if service else forms.SubmissionForm
+    form = functools.partial(kind, viewer=request.user)
     return filling.serve(request, form, entry.enter_model, _FORM, context)
 
 
