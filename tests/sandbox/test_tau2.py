@@ -11,6 +11,7 @@ from sandbox.agents.user import FactsUser
 from sandbox.episode.episode import Episode, EpisodeRules
 from sandbox.episode.faults import Faults
 from sandbox.episode.limits import Limits
+from sandbox.episode.progress import seen_by_agent
 from sandbox.errors import InputError
 from sandbox.formats import FORMATS, load_suite
 from sandbox.isolation.backends import bubblewrap_obstacle
@@ -67,6 +68,7 @@ def test_the_user_opens_and_uses_tools_that_are_no_business_of_the_agent(tau2):
     agents, users = played.agent.requests[-1], played.user.requests[-1]
     assert agents.tools == ["unbar_line", "transfer_to_person"]
     assert [text for role, text in agents.messages if role == "user"] == ["No signal.", "It works."]
+    assert len(seen_by_agent(played.trace.steps)) == len(agents.messages) + 2
     assert agents.results == [step.text for step in played.results]
     assert "Your line is L1." in users.system and "Your line is L1." not in json.dumps(agents.body)
     assert users.messages[0] == ("user", "Hello, how can I help?")
