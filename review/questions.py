@@ -48,7 +48,11 @@ def _essence(difference: Difference, rule: TableRules) -> str:
     actual = difference.actual
     if difference.field is None and isinstance(actual, dict):
         actual = rule.without_free_text(actual)
-    return canonical([difference.kind, difference.table, difference.key, difference.field, actual])
+    parts = [difference.kind, difference.table, difference.key, difference.field, actual]
+    if difference.check or difference.alternative:
+        # Only then, so that the keys of stored rulings stay as they are.
+        parts += [difference.check, difference.alternative]
+    return canonical(parts)
 
 
 def of_copy(trial: Trial, evidence: Evidence) -> Subject | None:

@@ -30,7 +30,12 @@ def print_step(console: Console, step: Step) -> None:
 
 def print_verdict(console: Console, evidence: Evidence, verdict: Grade) -> None:
     console.print()
+    if nearest := max((each.alternative for each in evidence.differences), default=0):
+        console.print(f"Compared with the nearest right answer, alternative {nearest}.")
     for each in evidence.differences:
+        if each.check:
+            console.print(Text(printable(str(each)), "bold"), soft_wrap=True)
+            continue
         place = " ".join(filter(None, [each.table, each.key, each.field]))
         console.print(Text(printable(f"{each.kind.label}: {place}"), "bold"), soft_wrap=True)
         for label, style in (("start", "dim"), ("required", "green"), ("actual", "red")):
@@ -40,6 +45,8 @@ def print_verdict(console: Console, evidence: Evidence, verdict: Grade) -> None:
                 if value is None and not each.field
                 else json.dumps(value, ensure_ascii=False)
             )
+            if label == "required" and each.allowed:
+                shown = each.allowed
             console.print(Text(printable(f"{label:>8}  {shown}"), style), soft_wrap=True)
     for judgement in evidence.judgements:
         answer = {True: "yes", False: "no", None: "unreadable"}[judgement.answer]

@@ -24,6 +24,8 @@ class DiffLine:
     kind: str = ""
     # The position in `Evidence.differences`, where this field is a difference of its own.
     number: int | None = None
+    # The values that would have passed, in words.
+    allowed: str = ""
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,9 @@ class DiffBlock:
     lines: list[DiffLine]
     kind: str = ""
     number: int | None = None
+    # The name of the SQL check that returned this row.
+    check: str = ""
+    alternative: int = 0
 
 
 def diff_blocks(evidence: Evidence) -> list[DiffBlock]:
@@ -43,13 +48,20 @@ def diff_blocks(evidence: Evidence) -> list[DiffBlock]:
         return difference.table, difference.key, number if difference.field is None else None
 
     blocks = []
+    alternative = max((each.alternative for each in evidence.differences), default=0)
     for (table, key, whole), entries in groupby(enumerate(evidence.differences), place):
         if whole is None:
             lines = [
-                DiffLine(str(d.field), ([d.start], [d.required], [d.actual]), d.kind.label, number)
+                DiffLine(
+                    str(d.field),
+                    ([d.start], [d.required], [d.actual]),
+                    d.kind.label,
+                    number,
+                    d.allowed,
+                )
                 for number, d in entries
             ]
-            blocks.append(DiffBlock(table, key, lines))
+            blocks.append(DiffBlock(table, key, lines, alternative=alternative))
             continue
         difference = evidence.differences[whole]
         versions = (difference.start, difference.required, difference.actual)
@@ -58,7 +70,11 @@ def diff_blocks(evidence: Evidence) -> list[DiffBlock]:
             DiffLine(field, tuple([row[field]] if field in row else [] for row in rows))
             for field in rows[1] | rows[2] | rows[0]
         ]
-        blocks.append(DiffBlock(table, key, lines, difference.kind.label, whole))
+        blocks.append(
+            DiffBlock(
+                table, key, lines, difference.kind.label, whole, difference.check, alternative
+            )
+        )
     return blocks
 
 

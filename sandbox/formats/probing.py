@@ -5,6 +5,7 @@ from typing import Any
 
 from sandbox.grading.evidence import Evidence
 from sandbox.grading.verdict import grade
+from sandbox.isolation.pool import SandboxPool
 from sandbox.suites.task import SuiteSpec, TaskSpec
 from sandbox.text import shorten
 
@@ -20,6 +21,23 @@ class Probing:
     declares_free_text: bool = False
     # What an author can do about a task that fails when its generated ids come in another order.
     generated_id_advice: str = ""
+
+    def idle_reply(self, task: TaskSpec) -> str:
+        """What an agent that makes no call says."""
+        return task.reply
+
+    def idle_pass(self, evidence: Evidence) -> str:
+        """That such an agent passes, as a sentence, if it does."""
+        passes = all(branch.outcome == "pass" for branch in evidence.branches)
+        return "An agent that makes no call passes." if passes else ""
+
+    def alternatives(self, task: TaskSpec) -> list[TaskSpec]:
+        """The task again for each further right solution, with that as its reference."""
+        return []
+
+    def unfailing_checks(self, pool: SandboxPool, task: TaskSpec) -> dict[str, str]:
+        """The task's checks that nothing made fail, each with what stopped the search, if any."""
+        return {}
 
     def reference_failure(self, evidence: Evidence) -> str:
         """Why this run of a task's reference shows the task to be broken, if it does."""
@@ -40,7 +58,7 @@ class Probing:
 
 def failed_call(evidence: Evidence) -> str:
     """The first call that was answered with an error, as a sentence, if there is one."""
-    for step in evidence.trace.results:
+    for step in evidence.trace.all_results:
         if step.failed and step.answers:
             return f"{step.answers.name} answered {shorten(step.text)}"
     return ""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import Any
 
+from sandbox.grading.accepted import AcceptedState, Leeway
 from sandbox.grading.generated_ids import Node, pair_new_rows, rename
 from sandbox.grading.rules import Row, States, TableRules
 from sandbox.text import canonical, shorten
@@ -31,21 +32,36 @@ class Difference(Record):
     start: Any = None
     required: Any = None
     actual: Any = None
+    # In words, the values that would have passed in place of `required`.
+    allowed: str = ""
+    # The name of a violated SQL check. Then `actual` is a row that it returned, of no table.
+    check: str = ""
+    # Whose state is `required`: 0 for the reference, or an alternative's number.
+    alternative: int = 0
 
     def __str__(self) -> str:
+        if self.check:
+            return f"violated check: {self.check}, by {shorten(canonical(self.actual), 120)}"
         place = f"{self.table} {self.key}".strip()
         if self.field is None:
             state = "should not be there" if self.required is None else "is not there"
             return f"{self.kind.label}: the row {place} {state}"
         actual, required = (shorten(canonical(v), 60) for v in (self.actual, self.required))
-        return f"{self.kind.label}: {place} {self.field} is {actual}, should be {required}"
+        wanted = self.allowed or required
+        return f"{self.kind.label}: {place} {self.field} is {actual}, should be {wanted}"
 
 
-def diff(states: States, rules: dict[str, TableRules]) -> list[Difference]:
-    """Every difference in the tables that `rules` names."""
+def diff(
+    states: States, rules: dict[str, TableRules], accepted: AcceptedState | None = None
+) -> list[Difference]:
+    """Every difference in the tables that `rules` names.
+
+    Allowed values apply only with `accepted`, whose `after` must have made the required state.
+    """
     if states.required == states.actual and not any(rule.strict_types for rule in rules.values()):
         return []
-    names = pair_new_rows(states, rules)
+    leeway = Leeway(rules, accepted)
+    names = pair_new_rows(states, rules, leeway)
     if all(id == name for (_, id), name in names.items()):
         # No row is renamed, so a table whose rows are the same has nothing to show.
         rules = {
@@ -55,11 +71,13 @@ def diff(states: States, rules: dict[str, TableRules]) -> list[Difference]:
             or not rule.key
             or states.required.get(table) != states.actual.get(table)
         }
-    return [each for table, rule in rules.items() for each in _table(table, rule, states, names)]
+    return [
+        each for table, rule in rules.items() for each in _table(table, rule, states, names, leeway)
+    ]
 
 
 def _table(
-    table: str, rule: TableRules, states: States, names: dict[Node, Any]
+    table: str, rule: TableRules, states: States, names: dict[Node, Any], leeway: Leeway
 ) -> Iterator[Difference]:
     def index(rows: list[Row], names: dict[Node, Any]) -> dict[str, list[tuple[Row, Row]]]:
         """Each row as compared and as stored, by its key or, without one, by its content."""
@@ -69,7 +87,8 @@ def _table(
             if rule.key:
                 identity = rule.key_of(row)
             else:
-                identity = canonical({c: rule.normal(c, row[c]) for c in rule.compared(row)})
+                fixed = (c for c in rule.compared(row) if c not in rule.allowed)
+                identity = canonical({c: rule.normal(c, row[c]) for c in fixed})
             found[identity].append((row, stored))
         return found
 
@@ -78,13 +97,24 @@ def _table(
     actual = index(states.actual.get(table, []), names)
     for identity in list(required | actual):
         copies = (start[identity], required[identity], actual[identity])
+        if rule.allowed and not rule.key:
+            _line_up(table, copies[1], copies[2], leeway)
         for number in range(max(len(copies[1]), len(copies[2]))):
             before, wanted, got = (c[number] if number < len(c) else None for c in copies)
-            yield from _row(table, rule, before and before[0], wanted and wanted[0], got)
+            yield from _row(table, rule, before and before[0], wanted and wanted[1], got, leeway)
+
+
+def _line_up(
+    table: str, required: list[tuple[Row, Row]], actual: list[tuple[Row, Row]], leeway: Leeway
+) -> None:
+    """Reorder the required copies so that each stands beside the actual one that suits it."""
+    for number, (_, made) in enumerate(actual[: len(required)]):
+        best = leeway.best(table, [stored for _, stored in required[number:]], made)
+        required.insert(number, required.pop(number + best))
 
 
 def _row(
-    table: str, rule: TableRules, start: Row | None, required: Row | None, got: Any
+    table: str, rule: TableRules, start: Row | None, required: Row | None, got: Any, leeway: Leeway
 ) -> Iterator[Difference]:
     actual, stored = got or (None, None)
     key = " ".join(str((stored or required or {}).get(column)) for column in rule.key)
@@ -103,7 +133,8 @@ def _row(
             rule.normal(column, row[column]) if row and column in row else None
             for row in (start, required, actual)
         )
-        if wanted == made:
+        allowed = leeway.allowed(table, required, column)
+        if wanted == made or (allowed and allowed.admits(stored.get(column))):
             continue
         kind = DifferenceKind.WRONG_VALUE
         if start is not None and before in (wanted, made):
@@ -118,4 +149,5 @@ def _row(
             start=(start or {}).get(column),
             required=required.get(column),
             actual=(stored or {}).get(column),
+            allowed=str(allowed or ""),
         )

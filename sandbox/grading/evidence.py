@@ -1,15 +1,18 @@
 """All that is kept of a trial. It is enough to grade the trial again without running anything."""
 
+import json
 from typing import Literal
 
+from sandbox.grading.accepted import AcceptedState
 from sandbox.grading.diff import Difference
-from sandbox.grading.rules import States, TableRules
+from sandbox.grading.rules import Row, States, TableRules
+from sandbox.text import shorten
 from sandbox.trace import Record, Step, Tool, Trace
 
 
 class Question(Record):
     rubric: str
-    # What the agent said.
+    # What the agent said, or for a rubric on its calls, the whole conversation.
     text: str
 
 
@@ -45,6 +48,12 @@ class Evidence(Record):
     trace: Trace = Trace()
     states: States | None = None
     rules: dict[str, TableRules] = {}
+    # With alternatives or allowed values: each reference's state. `states` requires the nearest.
+    accepted: tuple[AcceptedState, ...] = ()
+    # The rows that each violated SQL check returned, by its name.
+    violations: dict[str, list[Row]] = {}
+    # The rubrics that ask to see the tool calls.
+    rubrics_on_calls: tuple[str, ...] = ()
     differences: tuple[Difference, ...] = ()
     branches: tuple[Branch, ...] = ()
     judgements: tuple[Judgement, ...] = ()
@@ -58,10 +67,27 @@ class Evidence(Record):
 
 
 def rubric_branches(rubrics: tuple[str, ...], text: str) -> tuple[Branch, ...]:
-    """A check that passes when every rubric is answered yes."""
-    agreed = tuple((Question(rubric=rubric, text=text), True) for rubric in dict.fromkeys(rubrics))
+    return question_branches([Question(rubric=rubric, text=text) for rubric in rubrics])
+
+
+def question_branches(questions: list[Question]) -> tuple[Branch, ...]:
+    """A check that passes when every question is answered yes."""
+    agreed = tuple((question, True) for question in dict.fromkeys(questions))
     failing = (
         Branch(given=(*agreed[:number], (question, False)), outcome="fail")
         for number, (question, _) in enumerate(agreed)
     )
     return (Branch(given=agreed, outcome="pass"), *failing)
+
+
+def with_calls(trace: Trace) -> str:
+    """A conversation as lines of JSON, so that no words of the agent's can pass for a call."""
+    lines = []
+    for step in trace.steps:
+        if call := step.answers:
+            answer = "error" if step.failed else "result"
+            line = {"agent_called": call.name, "arguments": call.parsed() or call.arguments}
+            lines.append(line | {answer: shorten(step.text, 2000)})
+        elif step.said and step.role != "harness":
+            lines.append({f"{step.role}_said": step.said})
+    return "\n".join(json.dumps(line, ensure_ascii=False) for line in lines)

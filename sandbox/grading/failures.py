@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from sandbox.grading.diff import DifferenceKind
+from sandbox.grading.diff import Difference, DifferenceKind
 from sandbox.grading.evidence import Evidence
 from sandbox.text import parse_json
 from sandbox.trace import Step
@@ -49,8 +49,14 @@ def describe_failure(evidence: Evidence) -> Failure | None:
         tools=tuple(
             sorted({step.answers.name for step in results if step.failed and step.answers})
         ),
-        fields=tuple(sorted({f"{d.table}.{d.field or '(row)'}" for d in evidence.differences})),
+        fields=tuple(sorted(set(map(_field, evidence.differences)))),
     )
+
+
+def _field(difference: Difference) -> str:
+    if difference.check:
+        return f"check: {difference.check}"
+    return f"{difference.table}.{difference.field or '(row)'}"
 
 
 def _never_recovered(results: list[Step]) -> bool:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
+from sandbox.grading.accepted import Leeway
 from sandbox.grading.rules import Row, State, States, TableRules
 from sandbox.text import canonical
 
@@ -31,8 +32,7 @@ class _Side:
                             self.incoming[target, id].append((table, column, row))
 
     def fields(self, table: str, row: Row, names: dict[Node, Any]) -> dict[str, str]:
-        rule, renamed = self.rules[table], rename(table, row, self.rules[table], names)
-        return {column: rule.normal(column, renamed[column]) for column in rule.compared(row)}
+        return self.rules[table].likeness(rename(table, row, self.rules[table], names))
 
     def describe(self, node: Node, colours: dict[Node, Any]) -> str:
         sources = [
@@ -54,19 +54,21 @@ def rename(table: str, row: Row, rule: TableRules, names: dict[Node, Any]) -> Ro
     return row | {column: swap(to, row[column]) for column, to in links.items() if column in row}
 
 
-def pair_new_rows(states: States, rules: dict[str, TableRules]) -> dict[Node, Any]:
+def pair_new_rows(
+    states: States, rules: dict[str, TableRules], leeway: Leeway | None = None
+) -> dict[Node, Any]:
     """For each new row of the actual state, the id that it stands for in the required one.
 
     A row with no counterpart gets an id that equals no other.
     """
     required = _Side(states.required, states.start, rules)
     actual = _Side(states.actual, states.start, rules)
-    pairs = _pair_identical(required, actual)
+    pairs = _pair_identical(required, actual, leeway or Leeway(rules, None))
     _pair_similar(required, actual, pairs)
     return {node: pairs[node][1] if node in pairs else {"extra": node[1]} for node in actual.rows}
 
 
-def _pair_identical(required: _Side, actual: _Side) -> dict[Node, Node]:
+def _pair_identical(required: _Side, actual: _Side, leeway: Leeway) -> dict[Node, Node]:
     """Colour each row by its content and its neighbours' colours, then pair equal colours."""
     sides = (required, actual)
     colours: list[dict[Node, Any]] = [{node: {"new": 0} for node in side.rows} for side in sides]
@@ -80,8 +82,9 @@ def _pair_identical(required: _Side, actual: _Side) -> dict[Node, Node]:
         for node in (node for node in actual.rows if node not in pairs):
             if twins := free[colours[1][node]["new"]]:
                 # Telling one pair of twins apart also tells their neighbours apart.
-                pairs[node] = twins[0]
-                colours[0][twins[0]] = colours[1][node] = {"new": -1}
+                rows = [required.rows[each] for each in twins]
+                pairs[node] = twins[leeway.best(node[0], rows, actual.rows[node])]
+                colours[0][pairs[node]] = colours[1][node] = {"new": -1}
                 break
         else:
             return pairs

@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import AliasChoices, ConfigDict, Field
 
+from sandbox.grading.allowed import AllowedValues
 from sandbox.text import canonical
 from sandbox.trace import Record
 
@@ -27,6 +28,8 @@ class TableRules(Record):
     generated_id: bool = False
     # Column to the table whose ids it holds.
     references: dict[str, str] = {}
+    # By column, what may stand in for the value in a row that the reference writes.
+    allowed: dict[str, AllowedValues] = {}
     # Worked out from a server's own comparison, and not declared. Values are then equal as that
     # has them: 33 is not 33.0, and every list of scalars is unordered. Stored as `foreign`.
     inferred: bool = Field(
@@ -50,6 +53,15 @@ class TableRules(Record):
     def compared(self, *rows: Row) -> list[str]:
         columns = dict.fromkeys(column for row in rows for column in row)
         return [column for column in columns if column not in self.ignored]
+
+    def likeness(self, row: Row) -> dict[str, str]:
+        """The compared fields for pairing rows, with all of a column's allowed values alike."""
+        return {
+            column: "allowed"
+            if column in self.allowed and self.allowed[column].admits(row[column])
+            else self.normal(column, row[column])
+            for column in self.compared(row)
+        }
 
     def normal(self, column: str, value: Any) -> str:
         """A spelling that is the same for values that count as equal."""

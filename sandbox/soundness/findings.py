@@ -6,6 +6,7 @@ from enum import StrEnum
 
 class FindingKind(StrEnum):
     REFERENCE_FAILS = "reference_fails"
+    REFERENCE_RAISES = "reference_raises"
     PASSES_WHEN_IDLE = "passes_when_idle"
     NONDETERMINISTIC = "nondeterministic"
     VARIES_BETWEEN_RUNS = "varies_between_runs"
@@ -13,6 +14,8 @@ class FindingKind(StrEnum):
     UNLEARNABLE_VALUE = "unlearnable_value"
     ORDER_SENSITIVE = "order_sensitive"
     UNNOTICED_CHANGE = "unnoticed_change"
+    RANGE_MISMATCH = "range_mismatch"
+    CHECK_NEVER_FAILS = "check_never_fails"
     PROBE_SKIPPED = "probe_skipped"
 
 

@@ -15,7 +15,7 @@ _IDENTIFIER = re.compile(r"\S*[\d@]\S*")
 
 
 def unlearnable_values(task: TaskSpec, reference: ProbeRun, probing: Probing) -> Iterator[str]:
-    known = [task.request, task.facts, task.system_prompt]
+    known = [task.request, task.facts, task.system_prompt, *task.user_says]
     known += [f"{tool.description} {_text(tool.parameters)}" for tool in reference.tools]
     known += map(_text, probing.within_reach(task, reference.evidence))
     free = {column for table in task.domain.tables.values() for column in table.free_text}

@@ -1,7 +1,7 @@
 """Plays a list of calls in a fresh sandbox, and grades what they leave."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sandbox.formats.examination import examine
 from sandbox.grading.evidence import Evidence
@@ -19,7 +19,7 @@ class ProbeRun:
 
     @property
     def results(self) -> list[Step]:
-        return self.evidence.trace.results
+        return self.evidence.trace.all_results
 
     @property
     def state(self) -> State | None:
@@ -28,10 +28,6 @@ class ProbeRun:
     @property
     def can_pass(self) -> bool:
         return self.evidence.can_pass
-
-    @property
-    def passes(self) -> bool:
-        return all(branch.outcome == "pass" for branch in self.evidence.branches)
 
     def only_reads(self, call: ReferenceCall) -> bool:
         return any(tool.name == call.tool and tool.only_reads for tool in self.tools)
@@ -49,9 +45,8 @@ class ProbeRun:
 def _graded(pool: SandboxPool, task: TaskSpec, sandbox: Sandbox, steps: list[Step]) -> ProbeRun:
     said = Step(role="agent", text=f"{task.reply} {DONE}")
     trace = Trace(steps=(Step(role="user", text=task.request), *steps, said), ending=Ending.DONE)
-    return ProbeRun(
-        examine(pool, task, trace, sandbox.effects(), sandbox.init_results), sandbox.tools
-    )
+    tools = tuple(tool for tool, _ in sandbox.catalogue.values())
+    return ProbeRun(examine(pool, task, trace, sandbox.effects(), sandbox.init_results), tools)
 
 
 def run_calls(pool: SandboxPool, task: TaskSpec, calls: Sequence[ReferenceCall]) -> ProbeRun:
@@ -59,9 +54,11 @@ def run_calls(pool: SandboxPool, task: TaskSpec, calls: Sequence[ReferenceCall])
         return _graded(pool, task, sandbox, [sandbox.call(call.as_call()) for call in calls])
 
 
-def idle_then_reference(pool: SandboxPool, task: TaskSpec) -> tuple[ProbeRun, ProbeRun]:
+def idle_then_reference(
+    pool: SandboxPool, task: TaskSpec, idle_reply: str
+) -> tuple[ProbeRun, ProbeRun]:
     """Both in one sandbox, since asking for the effects changes nothing."""
     with pool.open(task) as sandbox:
-        idle = _graded(pool, task, sandbox, [])
+        idle = _graded(pool, replace(task, reply=idle_reply), sandbox, [])
         steps = [sandbox.call(call.as_call()) for call in task.reference or ()]
         return idle, _graded(pool, task, sandbox, steps)

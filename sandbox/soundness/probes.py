@@ -3,16 +3,17 @@
 import itertools
 import random
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sandbox.agents.baselines import wrong_arguments
 from sandbox.errors import InputError, SandboxError
-from sandbox.formats.probing import Probing
+from sandbox.formats.probing import Probing, failed_call
 from sandbox.grading.rules import State
 from sandbox.isolation.pool import SandboxPool
 from sandbox.soundness.findings import FindingKind, ProbeFinding
 from sandbox.soundness.learnable import unlearnable_values
 from sandbox.soundness.probe_run import ProbeRun, idle_then_reference, run_calls
+from sandbox.soundness.ranges import RangeProbe
 from sandbox.suites.task import ReferenceCall, TaskSpec
 from sandbox.text import is_prose, shorten
 
@@ -41,16 +42,43 @@ class Prober:
         return found
 
     def _probe(self, task: TaskSpec) -> Iterator[ProbeFinding]:
-        idle, first = idle_then_reference(self.pool, task)
-        if idle.passes:
+        idle, first = idle_then_reference(self.pool, task, self.probing.idle_reply(task))
+        if passes := self.probing.idle_pass(idle.evidence):
             finding = _blocking if self.probing.idle_pass_blocks else _warning
-            yield finding(task, FindingKind.PASSES_WHEN_IDLE, "An agent that makes no call passes.")
+            yield finding(task, FindingKind.PASSES_WHEN_IDLE, passes)
         if task.reference is None:
             yield _skipped(task, "It has no reference, so only doing nothing was tried.")
             return
+        ways = [(task, first)]
+        for other in self.probing.alternatives(task):
+            ways.append((other, run_calls(self.pool, other, other.reference or ())))
+        right = [_unworded(run) for _, run in ways]
+        for number, (way, run) in enumerate(ways):
+            for each in self._probe_reference(way, run, right):
+                detail = f"Alternative {number}: {each.detail}" if number else each.detail
+                yield replace(each, detail=detail)
+        if self.warnings and all(run.can_pass for _, run in ways):
+            for kind, detail in RangeProbe(self.pool, ways).findings():
+                yield _warning(task, kind, detail)
+            yield from self._try_checks(task)
+
+    def _try_checks(self, task: TaskSpec) -> Iterator[ProbeFinding]:
+        for name, obstacle in self.probing.unfailing_checks(self.pool, task).items():
+            if obstacle:
+                yield _skipped(task, f"The check {name!r} was not seen to fail: {obstacle}")
+            else:
+                detail = f"The check {name!r} returns no row, even on records made to violate it."
+                yield _warning(task, FindingKind.CHECK_NEVER_FAILS, detail)
+
+    def _probe_reference(
+        self, task: TaskSpec, first: ProbeRun, right: list[State]
+    ) -> Iterator[ProbeFinding]:
+        """`right` holds what each of the task's references leaves."""
         if failure := self.probing.reference_failure(first.evidence):
             yield _blocking(task, FindingKind.REFERENCE_FAILS, failure)
             return
+        if raised := failed_call(first.evidence):
+            yield _warning(task, FindingKind.REFERENCE_RAISES, raised)
         if repeated := self._repeat(task, first):
             yield repeated
         if not self.warnings or (repeated and repeated.blocking):
@@ -67,7 +95,7 @@ class Prober:
                 yield reordered
             if repeated and repeated.kind is FindingKind.VARIES_BETWEEN_RUNS:
                 yield _skipped(task, "Runs vary anyway, so no write was spoilt.")
-            elif spoilt := self._spoil(task, first):
+            elif spoilt := self._spoil(task, first, right):
                 yield spoilt
         except SandboxError as fault:
             yield _skipped(task, f"Varying the reference broke the sandbox: {fault}")
@@ -111,12 +139,12 @@ class Prober:
                 return _warning(task, FindingKind.ORDER_SENSITIVE, detail.strip())
         return None
 
-    def _spoil(self, task: TaskSpec, first: ProbeRun) -> ProbeFinding | None:
+    def _spoil(self, task: TaskSpec, first: ProbeRun, right: list[State]) -> ProbeFinding | None:
         slips = list(_slips(list(task.reference or ()), first))
         random.Random(task.id).shuffle(slips)
         for what, calls in slips[: self.slips]:
             run = run_calls(self.pool, task, calls)
-            if run.can_pass and _unworded(run.state) != _unworded(first.state):
+            if run.can_pass and _unworded(run) not in right:
                 detail = f"{what} changes the records, and still passes."
                 return _warning(task, FindingKind.UNNOTICED_CHANGE, detail)
         return None
@@ -134,13 +162,18 @@ def _skipped(task: TaskSpec, why: str) -> ProbeFinding:
     return _warning(task, FindingKind.PROBE_SKIPPED, why)
 
 
-def _unworded(state: State | None) -> State:
-    """A note that is worded otherwise is meant to go unnoticed."""
+def _unworded(run: ProbeRun) -> State:
+    """A note that is worded otherwise is meant to go unnoticed, and so is an allowed value."""
+    free = {(table, name) for table, rule in run.evidence.rules.items() for name in rule.allowed}
     return {
         table: [
-            {name: "…" if is_prose(value) else value for name, value in row.items()} for row in rows
+            {
+                name: "…" if is_prose(value) or (table, name) in free else value
+                for name, value in row.items()
+            }
+            for row in rows
         ]
-        for table, rows in (state or {}).items()
+        for table, rows in (run.state or {}).items()
     }
 
 
@@ -159,5 +192,5 @@ def _slips(calls: Calls, first: ProbeRun) -> Iterator[tuple[str, Calls]]:
                 tried.add(changed)
                 yield (
                     f"A wrong {changed} in {name}",
-                    [*before, ReferenceCall(call.tool, arguments), *after],
+                    [*before, replace(call, arguments=arguments), *after],
                 )

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import types
 import typing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -173,5 +174,12 @@ def _keys(shape: Any, at: At) -> list[str]:
     """The keys allowed at a path within a model."""
     for part in at:
         fields = getattr(shape, "model_fields", None)
-        shape = fields[part].annotation if fields else typing.get_args(shape)[-1]
+        shape = _bare(fields[part].annotation if fields else typing.get_args(shape)[-1])
     return list(shape.model_fields)
+
+
+def _bare(shape: Any) -> Any:
+    """A type without its `| None` and its annotations."""
+    while typing.get_origin(shape) in (typing.Annotated, typing.Union, types.UnionType):
+        shape = typing.get_args(shape)[0]
+    return shape

@@ -117,12 +117,16 @@ class DomainServer:
             self.store = Store(database.build(self.script, now), now, self._search)
             database.add_rows(self.store, config["rows"])
             self.start = database.state(self.store)
+            self.checks = config.get("checks", [])
+            # A mistake in a check shows now, before any agent has been paid.
+            database.violations(self.store, self.checks)
             return {}
         if name == "__reserved__geteffects":
             return {
                 "initial_db_state": self.start,
                 "result_db_state": database.state(self.store),
                 "layout": database.layout(self.store),
+                "violations": database.violations(self.store, self.checks),
             }
         if name == "__reserved__teardown":
             return {}

@@ -1,18 +1,22 @@
 """Grades by comparing the final state with the one that the task's reference leaves."""
 
+import os
+import sys
 from pathlib import Path
 from typing import Any
 
-from sandbox.formats.base import SuiteFormat, parse_effects
+from sandbox.formats.base import SuiteFormat, SuiteOption, parse_effects
 from sandbox.formats.material import Passage, ReferenceRun
 from sandbox.formats.native import loader
 from sandbox.formats.native.probing import NativeProbing
-from sandbox.formats.native.reference import requirement
-from sandbox.grading.diff import Difference, diff
-from sandbox.grading.evidence import Branch, Evidence, rubric_branches
+from sandbox.formats.native.reference import graded_part, requirement
+from sandbox.formats.native.terms import terms_of
+from sandbox.grading.evidence import Branch, Evidence, Question, question_branches, with_calls
+from sandbox.grading.nearest import against_nearest
 from sandbox.grading.rules import States
 from sandbox.isolation.pool import SandboxPool
 from sandbox.suites.task import SuiteSpec, TaskSpec
+from sandbox.text import printable
 from sandbox.trace import Trace
 
 
@@ -20,11 +24,12 @@ class NativeFormat(SuiteFormat):
     name = loader.FORMAT
     title = "Twentyfold"
     marker = "suite.yaml"
+    options = frozenset({SuiteOption.PYTHON})
     tries_references = True
     probing = NativeProbing()
 
     def load(self, folder: Path, python: str, test_list: Path | None) -> SuiteSpec:
-        return loader.load(folder)
+        return loader.load(folder, "" if python == os.path.abspath(sys.executable) else python)
 
     def prepare(self, pool: SandboxPool, task: TaskSpec) -> None:
         requirement(pool, task)
@@ -34,7 +39,9 @@ class NativeFormat(SuiteFormat):
 
     def run_reference(self, pool: SandboxPool, task: TaskSpec) -> ReferenceRun:
         goal = requirement(pool, task)
-        return ReferenceRun(start=goal.start, rules=goal.rules, results=goal.results)
+        return ReferenceRun(
+            start=goal.start, rules=goal.rules, results=goal.results, needs=terms_of(task).needs
+        )
 
     def try_out(self, pool: SandboxPool) -> None:
         for task in pool.suite.tasks.values():
@@ -48,29 +55,42 @@ class NativeFormat(SuiteFormat):
         effects: dict[str, str],
         init: dict[str, Any],
     ) -> Evidence:
-        actual = parse_effects(effects)[task.domain.name]["result_db_state"]
+        report = parse_effects(effects)[task.domain.name]
         goal = requirement(pool, task)
-        states = States.model_construct(start=goal.start, required=goal.required, actual=actual)
-        evidence = Evidence(trace=trace, states=states, rules=goal.rules)
+        states = States.model_construct(
+            start=graded_part(goal.start, task),
+            required=goal.required,
+            actual=graded_part(report["result_db_state"], task),
+        )
+        evidence = Evidence(
+            trace=trace,
+            states=states,
+            rules=goal.rules,
+            accepted=goal.accepted,
+            violations={name: rows for name, rows in report.get("violations", {}).items() if rows},
+            rubrics_on_calls=tuple(map(printable, terms_of(task).rubrics_on_calls)),
+        )
         return self.compare_again(evidence, task.rubrics)
 
     def compare_again(self, evidence: Evidence, rubrics: tuple[str, ...]) -> Evidence:
         if evidence.states is None:
             return evidence
-        return _concluded(evidence, diff(evidence.states, evidence.rules), rubrics)
+        return _concluded(against_nearest(evidence), rubrics)
 
     def accept_state(self, evidence: Evidence, rubrics: tuple[str, ...]) -> Evidence:
-        return _concluded(evidence, [], rubrics)
+        return _concluded(evidence.model_copy(update={"differences": ()}), rubrics)
 
 
-def _concluded(
-    evidence: Evidence, differences: list[Difference], rubrics: tuple[str, ...]
-) -> Evidence:
-    replies = evidence.trace.replies
+def _concluded(evidence: Evidence, rubrics: tuple[str, ...]) -> Evidence:
+    differences, replies = evidence.differences, evidence.trace.replies
     if differences or not replies:
         reason = "" if differences else "The agent never answered the user."
         branches: tuple[Branch, ...] = (Branch(outcome="fail", reason=reason),)
     else:
         # The whole of what was said: the last message is often only a goodbye.
-        branches = rubric_branches(rubrics, "\n\n".join(replies))
-    return evidence.model_copy(update={"differences": tuple(differences), "branches": branches})
+        said, on_calls = "\n\n".join(replies), evidence.rubrics_on_calls
+        whole = with_calls(evidence.trace) if on_calls else ""
+        branches = question_branches(
+            [Question(rubric=r, text=whole if printable(r) in on_calls else said) for r in rubrics]
+        )
+    return evidence.model_copy(update={"branches": branches})

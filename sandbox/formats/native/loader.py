@@ -2,22 +2,32 @@
 
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from sandbox.errors import InputError
 from sandbox.formats.material import Passage
-from sandbox.formats.native.schema import DomainFile, SuiteFile, TaskFile
-from sandbox.formats.native.server import tools_server
+from sandbox.formats.native.schema import (
+    CallSection,
+    DomainFile,
+    SuiteFile,
+    TaskFile,
+    format_2_keys,
+)
+from sandbox.formats.native.server import domain_programs
+from sandbox.formats.native.terms import Alternative, TaskTerms
+from sandbox.grading.allowed import AllowedValues
 from sandbox.search.index import sections
 from sandbox.suites.manifest import Manifest, is_content
 from sandbox.suites.task import (
     Contract,
     Domain,
+    Meanwhile,
     ReferenceCall,
     SuiteSpec,
     TableDeclaration,
     TaskSpec,
 )
-from sandbox.suites.yaml_file import SourceLines, read_model
+from sandbox.suites.yaml_file import M, SourceLines, read_model, unknown
 from sandbox.textfile import read_text
 from sandbox.trace import DONE
 
@@ -37,18 +47,31 @@ def _domain_folders(folder: Path) -> list[Path]:
     return [entry for entry in entries if any((entry / mark).exists() for mark in marks)]
 
 
-def load(folder: Path) -> SuiteSpec:
+def _packages(folder: Path) -> list[Path]:
+    """The folders that tools could import from, leaving out installed environments."""
+    return [
+        entry
+        for entry in filter(is_content, sorted(folder.iterdir()))
+        if entry.name.isidentifier()
+        and entry.name != "node_modules"
+        and not (entry / "pyvenv.cfg").exists()
+        and any(entry.rglob("*.py"))
+    ]
+
+
+def load(folder: Path, python: str = "") -> SuiteSpec:
+    """`python` runs the servers that domains name, and is ours if empty."""
     about, _ = read_model(folder / "suite.yaml", SuiteFile)
     tasks: dict[str, TaskSpec] = {}
     for domain_folder in _domain_folders(folder):
-        domain = _domain(domain_folder)
+        domain = _domain(domain_folder, about.format, python)
         paths = sorted(filter(is_content, domain_folder.glob("tasks/*")))
         if not paths:
             raise InputError(f"{domain_folder / 'tasks'}: put at least one task file here")
         for path in paths:
             if path.suffix.lower() not in (".yaml", ".yml"):
                 raise InputError(f"{path}: only .yaml task files belong in this folder")
-            task = _task(path, domain)
+            task = _task(path, domain, about.format)
             if task.id in tasks:
                 raise InputError(f"{path}: {tasks[task.id].places.file} has the same name")
             tasks[task.id] = task
@@ -56,6 +79,8 @@ def load(folder: Path) -> SuiteSpec:
         raise InputError(f"{folder}: no domain here; a domain is a folder with tools.py and tasks/")
     # Modules beside the domains can be imported by their tools, so they are content too.
     sources = [folder / "suite.yaml", *_domain_folders(folder), *sorted(folder.glob("*.py"))]
+    if about.format >= 2:
+        sources += _packages(folder)
     manifest = Manifest.of({path.name: path for path in sources})
     return SuiteSpec(about.name or folder.name, FORMAT, about.description, folder, manifest, tasks)
 
@@ -68,25 +93,41 @@ def handbook(domain_folder: Path) -> tuple[Passage, ...]:
     )
 
 
-def _domain(folder: Path) -> Domain:
+def _read(path: Path, model: type[M], version: int) -> tuple[M, SourceLines]:
+    file, places = read_model(path, model)
+    if version < 2 and (at := next(format_2_keys(file), None)):
+        raise places.error(at, f"{at[-1]} is a key of format 2; set `format: 2` in suite.yaml")
+    return file, places
+
+
+def _domain(folder: Path, version: int, python: str) -> Domain:
     path = folder / "domain.yaml"
     about, places = (
-        read_model(path, DomainFile) if path.exists() else (DomainFile(), SourceLines(path))
+        _read(path, DomainFile, version) if path.exists() else (DomainFile(), SourceLines(path))
     )
-    for required in ("schema.sql", "tools.py"):
-        read_text(folder / required)
-    server = tools_server(folder)
+    servers = domain_programs(folder, about.server, about.database, places, python)
     tables = {
-        name: TableDeclaration(tuple(t.free_text), tuple(t.unordered), t.generated_id, t.references)
+        name: TableDeclaration(
+            tuple(t.free_text), tuple(t.unordered), t.generated_id, t.references, t.ignore
+        )
         for name, t in about.tables.items()
     }
     policy = read_text(folder / "policy.md")
     contracts = {name: Contract(c.result, tuple(c.recover)) for name, c in about.contracts.items()}
-    return Domain(folder.name, policy, (server,), tables=tables, places=places, contracts=contracts)
+    return Domain(
+        folder.name,
+        policy,
+        servers,
+        tables=tables,
+        places=places,
+        contracts=contracts,
+        read_only={name: each.read_only for name, each in about.tools.items()},
+    )
 
 
-def _task(path: Path, domain: Domain) -> TaskSpec:
-    file, places = read_model(path, TaskFile)
+def _task(path: Path, domain: Domain, version: int) -> TaskSpec:
+    file, places = _read(path, TaskFile, version)
+    other = file.meanwhile
     moment = datetime.fromisoformat(file.date)
     return TaskSpec(
         id=f"{domain.name}/{path.stem}",
@@ -96,9 +137,49 @@ def _task(path: Path, domain: Domain) -> TaskSpec:
         facts="\n".join(f"- {fact}" for fact in file.facts),
         preamble=PREAMBLE,
         notes=f"It is now {moment:%A, %Y-%m-%d, %H:%M}.",
-        setup={domain.name: {"date": file.date, "rows": file.rows}},
-        reference=tuple(ReferenceCall(each.tool, each.arguments) for each in file.reference.calls),
+        setup={domain.name: _setup(file, places)},
+        reference=_calls(file.reference.calls),
         reply=file.reference.reply,
-        rubrics=tuple(file.rubrics),
+        rubrics=tuple(each.question for each in file.rubrics),
+        check=_terms(file, places, path.parents[1]),
         user_turns=file.user_turns,
+        user_says=tuple(file.user_says),
+        meanwhile=Meanwhile(other.after, _calls(other.calls)) if other else None,
     )
+
+
+def _calls(calls: list[CallSection]) -> tuple[ReferenceCall, ...]:
+    return tuple(ReferenceCall(each.tool, each.arguments) for each in calls)
+
+
+def _setup(file: TaskFile, places: SourceLines) -> dict[str, Any]:
+    names = [each.name for each in file.checks]
+    for number, name in enumerate(names):
+        if name in names[:number]:
+            raise places.error(("checks", number), f"another check is named {name!r}")
+    checks = {"checks": [each.model_dump() for each in file.checks]} if names else {}
+    return {"date": file.date, "rows": file.rows, **checks}
+
+
+def _terms(file: TaskFile, places: SourceLines, domain_folder: Path) -> TaskTerms:
+    for name in (each for each in file.allow if "." not in each):
+        raise places.error(("allow", name), f"write {name!r} as TABLE.COLUMN")
+    return TaskTerms(
+        alternatives=tuple(
+            Alternative(_calls(each.calls), each.reply) for each in file.alternatives
+        ),
+        allow={name: AllowedValues(**dict(each)) for name, each in file.allow.items()},
+        rubrics_on_calls=tuple(each.question for each in file.rubrics if each.tool_calls),
+        needs=_needs(file, places, domain_folder) if "needs" in file.model_fields_set else None,
+    )
+
+
+def _needs(file: TaskFile, places: SourceLines, domain_folder: Path) -> tuple[str, ...]:
+    """A file's name stands for all of its passages."""
+    passages, names = handbook(domain_folder), []
+    for number, need in enumerate(file.needs):
+        if not (found := [each.name for each in passages if need in (each.name, each.source)]):
+            cause = unknown("passage", need, [each.name for each in passages])
+            raise places.error(("needs", number), cause if passages else "there is no handbook")
+        names += found
+    return tuple(dict.fromkeys(names))

@@ -1,14 +1,24 @@
 """How `suite check` treats a suite in Twentyfold's own format."""
 
+from sandbox.formats.native.check_search import unfailing_checks
+from sandbox.formats.native.terms import alternatives_of
 from sandbox.formats.probing import Probing, failed_call
-from sandbox.grading.diff import diff
 from sandbox.grading.evidence import Evidence
+from sandbox.grading.nearest import against_nearest
+from sandbox.isolation.pool import SandboxPool
+from sandbox.suites.task import TaskSpec
 
 
 class NativeProbing(Probing):
     idle_pass_blocks = True
     declares_free_text = True
     generated_id_advice = "Declare generated_id in domain.yaml."
+
+    def alternatives(self, task: TaskSpec) -> list[TaskSpec]:
+        return alternatives_of(task)
+
+    def unfailing_checks(self, pool: SandboxPool, task: TaskSpec) -> dict[str, str]:
+        return unfailing_checks(pool, task)
 
     def reference_failure(self, evidence: Evidence) -> str:
         # The required state is itself a run of the reference, so missing it means that runs vary.
@@ -26,4 +36,4 @@ class NativeProbing(Probing):
             else rule
             for table, rule in evidence.rules.items()
         }
-        return not diff(evidence.states, relaxed)
+        return not against_nearest(evidence.model_copy(update={"rules": relaxed})).differences

@@ -1,89 +1,143 @@
-"""Replays a task's reference to learn the state that it requires."""
+"""Replays a task's references to learn the states that it accepts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from sandbox.formats.native.table_rules import table_rules
+from sandbox.formats.native.terms import alternatives_of, sql_checks, terms_of
+from sandbox.grading.accepted import AcceptedState, beyond
 from sandbox.grading.rules import State, TableRules
 from sandbox.isolation.pool import SandboxPool
 from sandbox.isolation.sandbox import Sandbox
-from sandbox.suites.task import Domain, TaskSpec
-from sandbox.suites.yaml_file import unknown
-from sandbox.text import parse_json, shorten
+from sandbox.suites.task import ReferenceCall, TaskSpec
+from sandbox.suites.yaml_file import At, unknown
+from sandbox.text import canonical, parse_json, shorten
 from sandbox.trace import Step
 
 
 @dataclass(frozen=True)
 class Requirement:
+    # With the ignored tables, which `required` and `rules` lack.
     start: State
     required: State
     rules: dict[str, TableRules]
     results: tuple[Step, ...]
+    # One for each reference. Empty where the one required state says it all.
+    accepted: tuple[AcceptedState, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Replay:
+    results: tuple[Step, ...]
+    report: dict[str, Any]
+    # The rows that `meanwhile` wrote.
+    others: State
 
 
 def requirement(pool: SandboxPool, task: TaskSpec) -> Requirement:
-    """The state that a task requires, from its reference in a sandbox of its own."""
-
-    def compute() -> Requirement:
-        with pool.open(task) as sandbox:
-            return replay(task, sandbox)
-
-    return pool.once(task, compute)
+    """Each reference runs in a sandbox of its own. Raises InputError if the task is broken."""
+    return pool.once(task, lambda: _work_out(pool, task))
 
 
-def make_calls(task: TaskSpec, sandbox: Sandbox) -> tuple[Step, ...]:
-    """Make the reference calls. Raises InputError if one fails, since the task is then broken."""
-    results = []
-    for number, call in enumerate(task.reference or ()):
-        result = sandbox.call(call.as_call())
-        if result.failed:
-            cause = f"{call.tool} answered {shorten(result.text)}"
-            if call.tool not in sandbox.catalogue:
-                cause = unknown("tool", call.tool, list(sandbox.catalogue))
-            message = f"the task {task.id} is broken: in its reference, {cause}"
-            raise task.places.error(("reference", "calls", number), message)
-        results.append(result)
-    return tuple(results)
+def graded_part(state: State, task: TaskSpec) -> State:
+    ignored = {name for name, table in task.domain.tables.items() if table.ignore}
+    return {name: rows for name, rows in state.items() if name not in ignored}
 
 
-def replay(task: TaskSpec, sandbox: Sandbox) -> Requirement:
-    for name, contract in task.domain.contracts.items():
-        for tool in (each for each in (name, *contract.recover) if each not in sandbox.catalogue):
-            assert task.domain.places is not None
-            raise task.domain.places.error(
-                ("contracts", name), unknown("tool", tool, list(sandbox.catalogue))
-            )
-    results = make_calls(task, sandbox)
-    report = parse_json(sandbox.effects()[task.domain.name])
-    rules = _rules(task.domain, report["layout"])
-    return Requirement(report["initial_db_state"], report["result_db_state"], rules, results)
-
-
-def _rules(domain: Domain, layout: dict[str, Any]) -> dict[str, TableRules]:
-    """The schema's keys joined with what domain.yaml declares, which must fit the schema."""
-    places = domain.places
-    assert places is not None
-    rules = {
-        name: TableRules(key=table["key"], references=table["references"])
-        for name, table in layout.items()
-    }
-    for name, declared in domain.tables.items():
-        at = ("tables", name)
-        for table in (name, *declared.references.values()):
-            if table not in layout:
-                raise places.error(at, unknown("table", table, list(layout)))
-        for section in ("free_text", "unordered", "references"):
-            for column in getattr(declared, section):
-                if column not in (columns := layout[name]["columns"]):
-                    raise places.error((*at, section), unknown("column", column, columns))
-        if set(declared.free_text) & set(rules[name].key):
-            raise places.error((*at, "free_text"), "a primary key cannot be free text")
-        if declared.generated_id and len(rules[name].key) != 1:
-            raise places.error((*at, "generated_id"), f"{name} needs a one-column primary key")
-        rules[name] = TableRules(
-            key=rules[name].key,
-            ignored=declared.free_text,
-            unordered=declared.unordered,
-            generated_id=declared.generated_id,
-            references=rules[name].references | declared.references,
+def _work_out(pool: SandboxPool, task: TaskSpec) -> Requirement:
+    first = _replay(pool, task, ("reference",))
+    others = [
+        _replay(pool, each, ("alternatives", number))
+        for number, each in enumerate(alternatives_of(task))
+    ]
+    rules, start = table_rules(task, first.report["layout"]), first.report["initial_db_state"]
+    ends = [graded_part(each.report["result_db_state"], task) for each in (first, *others)]
+    accepted: tuple[AcceptedState, ...] = ()
+    if others or terms_of(task).allow:
+        accepted = tuple(
+            AcceptedState.between(start, end, each.others)
+            for end, each in zip(ends, (first, *others), strict=True)
         )
-    return rules
+        _require_use_of_ranges(task, accepted)
+    return Requirement(start, ends[0], rules, first.results, accepted)
+
+
+def _replay(pool: SandboxPool, task: TaskSpec, at: At) -> _Replay:
+    results, others, pending = [], {}, task.meanwhile
+    # The calls of `meanwhile` are made here, to tell their rows from the reference's.
+    with pool.open(replace(task, meanwhile=None)) as sandbox:
+        _require_known_tools(task, sandbox)
+        for number, call in enumerate(task.reference or ()):
+            results.append(_make(task, sandbox, call, (*at, "calls", number)))
+            if pending and pending.after == call.tool:
+                others, pending = _write_meanwhile(task, sandbox), None
+        report = _report(task, sandbox)
+    if pending:
+        raise _broken(task, at, f"{pending.after} is never called, so `meanwhile` never happens")
+    for number, check in enumerate(sql_checks(task)):
+        if rows := report["violations"].get(check["name"]):
+            cause = f"{_named(at)} violates this check with the row {shorten(canonical(rows[0]))}"
+            raise task.places.error(("checks", number), f"the task {task.id} is broken: {cause}")
+    return _Replay(tuple(results), report, others)
+
+
+def _write_meanwhile(task: TaskSpec, sandbox: Sandbox) -> State:
+    assert task.meanwhile is not None
+    before = _report(task, sandbox)["result_db_state"]
+    for number, call in enumerate(task.meanwhile.calls):
+        _make(task, sandbox, call, ("meanwhile", "calls", number))
+    after = _report(task, sandbox)["result_db_state"]
+    return {
+        table: [row for _, row in beyond(rows, before.get(table, []))]
+        for table, rows in after.items()
+    }
+
+
+def _report(task: TaskSpec, sandbox: Sandbox) -> Any:
+    return parse_json(sandbox.effects()[task.domain.name])
+
+
+def _make(task: TaskSpec, sandbox: Sandbox, call: ReferenceCall, at: At) -> Step:
+    result = sandbox.call(call.as_call())
+    if call.tool not in sandbox.catalogue:
+        raise _broken(task, at, unknown("tool", call.tool, list(sandbox.catalogue)))
+    if result.failed:
+        raise _broken(task, at, f"{call.tool} answered {shorten(result.text)}")
+    return result
+
+
+def _named(at: At) -> str:
+    return f"its alternative {int(at[1]) + 1}" if at[0] == "alternatives" else f"its {at[0]}"
+
+
+def _broken(task: TaskSpec, at: At, cause: str) -> Exception:
+    return task.places.error(at, f"the task {task.id} is broken: in {_named(at)}, {cause}")
+
+
+def _require_known_tools(task: TaskSpec, sandbox: Sandbox) -> None:
+    domain = task.domain
+    assert domain.places is not None
+    named: list[tuple[Any, At, str]] = [
+        (domain.places, ("contracts", name), tool)
+        for name, contract in domain.contracts.items()
+        for tool in (name, *contract.recover)
+    ]
+    named += [(domain.places, ("tools", name), name) for name in domain.read_only]
+    if task.meanwhile:
+        named.append((task.places, ("meanwhile", "after"), task.meanwhile.after))
+    for places, at, tool in named:
+        if tool not in sandbox.catalogue:
+            raise places.error(at, unknown("tool", tool, list(sandbox.catalogue)))
+
+
+def _require_use_of_ranges(task: TaskSpec, accepted: tuple[AcceptedState, ...]) -> None:
+    for name, values in terms_of(task).allow.items():
+        table, _, column = name.rpartition(".")
+        written = [row[column] for each in accepted for row in each.written(table)]
+        if not written:
+            raise task.places.error(("allow", name), f"no reference writes a row of {table}")
+        if not any(map(values.admits, written)):
+            cause = (
+                f"the reference writes {shorten(canonical(written[0]), 60)}, which is not {values}"
+            )
+            raise task.places.error(("allow", name), cause)

@@ -1,0 +1,31 @@
+"""Compares a final state with each accepted one, and keeps the nearest."""
+
+from sandbox.grading.diff import Difference, DifferenceKind, diff
+from sandbox.grading.evidence import Evidence
+
+
+def against_nearest(evidence: Evidence) -> Evidence:
+    """The evidence with the nearest state as its required one, and with its differences."""
+    states, rules = evidence.states, evidence.rules
+    assert states is not None
+    found = [] if evidence.accepted else [(states, diff(states, rules))]
+    for number, accepted in enumerate(evidence.accepted):
+        these = states.model_copy(update={"required": accepted.after(states.start)})
+        lines = diff(these, rules, accepted)
+        found.append((these, [each.model_copy(update={"alternative": number}) for each in lines]))
+        if not lines:
+            break
+    states, differences = min(found, key=lambda each: _distance(each[1]))
+    violations = (
+        Difference(kind=DifferenceKind.WRONG_VALUE, table="", key="", check=name, actual=row)
+        for name, rows in evidence.violations.items()
+        for row in rows
+    )
+    return evidence.model_copy(
+        update={"states": states, "differences": (*differences, *violations)}
+    )
+
+
+def _distance(differences: list[Difference]) -> int:
+    """A whole row counts as two fields."""
+    return sum(1 if each.field else 2 for each in differences)
