@@ -12,7 +12,7 @@ from sandbox.providers.endpoint import Endpoint, MeteredModel, RetryPolicy
 from sandbox.providers.metering import BilledUsage
 from sandbox.trace import Step, Tool, Usage
 
-_PING = Tool(
+PING = Tool(
     name="ping",
     description="Confirms that tools work.",
     parameters={"type": "object", "properties": {}},
@@ -59,7 +59,7 @@ def ping(
             endpoint, lambda usage: charges.append((usage, cost_of(config, usage)))
         )
         steps = [Step(role="user", text=request)]
-        return model.complete("This is a connection test.", steps, [_PING] * with_tools), charges
+        return model.complete("This is a connection test.", steps, [PING] * with_tools), charges
 
 
 def probe(

@@ -6,20 +6,15 @@ import time
 
 from django.conf import settings
 
-from benchmark.campaigns.endpoints import Charge, cost_of
+from benchmark.campaigns.endpoints import PING, Charge, cost_of
 from benchmark.campaigns.trial_setup import Endpoints
 from sandbox.agents.base import GatewayAddress
 from sandbox.episode.limits import Limits
 from sandbox.errors import Cause, InputError, ProviderError
 from sandbox.providers.config import ModelConfig
-from sandbox.trace import Call, Tool, Usage
+from sandbox.trace import Call, Usage
 
 SECONDS = 30
-_PING = Tool(
-    name="ping",
-    description="Confirms that tools work.",
-    parameters={"type": "object", "properties": {}},
-)
 # The service is there, and only a trial can show whether it works.
 _INCONCLUSIVE = (Cause.SERVER, Cause.RATE_LIMIT, Cause.CONNECTION)
 
@@ -44,7 +39,7 @@ def ping_service(config: ModelConfig, connect: Endpoints, seconds: float = SECON
     if settings.PRODUCTION:
         # This is no worker, and must not take a worker's port.
         access = dataclasses.replace(access, gateway=GatewayAddress(url=access.gateway.url))
-    with Service(config, access).converse("This is a connection test.", [_PING]) as service:
+    with Service(config, access).converse("This is a connection test.", [PING]) as service:
         service.tell("This is a connection test. Call the ping tool, and reply with the word OK.")
         deadline = time.monotonic() + seconds
         try:

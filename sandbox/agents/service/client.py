@@ -35,7 +35,7 @@ class ServiceError(ProviderError):
 
     def __str__(self) -> str:
         status = f"HTTP {self.status}: " if self.status else ""
-        return f"the agent service failed with {self.cause.label} ({status}{self.message})"
+        return f"the call to the agent service ended in {self.cause.label} ({status}{self.message})"
 
 
 class ServiceClient:

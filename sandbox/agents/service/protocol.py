@@ -33,8 +33,8 @@ class TurnReply(Record):
 
     @property
     def text(self) -> str:
-        text = self.reply or ""
-        return f"{text} {DONE}".strip() if self.done and DONE not in text else text
+        text = (self.reply or "").rstrip()
+        return f"{text} {DONE}".strip() if self.done and not text.endswith(DONE) else text
 
     @property
     def spent(self) -> Usage | None:
