@@ -59,6 +59,7 @@ def report(viewer: Viewer, campaign: Campaign) -> dict[str, Any]:
     shown = build_report(campaign)
     if not may_inspect(viewer, campaign.board.suite):
         shown["missing"] = []
+        shown["failing_tasks"] = []
     if not viewer.is_superuser:
         # It may quote a provider, a tool or a path on the worker.
         shown["pause_reason"] = None

@@ -1,11 +1,13 @@
 """The suite that imported results belong to. Call these inside a transaction.
 
-Files with the same task names share a suite, so that they share a board. The first of them to be
+Files with the same tasks share a suite, so that they share a board. Tasks are the same if their
+names are, and no two requests differ; a file that gives no requests fits any. The first file to be
 public gives the suite its name and its task texts. Until then an upload keeps its own in its
 campaign, and a suite that several labs wait on shows those of none.
 """
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import astuple
 
 from django.db.models import Q
@@ -21,6 +23,7 @@ UNPUBLISHED = "unpublished"
 _UNNAMED = "uploaded"
 # The revision that leaves out the tasks which a file marks as retired.
 _RETIRED_IN = 2
+_OWN_DIGITS = 32
 
 
 def suite_for(tasks: list[TaskNote], name: str, declared: str, owner: int | None) -> Suite:
@@ -32,15 +35,20 @@ def suite_for(tasks: list[TaskNote], name: str, declared: str, owner: int | None
     # Private results never join a public suite, and may need a place beside it.
     digest, apart = _digest(names), _digest([*names, {"private": True}])
     suites = Suite.objects.select_for_update().filter(format=Suite.Format.RESULTS)
-    known = list(suites.filter(digest__in=[digest, apart]).order_by("private", "id"))
-    if (suite := next((each for each in known if each.private or not private), None)) is None:
+    # The digests of all suites with these names end alike.
+    alike = Q(digest__endswith=digest[_OWN_DIGITS:]) | Q(digest=apart)
+    known, requests = list(suites.filter(alike).order_by("private", "id")), _fingerprints(tasks)
+    fitting = [each for each in known if (each.private or not private) and _fits(each, requests)]
+    if (suite := _by_domains(fitting, tasks)) is None:
+        own = _digest([*names, requests, private])[:_OWN_DIGITS] + digest[_OWN_DIGITS:]
         suite, new = suites.get_or_create(
             name=name,
-            digest=apart if known else digest,
+            digest=own if known else digest,
             defaults={
                 "format": Suite.Format.RESULTS,
                 "task_count": len(tasks),
                 "private": private,
+                "files": requests,
                 "revision": _RETIRED_IN if retired else 1,
             },
         )
@@ -50,8 +58,10 @@ def suite_for(tasks: list[TaskNote], name: str, declared: str, owner: int | None
         others = Campaign.objects.filter(board__suite=suite).exclude(owner=owner)
         if owner and others.exists():
             name, tasks = _UNNAMED, [TaskNote(task.name) for task in tasks]
+        _remember(suite, requests)
         _describe(suite, name, tasks)
     elif owner is None:
+        _remember(suite, requests)
         _fill_blanks(suite, tasks)
     return suite
 
@@ -84,6 +94,34 @@ def before_publishing(campaign: Campaign) -> None:
 
 def _digest(names: list[object]) -> str:
     return hashlib.sha256(canonical(names).encode()).hexdigest()
+
+
+def _fingerprints(tasks: Iterable[TaskNote]) -> dict[str, str]:
+    """Of each request that is given. A suite keeps these in `files`, even while it shows none."""
+    return {each.name: _digest([*each.request.split()])[:16] for each in tasks if each.request}
+
+
+def _requests_of(suite: Suite) -> dict[str, str]:
+    """A suite that an earlier release imported has only the texts."""
+    rows = suite.tasks.values_list("name", "domain", "request")
+    return suite.files or _fingerprints(TaskNote(*row) for row in rows)
+
+
+def _fits(suite: Suite, requests: dict[str, str]) -> bool:
+    known = _requests_of(suite)
+    return all(known.get(name, each) == each for name, each in requests.items())
+
+
+def _remember(suite: Suite, requests: dict[str, str]) -> None:
+    suite.files = requests | _requests_of(suite)
+    suite.save(update_fields=["files"])
+
+
+def _by_domains(suites: list[Suite], tasks: list[TaskNote]) -> Suite | None:
+    """Where the requests leave a choice, the first with the same domains."""
+    domains = {each.domain for each in tasks}
+    same = (s for s in suites if set(s.tasks.values_list("domain", flat=True)) == domains)
+    return next(same, suites[0]) if len(suites) > 1 else next(iter(suites), None)
 
 
 def _task(suite: Suite, note: TaskNote) -> Task:

@@ -16,11 +16,11 @@ from benchmark.campaigns.naming import claim_name, slug_of
 from benchmark.models import Board, Campaign, Source
 from benchmark.models.conditions import Conditions
 from benchmark.transfer import imported_suites, published, storing
-from benchmark.transfer.readers import totals_table
+from benchmark.transfer.readers import tau_submission, totals_table
 from benchmark.transfer.readers.formats import recognise
 from benchmark.transfer.readers.table import Table
 from benchmark.transfer.records import MAX_TASKS, Reading, RunDescription
-from benchmark.transfer.reported import Publication, store_reported
+from benchmark.transfer.reported import Entry, Publication, store_reported
 from benchmark.transfer.spool import Grid, Spool
 from benchmark.transfer.upload import FileError, opened
 from sandbox.errors import InputError
@@ -79,15 +79,23 @@ def import_results(path: Path, options: ImportOptions | None = None) -> Imported
         raise InputError(f"{options.suite!r} cannot name a suite; use a Latin letter or digit")
     if options.weights and options.weights not in Campaign.Weights.values:
         raise InputError(f"weights are {' or '.join(Campaign.Weights.values)}")
-    with opened(path, options.file_name or str(path)) as upload:
+    if path.is_dir():
+        # As tau2-bench stores a run.
+        path = path / "results.json"
+    with opened(path, options.file_name or str(path), not options.uploader) as upload:
         # First a look at its start, so that the wrong kind of file is refused at once.
         content = recognise(upload)
         origin = {"twentyfold": settings.VERSION, "file": upload.name, "sha256": upload.sha256()}
         if repeated := _repeated(origin, options):
             return repeated
+        if options.uploader and not isinstance(content, Reading):
+            raise FileError(None, "it holds totals; upload the trials themselves")
+        if isinstance(content, tau_submission.PublishedTotals):
+            fixed = (*_TRIALS_ONLY, *_TOTALS_ONLY, "suite", "trials")
+            _refuse(options, fixed, f"a {tau_submission.FORMAT_NAME}")
+            groups = [(publication, [entry]) for publication, entry in content.entries]
+            return _store_totals(groups, origin | {"format": tau_submission.FORMAT_NAME})
         if isinstance(content, Table):
-            if options.uploader:
-                raise FileError(None, "it holds totals; upload the trials themselves")
             _refuse(options, _TRIALS_ONLY, "published totals")
             return _import_totals(content, options, origin | {"format": "published totals"})
         _refuse(options, _TOTALS_ONLY, "trials")
@@ -161,6 +169,10 @@ def _import_trials(reading: Reading, options: ImportOptions, origin: dict[str, A
             storing.store_trials(campaign, grid, spool, f"imported from {reading.format}")
             (uploader.adopt if uploader else storing.announce)(campaign)
     notes = _cost_notes(spool, grid, options, rates)
+    if grid.renumbered:
+        notes.append(
+            "Each task has one row, so that is taken as its only trial, whatever its number."
+        )
     if options.suite and suite.name != suite_name:
         notes.append(f"These tasks are already known as the suite {suite.name}, which it joins.")
     if suite.private:
@@ -197,17 +209,27 @@ def _import_totals(table: Table, options: ImportOptions, origin: dict[str, Any])
         publication = published.PUBLICATION
     else:
         publication = _publication(options, _stem(origin["file"]))
-    with transaction.atomic():
+    return _store_totals([(publication, entries)], origin)
+
+
+@transaction.atomic
+def _store_totals(
+    groups: list[tuple[Publication, list[Entry]]], origin: dict[str, Any]
+) -> Imported:
+    campaigns, new = [], False
+    for publication, entries in groups:
         before = len(publication.campaigns())
-        campaigns = store_reported(publication, entries, origin)
-        for entry, campaign in zip(entries, campaigns, strict=True):
+        stored = store_reported(publication, entries, origin)
+        for entry, campaign in zip(entries, stored, strict=True):
             if not entry.matches(campaign):
+                advice = "another model_name to" if publication.ongoing else "the --date of"
                 raise FileError(
                     None,
                     f"{entry.model} is already on the board {campaign.board.slug} with other "
-                    "figures; give the --date of the new ones",
+                    f"figures; give {advice} the new ones",
                 )
-        new = len(publication.campaigns()) > before
+        campaigns += stored
+        new |= len(publication.campaigns()) > before
     return Imported(campaigns, new, [] if new else ["These figures were already there."])
 
 

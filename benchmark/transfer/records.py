@@ -69,6 +69,8 @@ class RunDescription:
     faults: Faults | None = None
     first_trial: int | None = None
     trials: int | None = None
+    # Whether `trial` may be a mere row number, where every task has one row.
+    may_number_rows: bool = False
     # Of those that are not retired.
     task_count: int = 0
     restarts: int = 0

@@ -26,10 +26,14 @@ class Publication:
     url: str
     published: date
     note: str = ""
+    # A leaderboard that grows. Its entries share a board whatever their dates, if its note, which
+    # gives their conditions, is the same.
+    ongoing: bool = False
 
     @property
     def digest(self) -> str:
-        facts = [self.tasks, self.trials, self.publisher, self.url, self.published.isoformat()]
+        edition = self.note if self.ongoing else self.published.isoformat()
+        facts = [self.tasks, self.trials, self.publisher, self.url, edition]
         return hashlib.sha256(canonical(facts).encode()).hexdigest()
 
     def campaigns(self) -> list[Campaign]:
@@ -64,6 +68,8 @@ def store_reported(
     """Add the models that the publication's board lacks, and return each entry's campaign."""
     moment = datetime.combine(publication.published, time(12), UTC)
     details = {key: getattr(publication, key) for key in _DETAILS}
+    if publication.ongoing:
+        details["published"] = None
     with transaction.atomic():
         suite, new = Suite.objects.select_for_update().get_or_create(
             name=publication.suite,

@@ -42,6 +42,8 @@ class Grid:
     trials: int
     marks: dict[str, str]
     costs: dict[str, float | None]
+    # Each task's only trial becomes the first, whatever its number in the file.
+    renumbered: bool
 
 
 class Spool:
@@ -66,9 +68,10 @@ class Spool:
         if not 0 <= number <= MAX_TRIALS:
             raise FileError(line, f"a trial's number should be from 0 to {MAX_TRIALS:,}")
         if earlier := self._seen.get((task, number)):
+            place = f"also on line {earlier[0]}" if earlier[0] else "in two of its files"
             raise FileError(
                 line,
-                f"task {task} trial {number} is also on line {earlier[0]}; keep one of the two",
+                f"task {task} trial {number} is {place}; keep one of the two",
             )
         self._seen[task, number] = line, Tally.MARKS[result.outcome or ""]
         _check_size(line, len(self._tasks), len(self._seen))
@@ -120,6 +123,10 @@ class Spool:
                 None, f"it declares {declared.trials} trials a task; leave out --trials"
             )
         numbers = {number for _, number in self._seen}
+        one_each = len(self._seen) == len(self._tasks) > 1
+        if renumbered := declared.may_number_rows and one_each and not trials and numbers != {0}:
+            self._seen = {(task, 0): seen for (task, _), seen in self._seen.items()}
+            numbers = {0}
         first = min(*numbers, 1) if declared.first_trial is None else declared.first_trial
         trials = trials or declared.trials or min(max(numbers) - first + 1, MAX_TRIALS)
         span = range(first, first + trials)
@@ -146,7 +153,7 @@ class Spool:
             role: _total([*spent, declared.other_costs.get(role, 0)])
             for role, spent in self._costs.items()
         }
-        return Grid(list(self._tasks.values()), first, trials, marks, costs)
+        return Grid(list(self._tasks.values()), first, trials, marks, costs, renumbered)
 
     def batches(self) -> Iterator[list[Spooled]]:
         self._file.seek(0)

@@ -1,5 +1,7 @@
 """Writes spooled trials to the database. Call these inside one transaction."""
 
+from dataclasses import replace
+
 from benchmark.models import Attempt, Campaign, Spend, Tally, Task, Trial, Verdict
 from benchmark.transfer.spool import Grid, Spool, Spooled
 from benchmark.trials import archive
@@ -10,6 +12,8 @@ def store_trials(campaign: Campaign, grid: Grid, spool: Spool, author: str) -> N
     tasks = {task.name: task for task in campaign.board.suite.tasks.all()}
     costs: dict[str, float | None] = {}
     for batch in spool.batches():
+        if grid.renumbered:
+            batch = [replace(each, number=grid.first_trial) for each in batch]
         _store_batch(campaign, tasks, batch, author)
         for each in batch:
             so_far, cost = costs.get(each.task, 0), each.costs["agent"]

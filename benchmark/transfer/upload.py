@@ -29,17 +29,21 @@ class FileError(Exception):
 
 
 class Upload:
-    def __init__(self, file: IO[bytes], name: str) -> None:
-        self._file, self.name = file, name
-        if file.seek(0, io.SEEK_END) > MAX_BYTES:
+    def __init__(self, file: IO[bytes], name: str, folder: Path | None = None) -> None:
+        """`folder` is the one that it lies in, if files beside it may belong to it."""
+        self.file, self.name, self.folder = file, name, folder
+        # Those files, once a reader has found them.
+        self.parts: list[Path] = []
+        self.size = file.seek(0, io.SEEK_END)
+        if self.size > MAX_BYTES:
             raise _too_large()
         file.seek(0)
         self._gzipped = file.read(2) == b"\x1f\x8b"
         self.head = self._bytes().read(4096)
 
     def _bytes(self) -> Any:
-        self._file.seek(0)
-        return gzip.GzipFile(fileobj=self._file, mode="rb") if self._gzipped else self._file
+        self.file.seek(0)
+        return gzip.GzipFile(fileobj=self.file, mode="rb") if self._gzipped else self.file
 
     def chunks(self) -> Iterator[bytes]:
         """The unpacked content from its start. Only one such pass can be under way."""
@@ -48,7 +52,7 @@ class Upload:
             total += len(chunk)
             if total > MAX_BYTES:
                 raise _too_large()
-            if total > max(EXPANSION_FROM, MAX_EXPANSION * self._file.tell()):
+            if total > max(EXPANSION_FROM, MAX_EXPANSION * self.file.tell()):
                 raise FileError(None, f"it unpacks to more than {MAX_EXPANSION} times its size")
             yield chunk
 
@@ -56,6 +60,9 @@ class Upload:
         digest = hashlib.sha256()
         for chunk in self.chunks():
             digest.update(chunk)
+        for path in self.parts:
+            with opened(path, str(path)) as part:
+                digest.update(part.sha256().encode())
         return digest.hexdigest()
 
     @property
@@ -74,7 +81,7 @@ def _too_large() -> FileError:
 
 
 @contextlib.contextmanager
-def opened(path: Path, shown_as: str) -> Iterator[Upload]:
+def opened(path: Path, shown_as: str, with_folder: bool = False) -> Iterator[Upload]:
     """Within this, a FileError or damage to the file becomes an InputError that names the file."""
     with contextlib.ExitStack() as stack:
         try:
@@ -86,7 +93,8 @@ def opened(path: Path, shown_as: str) -> Iterator[Upload]:
                 pipe, file = file, stack.enter_context(tempfile.TemporaryFile())
                 while file.tell() <= MAX_BYTES and (chunk := pipe.read(MB)):
                     file.write(chunk)
-            yield Upload(file, printable(shorten(Path(shown_as).name, 200)))
+            name = printable(shorten(Path(shown_as).name, 200))
+            yield Upload(file, name, path.parent if with_folder else None)
         except FileError as fault:
             place = f"{shown_as}, line {fault.line}" if fault.line else shown_as
             raise InputError(printable(f"{place}: {fault}")) from None

@@ -67,6 +67,11 @@ class _Line(_Task):
     evidence: Evidence | None = None
     unfinished: _Unfinished | None = None
 
+    @field_validator("outcome", mode="before")
+    @classmethod
+    def as_typed(cls, outcome: Any) -> Any:
+        return outcome.strip().casefold() if isinstance(outcome, str) else outcome
+
     @field_validator("evidence")
     @classmethod
     def renderable(cls, evidence: Evidence | None) -> Evidence | None:

@@ -1,24 +1,46 @@
 """Tells the formats apart by their content."""
 
-from benchmark.transfer.readers import exported, tau, tb_infer, totals_table, trial_table
-from benchmark.transfer.readers.json_stream import JsonStream
+from benchmark.transfer.readers import (
+    exported,
+    inspect_log,
+    tau,
+    tau_submission,
+    tb_infer,
+    totals_table,
+    trial_table,
+)
+from benchmark.transfer.readers.json_stream import MAX_LARGE_RECORD, MAX_RECORD, JsonStream
 from benchmark.transfer.readers.table import Table
+from benchmark.transfer.readers.tau_submission import PublishedTotals
 from benchmark.transfer.records import Reading
 from benchmark.transfer.upload import FileError, Upload
+from benchmark.transfer.zipped import ZippedFiles
 
+# The keys that mark each format of one record a trial, its reader, and its longest record.
 _READERS = (
-    ({"uid"}, tb_infer.read),
-    ({"task_id", "reward"}, tau.read_tau),
-    ({"task", "outcome"}, exported.read),
+    ({"uid"}, tb_infer.read, MAX_RECORD),
+    ({"task_id", "reward"}, tau.read_tau, MAX_RECORD),
+    # Each line holds its trial's three states.
+    ({"task", "outcome"}, exported.read, MAX_LARGE_RECORD),
 )
+# Inspect's logs and tau2-bench's runs and submissions, which are one object each.
+_INSPECT, _TAU2_FOLDER = {"eval", "status"}, {"simulation_index"}
+_SUBMISSION = {"model_name", "results"}
+_MARKS = set().union(_INSPECT, _TAU2_FOLDER, _SUBMISSION, *(each[0] for each in _READERS))
 
 
-def recognise(upload: Upload) -> Reading | Table:
-    """Trials that are yet to be read, or a table of published totals."""
+def recognise(upload: Upload) -> Reading | Table | PublishedTotals:
+    """Trials that are yet to be read, or published totals."""
     if not upload.head.strip():
         raise FileError(None, "the file is empty")
     if upload.is_json:
         return _json(upload)
+    if upload.head.startswith(b"PK\x03\x04") and any(
+        name.encode() in upload.head for name in (*inspect_log.HEADERS, "samples/")
+    ):
+        files = ZippedFiles(upload)
+        if set(inspect_log.HEADERS) & set(files.names):
+            return inspect_log.read_eval(files)
     table = Table(upload, lambda row: trial_table.is_header(row) or totals_table.is_header(row))
     if not table.columns:
         raise FileError(
@@ -29,9 +51,9 @@ def recognise(upload: Upload) -> Reading | Table:
     return trial_table.read(table) if trial_table.is_header(set(table.columns)) else table
 
 
-def _json(upload: Upload) -> Reading:
+def _json(upload: Upload) -> Reading | PublishedTotals:
     stream, keys = JsonStream(upload), set()
-    if stream.peek() == "[":
+    if listed := stream.peek() == "[":
         line, first = next(stream.items(), (0, None))
         if not line:
             raise FileError(None, "there are no trials in it")
@@ -40,15 +62,25 @@ def _json(upload: Upload) -> Reading:
         line = stream.line
         # One object may be the whole file, so only its keys are kept.
         for key in stream.fields():
+            keys |= {key} & _MARKS
             if key == "simulations":
                 return tau.read_tau2(upload)
-            if key == "simulation_index":
-                raise FileError(
-                    None, "this only lists a tau2-bench run; save the run as one JSON file"
-                )
-            keys |= {key} if any(key in marks for marks, _ in _READERS) else set()
+            if keys >= _INSPECT:
+                return inspect_log.read_json(upload)
+            stream.limit = MAX_LARGE_RECORD if key in ("evidence", "samples") else MAX_RECORD
             stream.skip()
-    for marks, read in _READERS:
-        if marks <= keys:
-            return read(JsonStream(upload).records())
-    raise FileError(line, "this JSON is not from tb infer, tau-bench, tau2-bench or results export")
+    if not listed and keys >= _TAU2_FOLDER:
+        return tau.read_tau2_folder(upload)
+    if not listed and keys >= _SUBMISSION:
+        stream = JsonStream(upload)
+        totals = tau_submission.read(line, stream.value())
+        if stream.peek():
+            raise FileError(stream.line, "more follows the submission; import one from each file")
+        return totals
+    # A record with only some of a format's keys goes to its reader, which names the missing one.
+    complete = [each for each in _READERS if each[0] <= keys]
+    for _, read, limit in complete or [each for each in _READERS[::-1] if each[0] & keys]:
+        return read(JsonStream(upload, limit).records())
+    raise FileError(
+        line, "this JSON is not from tb infer, tau-bench, tau2-bench, Inspect or results export"
+    )

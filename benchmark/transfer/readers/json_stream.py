@@ -1,6 +1,7 @@
 """Reads JSON of any size one value at a time, and knows the line that each starts on."""
 
 import codecs
+import itertools
 import json
 import math
 import re
@@ -10,7 +11,7 @@ from typing import Any
 from benchmark.transfer.upload import MB, FileError, Upload
 from sandbox.text import wellformed
 
-MAX_RECORD = 16 * MB
+MAX_RECORD, MAX_LARGE_RECORD = 16 * MB, 256 * MB
 MAX_DEPTH = 64
 # A value that the buffer cuts off fails, or ends early, within this distance of the cut.
 _MARGIN = 32
@@ -27,7 +28,9 @@ _DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite)
 
 
 class JsonStream:
-    def __init__(self, upload: Upload) -> None:
+    def __init__(self, upload: Upload, limit: int = MAX_RECORD) -> None:
+        """`limit` is the length of the longest value that it reads whole."""
+        self.limit = limit
         self._chunks = upload.chunks()
         self._decoder = codecs.getincrementaldecoder(upload.json_encoding)()
         self._text, self._at, self._ended = "", 0, False
@@ -46,9 +49,9 @@ class JsonStream:
     def value(self) -> Any:
         self.peek()
         while (parsed := self._parse()) is None:
-            if len(self._text) - self._at > MAX_RECORD:
+            if len(self._text) - self._at > self.limit:
                 raise FileError(
-                    self.line, f"a record is longer than the limit of {MAX_RECORD // MB} MB"
+                    self.line, f"a record is longer than the limit of {self.limit // MB} MB"
                 )
             self._fill()
         value, end = parsed
@@ -138,7 +141,10 @@ class JsonStream:
         self._at = to
 
     def _fill(self) -> None:
-        chunk, kept = next(self._chunks, b""), self._text[self._at :]
+        kept = self._text[self._at :]
+        # A long value is parsed from its start each time, so the text doubles up to the limit.
+        wanted = max(min(len(kept), self.limit - len(kept)) // MB, 1)
+        chunk = b"".join(itertools.islice(self._chunks, wanted))
         self._ended = not chunk
         try:
             self._text, self._at = kept + self._decoder.decode(chunk, self._ended), 0

@@ -19,7 +19,7 @@ from benchmark.transfer.records import (
     TrialCount,
     checked,
 )
-from benchmark.transfer.upload import FileError, Upload
+from benchmark.transfer.upload import FileError, Upload, opened
 from sandbox.grading.evidence import Briefing, Evidence, Judgement, Question
 from sandbox.text import shorten
 from sandbox.trace import Call, Ending, Usage
@@ -123,6 +123,10 @@ class _Simulation(BaseModel):
     policy: str | None = None
 
 
+class _Listed(BaseModel):
+    id: str
+
+
 class _Agent(BaseModel):
     llm: str | None = None
 
@@ -154,7 +158,8 @@ class _Task(BaseModel):
 
 def read_tau(records: Iterable[tuple[int, Any]]) -> Reading:
     results = (_episode(line, checked(_Episode, line, record)) for line, record in records)
-    return Reading("tau-bench", RunDescription(suite="tau-bench", first_trial=0), results)
+    declared = RunDescription(suite="tau-bench", first_trial=0, may_number_rows=True)
+    return Reading("tau-bench", declared, results)
 
 
 def _episode(line: int, episode: _Episode) -> ImportedTrial:
@@ -180,6 +185,49 @@ def _episode(line: int, episode: _Episode) -> ImportedTrial:
 
 
 def read_tau2(upload: Upload) -> Reading:
+    def simulations() -> Iterator[tuple[int, _Simulation]]:
+        stream = JsonStream(upload)
+        for key in stream.fields():
+            if key == "simulations":
+                yield from ((line, checked(_Simulation, line, it)) for line, it in stream.items())
+            else:
+                stream.skip()
+        if stream.peek():
+            raise FileError(stream.line, "more follows the run; import one run from each file")
+
+    return _run(upload, simulations())
+
+
+def read_tau2_folder(upload: Upload) -> Reading:
+    """A results.json that lists the simulations, with a file for each in a folder beside it."""
+    folder = upload.folder and upload.folder / "simulations"
+    if not (folder and folder.is_dir()):
+        raise FileError(
+            None,
+            "this only lists a tau2-bench run; import it beside its folder simulations, "
+            "or save the run as one JSON file",
+        )
+    upload.parts = sorted(each for each in folder.glob("*.json") if each.name[0] != ".")
+    stream, present = JsonStream(upload), {each.stem for each in upload.parts}
+    for key in stream.fields():
+        if key != "simulation_index" or stream.peek() != "[":
+            stream.skip()
+            continue
+        listed = {checked(_Listed, line, entry).id for line, entry in stream.items()}
+        for odd, cause in ((listed - present, "is missing"), (present - listed, "is not listed")):
+            if odd:
+                raise FileError(None, f"simulations/{shorten(min(odd), 100)}.json {cause}")
+
+    def simulations() -> Iterator[tuple[int, _Simulation]]:
+        for path in upload.parts:
+            with opened(path, str(path)) as part:
+                simulation = checked(_Simulation, 1, JsonStream(part).value())
+            yield 0, simulation
+
+    return _run(upload, simulations())
+
+
+def _run(upload: Upload, simulations: Iterable[tuple[int, _Simulation]]) -> Reading:
     run, tasks = _heading(JsonStream(upload))
     domain, model = run.environment_info.domain_name, run.agent_info.llm or ""
     declared = RunDescription(
@@ -192,17 +240,9 @@ def read_tau2(upload: Upload) -> Reading:
     )
 
     def results() -> Iterator[ImportedTrial]:
-        stream = JsonStream(upload)
-        for key in stream.fields():
-            if key != "simulations":
-                stream.skip()
-                continue
-            for line, record in stream.items():
-                simulation = checked(_Simulation, line, record)
-                task = TaskNote(simulation.task_id, domain, tasks.get(simulation.task_id, ""))
-                yield _simulation(line, simulation, task, run.environment_info.policy)
-        if stream.peek():
-            raise FileError(stream.line, "more follows the run; import one run from each file")
+        for line, simulation in simulations:
+            task = TaskNote(simulation.task_id, domain, tasks.get(simulation.task_id, ""))
+            yield _simulation(line, simulation, task, run.environment_info.policy)
 
     return Reading("tau2-bench", declared, results())
 

@@ -1,5 +1,6 @@
 """Reads the JSON Lines that ThinkingBox's `tb infer` writes."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -29,6 +30,10 @@ _ENDINGS = {
     "user_done": Ending.USER_LEFT,
     "no_user_llm": Ending.NO_USER,
 }
+_DIFFERENCE = re.compile(
+    r"^\d+\. Path: (.*)\n +Type: (.*)\n +Result: +(\S.*)\n +Golden: +(\S.*)", re.MULTILINE
+)
+_EXCEPTION = re.compile(r"[\w.]*(Error|Exception)\b")
 
 
 class _Call(BaseModel):
@@ -167,10 +172,24 @@ def _verdict(line: int, row: _Row) -> tuple[str | None, str]:
         if row.finish_reason == "skipped":
             return None, ""
         raise FileError(line, "this trial has no test_result; import a run that was graded")
-    raised = test.tb.strip().rpartition("\n")[2]
+    raised = _raised(test.tb)
     if test.is_system_error:
         return "error", raised
     return ("pass", "") if test.result else ("fail", raised)
+
+
+def _raised(traceback: str) -> str:
+    """A failed comparison of states lists its differences under the exception's own line."""
+    if found := _DIFFERENCE.findall(traceback):
+        path, kind, actual, required = found[0]
+        value = f"has {actual} entries" if "length" in kind else f"is {actual}"
+        first = f"{path} {value}, where {required} is required"
+        more = f" (+{len(found) - 1} more)" * (len(found) > 1)
+        whole_row = actual == required
+        return (f"{path}: {kind}" if whole_row else first) + more
+    lines = traceback.strip().splitlines() or [""]
+    starts = [at for at, line in enumerate(lines) if _EXCEPTION.match(line)]
+    return "\n".join(lines[starts[-1] if starts else -1 :])
 
 
 def _comparison(line: int, row: _Row) -> effects.StateComparison | None:
