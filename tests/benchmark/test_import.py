@@ -204,7 +204,7 @@ ROW_DIFFERENCE = {"kind": "extra_effect", "table": "t", "key": "1", "actual": 3}
         (lines(OWN | {"tasks": 20_000, "trials_per_task": 1000}), "limited to"),
         (lines(OWN) + '{"a":' * 65 + "1" + "}" * 65, "line 2: .* 64 levels"),
         (lines(OWN) + "[" * 10**6, "line 2: .* 64 levels"),
-        (lines(OWN) + '{"a": "' + "x" * 2**25, "line 2: .* 16 MB"),
+        (lines(tb_row()) + '{"a": "' + "x" * 2**25, "line 2: .* 16 MB"),
     ],
     ids=lambda value: repr(value[-24:]),
 )

@@ -22,6 +22,7 @@ from benchmark.transfer.records import (
 )
 from benchmark.transfer.upload import FileError
 from sandbox.episode.faults import Faults
+from sandbox.episode.progress import seen_by_agent
 from sandbox.grading.evidence import Evidence
 from sandbox.trace import Usage
 
@@ -142,6 +143,7 @@ def _declare(declared: RunDescription, trial: _Line) -> None:
 
 
 def _usage(evidence: Evidence | None) -> tuple[Usage, ...] | None:
-    replies = [step for step in (evidence or Evidence()).trace.steps if step.role == "agent"]
+    steps = seen_by_agent((evidence or Evidence()).trace.steps)
+    replies = [step for step in steps if step.role == "agent"]
     usage = tuple(step.usage for step in replies if step.usage)
     return usage if usage and len(usage) == len(replies) else None
