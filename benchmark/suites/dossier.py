@@ -74,6 +74,7 @@ class Dossier:
         self._run = ReferenceRun.model_construct(
             start=evidence.states.start if evidence.states else self._material.run.start,
             rules=self._material.run.rules,
+            needs=self._material.run.needs,
             results=self._material.run.results or self._unanswered_calls(),
         )
 
@@ -95,7 +96,7 @@ class Dossier:
 
     @functools.cached_property
     def passages(self) -> list[ListedPassage]:
-        """The search's hits. Without one: what the reference found, then by fit to the request."""
+        """The search's hits. Without one: what the task needs, then by fit to the request."""
         if not (handbook := self._material.handbook):
             return []
         index = TextIndex((each.title, each.text) for each in handbook)
@@ -103,8 +104,9 @@ class Dossier:
         order = ranked if self.query else dict.fromkeys([*self.needed, *ranked, *handbook])
         trace = self._evidence.trace
         seen = needs.passages_in(trace.results, handbook)
+        found = needs.passages_in(self._run.results, handbook)
         return [
-            ListedPassage(each, each in self.needed, each in seen if trace.steps else None)
+            ListedPassage(each, each in found, each in seen if trace.steps else None)
             for each in order
         ]
 
@@ -157,6 +159,7 @@ class Dossier:
                     "tool": step.answers.name,
                     "arguments": step.answers.parsed(),
                     "result": step.text if self.has_results else None,
+                    **({"by_user": True} if step.users_own else {}),
                 }
                 for step in self.reference
                 if step.answers

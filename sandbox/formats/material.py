@@ -22,3 +22,5 @@ class ReferenceRun(Record):
     start: State = {}
     rules: dict[str, TableRules] = {}
     results: tuple[Step, ...] = ()
+    # The names of the passages that the task says it needs. None leaves that to the results.
+    needs: tuple[str, ...] | None = None

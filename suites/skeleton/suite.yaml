@@ -1,4 +1,4 @@
 # yaml-language-server: $schema=.schema/suite.json
-format: 1
+format: 2
 name: skeleton
 description: A lending library with one desk.

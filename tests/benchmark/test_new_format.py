@@ -127,7 +127,7 @@ def test_a_new_format_is_probed(sums, command, capsys):
     ("option", "flag"), [("python", "--python"), ("test_list", "--test-list"), ("clock", "--clock")]
 )
 def test_an_option_that_a_format_does_not_take_is_refused(sums, option, flag):
-    with pytest.raises(InputError, match=f"{flag} applies only to ThinkingBox .* a Toy suite"):
+    with pytest.raises(InputError, match=f"{flag} applies only to .*ThinkingBox .* a Toy suite"):
         registry.add(sums, **{option: sums if option == "test_list" else "given"})
 
 

@@ -122,12 +122,7 @@ class DomainServer:
             database.violations(self.store, self.checks)
             return {}
         if name == "__reserved__geteffects":
-            return {
-                "initial_db_state": self.start,
-                "result_db_state": database.state(self.store),
-                "layout": database.layout(self.store),
-                "violations": database.violations(self.store, self.checks),
-            }
+            return database.effects(self.store, self.start, self.checks)
         if name == "__reserved__teardown":
             return {}
         if name not in self.tools:

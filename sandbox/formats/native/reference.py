@@ -73,7 +73,8 @@ def _replay(pool: SandboxPool, task: TaskSpec, at: At) -> _Replay:
                 others, pending = _write_meanwhile(task, sandbox), None
         report = _report(task, sandbox)
     if pending:
-        raise _broken(task, at, f"{pending.after} is never called, so `meanwhile` never happens")
+        cause = f"in {_named(at)}, {pending.after} is never called, so this never happens"
+        raise task.places.error(("meanwhile", "after"), f"the task {task.id} is broken: {cause}")
     for number, check in enumerate(sql_checks(task)):
         if rows := report["violations"].get(check["name"]):
             cause = f"{_named(at)} violates this check with the row {shorten(canonical(rows[0]))}"
