@@ -123,6 +123,7 @@ def test_a_new_format_is_probed(sums, command, capsys):
     assert blocking == [("4+4", "reference_fails", "Wrong sum.")]
 
 
+@pytest.mark.django_db
 @pytest.mark.parametrize(
     ("option", "flag"), [("python", "--python"), ("test_list", "--test-list"), ("clock", "--clock")]
 )
