@@ -14,7 +14,9 @@ from sandbox.episode.limits import Limits
 from sandbox.episode.progress import seen_by_agent
 from sandbox.errors import InputError
 from sandbox.formats import FORMATS, load_suite
-from sandbox.isolation.backends import bubblewrap_obstacle
+from sandbox.isolation.backends import bubblewrap_obstacle, choose
+from sandbox.isolation.pool import SandboxOptions
+from sandbox.soundness.survey import survey
 from sandbox.trial import TrialSetup, run_trial
 from tests.parts import require
 from tests.sandbox.playing import EXAMPLES, FINISH, call, copy_of, open_pool, play, replace
@@ -140,6 +142,15 @@ def test_the_desk_gets_the_rows_that_a_task_names_and_the_references_results(tau
     run = FORMATS["tau2"].run_reference(tau2, tau2.suite.tasks["retail/1"])
     assert [row["id"] for row in run.start["parcels"]] == ["P2"]
     assert [step.failed for step in run.results] == [True, False]
+
+
+@pytest.mark.slow
+def test_a_check_warns_of_idle_passes_and_references_that_raise(tau2):
+    found = survey(tau2.suite, choose("auto"), SandboxOptions(clock="2025-01-01")).findings
+    assert [(each.task, each.kind, each.blocking) for each in found] == [
+        ("retail/1", "passes_when_idle", False),
+        ("retail/1", "reference_raises", False),
+    ]
 
 
 def test_the_copys_keys_are_out_of_the_sandboxs_reach(tmp_path):
