@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from accounts.roles import Viewer, is_reviewer
-from benchmark.models import Board, Campaign, Submission, Suite, Task, Trial
+from benchmark.models import Board, Campaign, Race, Submission, Suite, Task, Trial
 from benchmark.scoring.report import build_report
 
 
@@ -33,6 +33,12 @@ def inspectable(viewer: Viewer) -> QuerySet[Campaign]:
     """Those whose tasks, traces, diffs and rulings the viewer may see."""
     allowed = campaigns(viewer)
     return allowed if is_reviewer(viewer) else allowed.filter(board__suite__private=False)
+
+
+def races(viewer: Viewer) -> QuerySet[Race]:
+    """Those of which the viewer may see every campaign."""
+    hidden = Campaign.objects.exclude(pk__in=campaigns(viewer).values("pk"))
+    return Race.objects.exclude(campaigns__in=hidden).select_related("board__suite")
 
 
 def submissions(viewer: Viewer) -> QuerySet[Submission]:

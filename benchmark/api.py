@@ -30,6 +30,13 @@ class Report(serializers.Serializer):
     board = serializers.SlugField()
     source = serializers.ChoiceField(Source.values)  # type: ignore[assignment]
     complete = serializers.BooleanField()
+    stopped_early = serializers.BooleanField()
+    estimated = serializers.ListField(
+        child=serializers.CharField(), help_text="The keys whose values are estimates."
+    )
+    owed_trials = serializers.IntegerField()
+    full_cost_usd = rate()
+    failing_tasks = serializers.ListField(child=serializers.DictField())
     tasks = serializers.IntegerField()
     retired_tasks = serializers.IntegerField()
     trials_per_task = serializers.IntegerField()

@@ -31,7 +31,9 @@ def csv_lines(columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> Iterator
 def qualifier(row: BoardRow) -> str:
     """What must travel with a score that was not measured here in full."""
     source = Source.BASELINE if row.campaign.scripted else row.campaign.board.source
-    notes = [str(source)] * (source != Source.MEASURED) + ["incomplete"] * (not row.complete)
+    notes = [str(source)] * (source != Source.MEASURED)
+    if not row.complete:
+        notes.append("stopped early" if row.scores.ended_early else "incomplete")
     if pending := row.figures.pending:
         notes.append(f"{pending:,} pending")
     if retired := row.scores.retired:
@@ -42,7 +44,7 @@ def qualifier(row: BoardRow) -> str:
 def badge(row: BoardRow) -> str:
     board = row.campaign.board
     label = f"{board.suite.name} pass^{board.trials_per_task}"
-    score = percent(row.value("pass_hat_k")) if row.complete else ""
+    score = percent(row.value("pass_hat_k")) if row.complete or row.scores.ended_early else ""
     value = " ".join(filter(None, [score, qualifier(row)]))
     left, right = (7 * len(text) + 14 for text in (label, value))
     sizes = {"left": left, "right": right, "width": left + right}
@@ -52,7 +54,7 @@ def badge(row: BoardRow) -> str:
 def citation(campaign: Campaign, row: BoardRow, url: str) -> str:
     board, totals = campaign.board, campaign.reported
     scores = (
-        f"pass@1 {percent(row.value('pass_at_1'))}, "
+        f"pass@1 {percent(row.value('pass_at_1'))}{' (estimated)' * row.scores.stopped_early}, "
         f"pass^{board.trials_per_task} {percent(row.value('pass_hat_k'))}"
     )
     size = f"{board.task_count - row.scores.retired} tasks x {board.trials_per_task} trials"

@@ -2,19 +2,21 @@
 
 import math
 import statistics
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+import scipy
 from django.conf import settings
 from django.utils import timezone
 
 from benchmark.models import Campaign, Trial, WorkerHeartbeat
+from benchmark.scoring.stopping import SAMPLE
 from benchmark.trials import archive
 
 _RECENT = 100
-# Student's t at 97.5%, by the number of trials.
-_T = {2: 12.71, 3: 4.30, 4: 3.18, 5: 2.78}
+# Reading a trial's evidence is slow, so the time comes from no more than these.
+_MAX_TIMED = 50
 
 
 @dataclass(frozen=True)
@@ -25,30 +27,44 @@ class Forecast:
     seconds: tuple[float, float]
 
 
-def likely_mean(sample: list[float]) -> tuple[float, float]:
+def likely_mean(sample: list[float], weights: list[float]) -> tuple[float, float]:
     """A 95% t interval, never narrower than a quarter each way nor lower than half the least."""
-    mean = statistics.fmean(sample)
-    spread = (
-        _T[len(sample)] * statistics.stdev(sample) / math.sqrt(len(sample)) if sample[1:] else mean
-    )
+    spread = mean = statistics.fmean(sample, weights)
+    if sample[1:]:
+        t = float(scipy.special.stdtrit(len(sample) - 1, 0.975))
+        spread = t * statistics.stdev(sample) / math.sqrt(len(sample))
     margin = max(spread, mean / 4)
     return max(mean - margin, min(sample) / 2), mean + margin
 
 
-def forecast(campaign: Campaign) -> Forecast | None:
-    """For the whole campaign, from its first few graded trials."""
-    graded = campaign.trials.exclude(outcome__in=("", "error")).order_by("id")
-    if not (trials := list(graded[: max(_T)])):
+def forecast(campaign: Campaign, most: int = 5) -> Forecast | None:
+    """For every trial of the campaign, from the `most` graded trials that were queued first."""
+    graded = campaign.trials.exclude(outcome__in=("", "error")).select_related("task")
+    if campaign.stop_early:
+        graded = graded.filter(number__lt=campaign.first_trial + SAMPLE)
+    if not (trials := list(graded.order_by("id")[:most])):
         return None
     costs: dict[int | None, float] = defaultdict(float)
     for trial, cost in campaign.spends.filter(trial__in=trials).values_list("trial", "cost"):
         costs[trial] += cost or 0
-    traces = (evidence.trace for each in trials if (evidence := archive.evidence_of(each)))
-    durations = [sum(step.seconds or 0 for step in trace.steps) for trace in traces]
-    total = campaign.board.task_count * campaign.board.trials_per_task
-    low, high = (total * each for each in likely_mean([costs[each.pk] for each in trials]))
-    soon, late = (total * each / campaign.concurrency for each in likely_mean(durations))
-    return Forecast(len(trials), None if campaign.agent_cost is None else (low, high), (soon, late))
+    sizes = Counter(campaign.tallies.values_list("task__domain", flat=True))
+
+    def whole(values: dict[Trial, float]) -> tuple[float, float]:
+        """A pilot holds more than their share of small domains, so each counts by its size."""
+        tried = Counter(each.task.domain for each in values)
+        weights = [sizes[each.task.domain] / tried[each.task.domain] for each in values]
+        low, high = likely_mean(list(values.values()), weights)
+        total = campaign.board.task_count * campaign.board.trials_per_task
+        return total * low, total * high
+
+    durations = {
+        each: sum(step.seconds or 0 for step in evidence.trace.steps)
+        for each in trials[:_MAX_TIMED]
+        if (evidence := archive.evidence_of(each))
+    }
+    price = None if campaign.agent_cost is None else whole({t: costs[t.pk] for t in trials})
+    soon, late = (each / campaign.concurrency for each in whole(durations))
+    return Forecast(len(trials), price, (soon, late))
 
 
 def seconds_left(campaign: Campaign, remaining: int, since: datetime | None) -> float | None:

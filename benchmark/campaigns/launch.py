@@ -1,13 +1,14 @@
 """Starts and resumes campaigns, refusing beforehand what cannot work."""
 
 import fnmatch
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from django.conf import settings
 from django.db import transaction
 
-from benchmark.campaigns import pauses, results, spending
+from benchmark.campaigns import pauses, queueing, results, spending
 from benchmark.campaigns.endpoints import Charge, probe
 from benchmark.campaigns.naming import claim_name
 from benchmark.campaigns.preflight import preflight
@@ -43,9 +44,16 @@ class Plan:
     extends: Campaign | None = None
     # The agent's own endpoint and key serve for the simulated user and the judge too.
     plays_all_roles: bool = False
+    stop_early: bool = False
+    # Queue only a pilot, whose trials count when the campaign goes on.
+    pilot: bool = False
+    # A name that, unlike `name`, gets a number in its slug if it is taken.
+    label: str | None = None
 
     @property
     def default_name(self) -> str:
+        if self.label:
+            return self.label
         if self.extends:
             return f"{self.extends.name[:80]} extended"
         return f"{self.agent.spec} with {self.harness}" if self.harness else self.agent.spec
@@ -76,7 +84,9 @@ def select_tasks(suite: Suite, pattern: str | None) -> tuple[str, ...] | None:
     for glob in (pattern or "*").split(","):
         # The part after the domain or the file is enough.
         spellings = [prefix + glob.strip() for prefix in ("", "*/", "*:")]
-        found = {name for each in spellings for name in fnmatch.filter(names, each)}
+        # A task's own name may hold brackets, which a glob would read as a choice of letters.
+        literal = [each.replace("[", "[[]") for each in spellings]
+        found = {name for each in (*spellings, *literal) for name in fnmatch.filter(names, each)}
         if not found:
             raise InputError(f"no task of {suite.name} matches {glob!r}; one is named {names[0]}")
         chosen |= found
@@ -144,6 +154,11 @@ def require_prices(roles: dict[str, ModelConfig]) -> None:
 
 
 def start(plan: Plan) -> Campaign:
+    return create(plan, charges=check(plan))
+
+
+def check(plan: Plan) -> list[Charge]:
+    """Refuses a plan that cannot work. Returns what its tests cost."""
     require_size(plan.suite, plan.conditions)
     claim_name(plan.name, plan.default_name)
     registry.sandbox_options(plan.conditions.search)
@@ -154,20 +169,24 @@ def start(plan: Plan) -> Campaign:
     spec = AgentSpec(plan.roles["agent"], plan.harness or Harness())
     if kind_of(spec).calls_model:
         charges += preflight(spec, plan.suite, plan.conditions, isolation)
-    with transaction.atomic():
-        campaign = create(plan)
-        _record_probes(campaign, charges)
-    return campaign
+    return charges
 
 
-def create(plan: Plan) -> Campaign:
+@transaction.atomic
+def create(plan: Plan, tasks: list[Task] | None = None, charges: Sequence[Charge] = ()) -> Campaign:
+    """`tasks` are those to let through now; all of them by default."""
     more: dict[str, Any] = {}
     if parent := plan.extends:
         # Numbered on, so that seeded slips and faults are new ones.
         done = sum(each.board.trials_per_task for each in (parent, *parent.extensions.all()))
         more |= {"extends": parent, "public": False, "first_trial": parent.first_trial + done}
     campaign = _campaign(plan, *claim_name(plan.name, plan.default_name), **more)
-    add_trials(campaign, tasks_of(plan.suite, plan.conditions), plan.conditions.trials)
+    tasks = tasks_of(plan.suite, plan.conditions) if tasks is None else tasks
+    if plan.pilot:
+        queueing.add_trials(campaign, queueing.pilot_tasks(tasks), 1)
+    else:
+        queueing.admit(campaign, tasks)
+    _record_probes(campaign, charges)
     return campaign
 
 
@@ -180,6 +199,8 @@ def extend(
         raise InputError(
             f"{campaign.slug} was not run from this command line, so it cannot be extended"
         )
+    if campaign.stop_early and queueing.leaves_out(campaign):
+        raise InputError(f"first run what it left out: twentyfold resume {campaign.slug} --full")
     roles = {role: campaign.roles.get(role) for role in ("user", "judge")}
     conditions = board.conditions.model_copy(
         update={"trials": trials or board.trials_per_task, **roles}
@@ -220,6 +241,7 @@ def _campaign(plan: Plan, name: str, slug: str, details: Any = None, **more: Any
         isolation=_isolation(plan.isolation),
         concurrency=plan.concurrency,
         budget_usd=plan.budget,
+        stop_early=plan.stop_early,
         # Until a price is known, even nothing spent is an unknown cost.
         agent_cost=0 if plan.agent.has_price or plan.agent.scripted else None,
         **more,
@@ -229,21 +251,18 @@ def _campaign(plan: Plan, name: str, slug: str, details: Any = None, **more: Any
     return campaign
 
 
-def add_trials(campaign: Campaign, tasks: list[Task], rounds: int) -> None:
-    """Round by round, so that a campaign that stops early has still seen every task."""
-    for number in range(campaign.first_trial, campaign.first_trial + rounds):
-        trials = (Trial(campaign=campaign, task=task, number=number) for task in tasks)
-        Trial.objects.bulk_create(trials, ignore_conflicts=True)
+add_trials = queueing.add_trials
 
 
-def prepare_resume(campaign: Campaign, retry_errors: bool) -> None:
+def prepare_resume(campaign: Campaign, retry_errors: bool, full: bool = False) -> None:
     """Check that the campaign can go on, with any new budget or key set on it, and let it."""
     if campaign.board.source not in (Source.MEASURED, Source.BASELINE):
         raise InputError(f"{campaign.slug} was not run here, so it cannot be resumed")
     if campaign.owner_id:
         raise InputError(f"{campaign.slug} is a submission; resume it on its page")
     errors = campaign.trials.filter(outcome="error") if retry_errors else Trial.objects.none()
-    if campaign.status == Campaign.Status.FINISHED and not errors.exists():
+    more = queueing.leaves_out(campaign) if full else queueing.has_due(campaign)
+    if campaign.status == Campaign.Status.FINISHED and not errors.exists() and not more:
         return
     registry.files_of(campaign.board.suite, reread=True)
     registry.sandbox_options(campaign.board.conditions.search)
@@ -256,11 +275,12 @@ def prepare_resume(campaign: Campaign, retry_errors: bool) -> None:
     with transaction.atomic():
         verdicts.lock(campaign.pk)
         results.restart(campaign, errors.all())
+        queueing.admit_rest(campaign, full)
         campaign.save(update_fields=["budget_usd", "concurrency"])
         pauses.unpause(campaign.pk)
         _record_probes(campaign, charges)
 
 
-def _record_probes(campaign: Campaign, charges: list[Charge]) -> None:
+def _record_probes(campaign: Campaign, charges: Sequence[Charge]) -> None:
     if charges:
         spending.record(campaign.pk, [spending.Bill(Spend.Role.PROBE, *each) for each in charges])

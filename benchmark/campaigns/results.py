@@ -10,12 +10,14 @@ from django.utils import timezone
 
 from benchmark.campaigns.leases import Claim, requeue
 from benchmark.campaigns.pauses import pause
+from benchmark.campaigns.queueing import follow_up
 from benchmark.campaigns.spending import agent_totals
 from benchmark.models import Campaign, Pause, PauseCause, Trial, Verdict
 from benchmark.models.reply_counts import ReplyCounts
 from benchmark.scoring.errors import error_cause
 from benchmark.trials import archive, verdicts
 from sandbox.agents.base import AgentError
+from sandbox.episode.progress import seen_by_agent
 from sandbox.errors import Cause, ProviderError
 from sandbox.grading.evidence import Evidence
 from sandbox.providers.metering import undercounted
@@ -61,6 +63,7 @@ def finish(claim: Claim, result: TrialResult, packed: archive.Packed, verdict: V
         campaign.save(update_fields=["reply_counts"])
     # Saving marks the object, and this transaction may be rolled back and tried again.
     verdicts.append(campaign, trial, copy.copy(verdict), result.evidence)
+    follow_up(campaign, trial.task_id)
     if (
         campaign.status == Campaign.Status.RUNNING
         and not flagged
@@ -73,7 +76,7 @@ def finish(claim: Claim, result: TrialResult, packed: archive.Packed, verdict: V
 
 
 def _replies(evidence: Evidence, submitted: bool) -> ReplyCounts:
-    briefing, steps = evidence.briefing, evidence.trace.steps
+    briefing, steps = evidence.briefing, seen_by_agent(evidence.trace.steps)
     own = [step for step in steps if step.role == "agent"]
     return ReplyCounts(
         replies=len(own),

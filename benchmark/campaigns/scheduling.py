@@ -1,12 +1,18 @@
-"""Decides which trials run next, and notices when none is left."""
+"""Sends a campaign's queued trials, and notices when none is left.
+
+What enters the queue is decided by the pure functions of `benchmark.scoring.stopping`.
+"""
 
 from django.db import transaction
 from django.utils import timezone
 
+from benchmark.campaigns import queueing
 from benchmark.campaigns.leases import HELD, lease_end
 from benchmark.campaigns.pauses import disk_obstacle, pause
-from benchmark.models import Campaign, JournalRow, Submission, Trial
+from benchmark.models import Campaign, JournalRow, PauseCause, Submission, Trial
 from benchmark.trials import verdicts
+
+SAMPLED = "Only a sample of its trials was to run."
 
 
 def next_trials(campaign: Campaign, most: int) -> list[int]:
@@ -24,6 +30,10 @@ def dispatch(campaign_id: int) -> list[int]:
     held = campaign.trials.filter(status__in=HELD).count()
     room = max(campaign.concurrency - held, 0)
     chosen = next_trials(campaign, room)
+    if not held and not chosen:
+        # A review may have overturned the failure that stopped a task.
+        queueing.follow_up(campaign)
+        chosen = next_trials(campaign, room)
     if not held and not chosen:
         _conclude(campaign)
     elif obstacle := campaign.budget_obstacle() or disk_obstacle():
@@ -43,14 +53,17 @@ def at_rest(campaign_id: int) -> bool:
 
 def _conclude(campaign: Campaign) -> None:
     submission = Submission.objects.filter(campaign=campaign)
+    campaign.pause_cause = campaign.pause_reason = campaign.delay = ""
     if submission.exclude(state=Submission.State.APPROVED).exists():
         # Only its pilot has run.
         campaign.status = Campaign.Status.WAITING
+    elif queueing.has_due(campaign):
+        campaign.status = Campaign.Status.PAUSED
+        campaign.pause_cause, campaign.pause_reason = PauseCause.REQUESTED, SAMPLED
     else:
         campaign.status, campaign.finished_at = Campaign.Status.FINISHED, timezone.now()
         submission.update(sealed_key="")
         # No outage can be declared any more, so its errors stand.
         campaign.trials.filter(continuable=True).update(continuable=False)
         JournalRow.objects.filter(trial__campaign=campaign).delete()
-    campaign.pause_cause = campaign.pause_reason = campaign.delay = ""
     campaign.save(update_fields=["status", "pause_cause", "pause_reason", "delay", "finished_at"])

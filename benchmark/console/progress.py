@@ -18,15 +18,16 @@ from rich.progress import (
 from benchmark.campaigns.forecast import holdup
 from benchmark.console.command import INCOMPLETE, note
 from benchmark.models import Campaign
-from benchmark.scoring.metrics import Scores
 from benchmark.scoring.tallies import results_of
+from benchmark.scoring.task_scores import TaskScores
 from benchmark.scoring.wording import dollars
 from benchmark.workers import embedded
 
-_LOG_SECONDS = 30
+LOG_SECONDS = 30
 
 
-def run_in_foreground(campaign: Campaign) -> None:
+def stop_on_interrupt() -> threading.Event:
+    """Set by the first Ctrl-C. The second quits at once."""
     stop = threading.Event()
 
     def interrupt(*_: object) -> None:
@@ -38,7 +39,11 @@ def run_in_foreground(campaign: Campaign) -> None:
 
     for each in (signal.SIGINT, signal.SIGTERM):
         signal.signal(each, interrupt)
-    console = Console(stderr=True)
+    return stop
+
+
+def run_in_foreground(campaign: Campaign) -> None:
+    stop, console = stop_on_interrupt(), Console(stderr=True)
     columns = (BarColumn(24), MofNCompleteColumn(), TextColumn("{task.description}"))
     bar = Progress(
         *columns,
@@ -57,7 +62,7 @@ def run_in_foreground(campaign: Campaign) -> None:
 
     def watch() -> None:
         nonlocal shown
-        if time.monotonic() - shown > (0.5 if console.is_terminal else _LOG_SECONDS):
+        if time.monotonic() - shown > (0.5 if console.is_terminal else LOG_SECONDS):
             shown = time.monotonic()
             done, total, summary = _progress(campaign)
             bar.update(task, completed=done, description=summary)
@@ -72,10 +77,13 @@ def run_in_foreground(campaign: Campaign) -> None:
 
 def _progress(campaign: Campaign) -> tuple[int, int, str]:
     campaign.refresh_from_db()
-    outcomes = Scores(task.outcomes for task in results_of(campaign).tasks).outcomes
+    scores = TaskScores(results_of(campaign))
+    outcomes = scores.outcomes
     errors = f", {outcomes.errors:,} errors" if outcomes.errors else ""
     budget = "" if campaign.budget_usd is None else f" of {dollars(campaign.budget_usd)}"
     summary = f"{outcomes.passed:,} passed{errors}, spend {dollars(campaign.spent)}{budget}"
     if campaign.status == Campaign.Status.RUNNING and (delay := holdup(campaign)):
         summary += f". {delay}"
-    return outcomes.trials, outcomes.planned, summary
+    # Stopping early may need more trials than are queued so far.
+    total = max(campaign.trials.count(), outcomes.trials + scores.owed * campaign.stop_early)
+    return outcomes.trials, total, summary

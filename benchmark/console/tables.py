@@ -8,46 +8,101 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from benchmark.campaigns.forecast import forecast
+from benchmark.campaigns.scheduling import SAMPLED
 from benchmark.console.command import INCOMPLETE, note, print_json
-from benchmark.models import Campaign, Source, Verdict
+from benchmark.models import Campaign, PauseCause, Source, Verdict
 from benchmark.scoring.report import build_report
-from benchmark.scoring.wording import counted, dollars, percent, restart_warning, unit_cost
+from benchmark.scoring.wording import (
+    counted,
+    dollars,
+    duration,
+    percent,
+    restart_warning,
+    unit_cost,
+)
 from sandbox.text import printable
 
+MAX_FAILING_SHOWN = 10
+_FORECAST_TRIALS = 900
 
-def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
-    # Names come from users and models, so nothing is read as markup.
-    width = None if sys.stdout.isatty() else 120
-    console = Console(markup=False, emoji=False, highlight=False, width=width)
+
+def plain_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
+    """For a console that reads no markup, because names come from users and models."""
     table = Table(box=box.SIMPLE_HEAD, show_header=any(headings))
     for heading in headings:
         table.add_column(heading, overflow="fold")
     for row in rows:
         table.add_row(*(printable(str(cell)) for cell in row))
+    return table
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
+    width = None if sys.stdout.isatty() else 120
+    console = Console(markup=False, emoji=False, highlight=False, width=width)
     if title:
         console.print(printable(title), style="bold")
-    console.print(table)
+    console.print(plain_table(headings, rows))
 
 
 def finish_with_report(campaign: Campaign, as_json: bool) -> None:
     finish_with_reports([campaign], as_json, as_list=False)
 
 
-def finish_with_reports(campaigns: Sequence[Campaign], as_json: bool, as_list: bool) -> None:
-    """Print the reports, and exit with status 3 if a campaign is incomplete or holds errors."""
-    reports = [build_report(campaign) for campaign in campaigns]
+def finish_with_reports(
+    campaigns: Sequence[Campaign], as_json: bool, as_list: bool, pilots: bool = False
+) -> None:
+    """Print the reports, and exit with status 3 if a campaign has trials to run or holds errors.
+
+    `pilots` were only to run a sample.
+    """
+    reports = [build_report(each) | _estimate(each, pilots) for each in campaigns]
     if as_json:
         print_json({"board": reports[0]["board"], "campaigns": reports} if as_list else reports[0])
     for campaign, report in zip(campaigns, reports, strict=True):
         if not as_json:
-            size = f"{counted(report['tasks'], 'task')} × {report['trials_per_task']}"
-            source = report["source"] + ("" if report["complete"] else ", incomplete")
-            title = f"{campaign.slug} on {report['suite']}: {size} ({source})"
-            print_table(["", "", ""], _rows(report), title)
+            _print_report(report)
         for line in _advice(campaign, report):
             note(line)
-    if any(not each["complete"] or (each["outcomes"] or {}).get("error") for each in reports):
-        sys.exit(INCOMPLETE)
+    for each in reports:
+        done = _ended(each) or (pilots and each["pause_reason"] == SAMPLED)
+        if not done or (each["outcomes"] or {}).get("error"):
+            sys.exit(INCOMPLETE)
+
+
+def _ended(report: dict[str, Any]) -> bool:
+    finished = report["status"] == Campaign.Status.FINISHED
+    return bool(report["complete"] or (finished and not report["owed_trials"]))
+
+
+def _estimate(campaign: Campaign, pilot: bool) -> dict[str, Any]:
+    """What the whole would take, for a campaign that a pilot or a budget has cut short."""
+    cut_short = campaign.pause_cause == PauseCause.BUDGET or campaign.pause_reason == SAMPLED
+    if not (pilot or cut_short):
+        return {}
+    if (found := forecast(campaign, _FORECAST_TRIALS)) is None:
+        return {"estimate": None}
+    ranges = {"cost_usd": found.cost, "seconds": found.seconds}
+    ends = {
+        name: both and {"low": round(both[0], 6), "high": round(both[1], 6)}
+        for name, both in ranges.items()
+    }
+    return {"estimate": {"trials": found.trials, **ends}}
+
+
+def _print_report(report: dict[str, Any]) -> None:
+    size = f"{counted(report['tasks'], 'task')} × {report['trials_per_task']}"
+    state = "" if report["complete"] else ", stopped early" if _ended(report) else ", incomplete"
+    title = f"{report['campaign']} on {report['suite']}: {size} ({report['source']}{state})"
+    print_table(["", "", ""], _rows(report), title)
+    if failing := report["failing_tasks"]:
+        rows = [
+            (each["task"], f"{each['passed']} of {each['trials']}")
+            for each in failing[:MAX_FAILING_SHOWN]
+        ]
+        if more := len(failing) - len(rows):
+            rows.append((f"and {more:,} more, which --json lists", ""))
+        print_table(["Tasks that fail", "Passed"], rows)
 
 
 def print_board(campaigns: Sequence[Campaign], as_json: bool) -> None:
@@ -72,18 +127,22 @@ def print_board(campaigns: Sequence[Campaign], as_json: bool) -> None:
 
 def _rows(report: dict[str, Any]) -> Iterable[tuple[str, str, str]]:
     n, cost = str(report["trials_per_task"]), report["cost_usd"]
-    yield "pass@1", percent(report["pass_at_1"]), "how it usually does"
+    early = report["stopped_early"]
+    mark = ", estimated" * early
+    yield f"pass@1{mark}", percent(report["pass_at_1"]), "how it usually does"
     if n != "1":
-        yield f"pass@{n}", percent(report["pass_at_k"].get(n)), "tasks passed at least once"
+        meaning = "unknown, since it stopped early" if early else "tasks passed at least once"
+        yield f"pass@{n}", percent(report["pass_at_k"].get(n)), meaning
     dependable = report["dependable_tasks"]
     count = "" if dependable is None else f"{dependable:,} of {report['tasks']:,} "
     yield f"pass^{n}", percent(report["pass_hat_k"].get(n)), f"{count}tasks passed every time"
-    yield "Cost per success", unit_cost(report["cost_per_success"], cost["agent"]), ""
+    yield f"Cost per success{mark}", unit_cost(report["cost_per_success"], cost["agent"]), ""
     per_task = unit_cost(report["cost_per_dependable_task"], cost["agent"])
-    yield "Cost per dependable task", per_task, ""
+    whole = f"if every trial ran, for about {dollars(report['full_cost_usd'])}"
+    yield f"Cost per dependable task{mark}", per_task, whole if report["full_cost_usd"] else ""
     outcomes = ", ".join(f"{n:,} {name}" for name, n in (report["outcomes"] or {}).items())
     yield "Trials", f"{report['trials']:,}", outcomes
-    yield "Error rate", percent(report["error_rate"]), "our faults or the provider's"
+    yield f"Error rate{mark}", percent(report["error_rate"]), "our faults or the provider's"
     for group in report["errors"]:
         yield "Errors", f"{group['trials']:,}", group["label"]
     if restarts := report["discarded_attempts"]:
@@ -124,10 +183,14 @@ def _advice(campaign: Campaign, report: dict[str, Any]) -> Iterable[str]:
     yield from (warning["message"] for warning in report["warnings"])
     if campaign.pause_reason:
         yield f"Paused: {campaign.pause_reason}"
-    if missing := report["missing_trials"]:
+    if estimate := report.get("estimate"):
+        yield _whole(estimate, campaign.stop_early)
+    more = " --budget USD" if campaign.budget_obstacle() else ""
+    if report["stopped_early"]:
+        yield from _early_advice(report, f"{resume}{more}" if ran_here else "")
+    elif missing := report["missing_trials"]:
         if ran_here:
             have = "has" if missing == 1 else "have"
-            more = " --budget USD" if campaign.budget_obstacle() else ""
             yield f"{counted(missing, 'trial')} {have} no result yet. Go on with: {resume}{more}"
         else:
             some = ", ".join(f"{m['task']} trial {m['trial']}" for m in report["missing"][:10])
@@ -145,3 +208,30 @@ def _advice(campaign: Campaign, report: dict[str, Any]) -> Iterable[str]:
                 "Answer them under Review on the site, or with: "
                 f"twentyfold regrade {campaign.slug} --judge-model SPEC"
             )
+
+
+def _whole(estimate: dict[str, Any], stop_early: bool) -> str:
+    cost, seconds = estimate["cost_usd"], estimate["seconds"]
+    price = f"{dollars(cost['low'])} to {dollars(cost['high'])}" if cost else "an unknown cost"
+    return (
+        f"Estimate for the whole campaign, from {counted(estimate['trials'], 'trial')}: {price}, "
+        f"and {duration(seconds['low'])} to {duration(seconds['high'])}."
+        + " That is for every trial; stopping early costs less the more tasks fail."
+        * stop_early
+    )
+
+
+def _early_advice(report: dict[str, Any], resume: str) -> Iterable[str]:
+    """`resume` is the command that goes on, if there is one."""
+    yield "It stops each task at its first failure. Estimates come from each task's first 3 trials."
+    finished = report["status"] == Campaign.Status.FINISHED
+    if owed := report["owed_trials"]:
+        why = "A failure that stopped a task was overturned. " if finished and resume else ""
+        yield f"{why}More trials are owed: up to {owed:,}." + f" Go on with: {resume}" * bool(
+            resume
+        )
+    elif not finished:
+        yield f"{counted(report['missing_trials'], 'trial')} still to run. Go on with: {resume}"
+    else:
+        left_out = f"It left out {counted(report['missing_trials'], 'trial')}, so it has no rank."
+        yield left_out + f" Run them with: {resume} --full" * bool(resume)

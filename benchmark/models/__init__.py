@@ -2,6 +2,8 @@ from benchmark.models.campaign import Board, Campaign, Source, Tally
 from benchmark.models.heartbeat import WorkerHeartbeat
 from benchmark.models.material import TaskMaterial
 from benchmark.models.pause import Pause, PauseCause
+from benchmark.models.race import Race
+from benchmark.models.stored_key import StoredKey
 from benchmark.models.submission import Submission
 from benchmark.models.suite import Finding, Suite, Task
 from benchmark.models.trial import Attempt, Blob, JournalRow, OutcomeChoice, Spend, Trial, Verdict
@@ -17,8 +19,10 @@ __all__ = [
     "OutcomeChoice",
     "Pause",
     "PauseCause",
+    "Race",
     "Source",
     "Spend",
+    "StoredKey",
     "Submission",
     "Suite",
     "Tally",

@@ -140,6 +140,9 @@ class Campaign(models.Model):
     concurrency = models.PositiveIntegerField(default=1)
     first_trial = models.PositiveIntegerField(default=1, help_text="Imports may count from 0.")
     budget_usd = models.FloatField(null=True, blank=True)
+    stop_early = models.BooleanField(
+        default=False, db_default=False, help_text="A task goes on only until its first failure."
+    )
     # Null is unknown. SQL keeps it so: once an unknown is added, the sum stays null.
     agent_cost = models.FloatField(null=True, default=0)
     user_cost = models.FloatField(null=True, default=0)

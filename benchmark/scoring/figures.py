@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from benchmark.models.totals import Totals
 from benchmark.scoring.metrics import (
     Scores,
+    StoppedEarlyScores,
     TaskValues,
     mean,
     ratio,
@@ -15,6 +16,14 @@ from benchmark.scoring.metrics import (
 
 # Gives the two ends for a mean. Callers that show none pass none, and so never load SciPy.
 IntervalMethod = Callable[[TaskValues], tuple[float, float]]
+ESTIMATED = (
+    "pass_at_1",
+    "pass_at_k",
+    "retention",
+    "error_rate",
+    "cost_per_success",
+    "cost_per_dependable_task",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +49,10 @@ class Figures:
     dependable: int | None = None
     pending: int = 0
     overturned: int = 0
+    # It stopped early, so the `ESTIMATED` figures come from each task's first three trials.
+    estimated: bool = False
+    # Then this is what all the trials of these tasks would cost, while `cost` is what was spent.
+    full_cost: float | None = None
 
     @property
     def retention(self) -> float | None:
@@ -74,10 +87,27 @@ def counted_figures(
     )
 
 
+def stopped_early_figures(
+    scores: StoppedEarlyScores, full_cost: float | None, interval: IntervalMethod | None
+) -> Figures:
+    """As `counted_figures`, with the costs per success and per task of a full campaign."""
+    figures = counted_figures(scores, full_cost, 0, interval)
+    usually, known = figures.pass_at_1, scores.known_k == scores.n
+    successes = usually.value * scores.tasks * scores.n if usually else None
+    return replace(
+        figures,
+        estimated=True,
+        full_cost=figures.cost,
+        cost_per_success=_cost_per(full_cost, successes, usually),
+        cost_per_dependable_task=figures.cost_per_dependable_task if known else None,
+        dependable=figures.dependable if known else None,
+    )
+
+
 def with_k(figures: Figures, scores: Scores, k: int, interval: IntervalMethod | None) -> Figures:
     return replace(
         figures,
-        pass_hat_k=_estimate(scores.values(task_pass_hat_k, k), interval),
+        pass_hat_k=_estimate(scores.pass_hat_values(k), interval),
         pass_at_k=_estimate(scores.values(task_pass_at_k, k), interval),
     )
 

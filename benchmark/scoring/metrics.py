@@ -106,6 +106,13 @@ class Scores:
     def error_shares(self) -> TaskValues:
         return list(self._errors.items())
 
+    @property
+    def pass_at_1(self) -> float | None:
+        return self._mean(task_pass_hat_k, 1)
+
+    def pass_hat_values(self, k: int) -> TaskValues:
+        return self.values(task_pass_hat_k, k)
+
     def pass_hat_k(self, k: int) -> float | None:
         return self._mean(task_pass_hat_k, k)
 
@@ -115,6 +122,26 @@ class Scores:
     def mean_power(self, k: int) -> float | None:
         """The mean of (c/n)^k, which ThinkingBox's `tb agg` prints under the name pass^k."""
         return self._mean(lambda n, c, k: (c / n) ** k, k)
+
+
+class StoppedEarlyScores(Scores):
+    """pass^k is the share of tasks whose first k trials passed. All else is of the `sample`."""
+
+    def __init__(
+        self, sample: Iterable[OutcomeCounts], streaks: Iterable[int], known_k: int, n: int
+    ) -> None:
+        """`streaks` says of each tried task how many trials passed, from the first on."""
+        super().__init__(sample)
+        self._streaks, self.known_k, self.n = Counter(streaks), known_k, n
+        self.dependable = self._streaks[n]
+
+    def pass_hat_values(self, k: int) -> TaskValues:
+        if k > self.known_k:
+            return []
+        return [(float(streak >= k), count) for streak, count in self._streaks.items()]
+
+    def pass_hat_k(self, k: int) -> float | None:
+        return mean(self.pass_hat_values(k))
 
 
 def mean(values: TaskValues) -> float | None:

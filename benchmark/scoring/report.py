@@ -5,9 +5,10 @@ from typing import Any
 
 from benchmark.models import Campaign, Source
 from benchmark.scoring.breakdown import FAILURE_KINDS, break_down
+from benchmark.scoring.figures import ESTIMATED
 from benchmark.scoring.provider_health import provider_health
 from benchmark.scoring.resilience import clean_twin, fault_counts
-from benchmark.scoring.tallies import results_of
+from benchmark.scoring.tallies import TaskResult, results_of
 from benchmark.scoring.task_scores import TaskScores
 
 MAX_MISSING_LISTED = 100
@@ -49,7 +50,10 @@ def fault_figures(campaign: Campaign) -> dict[str, Any] | None:
     drops: dict[str, float | None] = {"pass_at_1": None, "pass_hat_n": None}
     if twin:
         clean, own = headline(twin), headline(campaign)
-        drops = {name: round((clean[name] or 0) - (own[name] or 0), 12) for name in drops}
+        if any(each[name] is None for each in (clean, own) for name in drops):
+            twin = None
+        else:
+            drops = {name: round((clean[name] or 0) - (own[name] or 0), 12) for name in drops}
     return {**fault_counts(campaign), "clean_campaign": twin and twin.slug, "drop": drops}
 
 
@@ -69,6 +73,8 @@ def _results(campaign: Campaign) -> dict[str, Any]:
     scores = TaskScores(results)
     figures, outcomes = scores.figures(campaign, n), scores.outcomes
     largest_k = n if reported else scores.overall.largest_k
+    if scores.stopped_early:
+        largest_k = results.tasks[0].known_k or 0
     by_k = {str(k): scores.figures(campaign, k) for k in range(1, largest_k + 1)}
     missing = (
         {"task": task.name, "trial": number}
@@ -78,6 +84,10 @@ def _results(campaign: Campaign) -> dict[str, Any]:
     )
     return {
         "complete": scores.complete,
+        "stopped_early": scores.stopped_early,
+        "estimated": list(ESTIMATED) if scores.stopped_early else [],
+        "owed_trials": scores.owed,
+        "full_cost_usd": money(figures.full_cost),
         "tasks": board.task_count if reported else len(results.tasks),
         "retired_tasks": len(results.retired_costs),
         "trials": board.task_count * n if reported else outcomes.trials,
@@ -88,7 +98,10 @@ def _results(campaign: Campaign) -> dict[str, Any]:
         "pass_at_1": figures.value("pass_at_1"),
         "pass_at_k": {k: each.value("pass_at_k") for k, each in by_k.items()},
         "pass_hat_k": {k: each.value("pass_hat_k") for k, each in by_k.items()},
-        "dependable_tasks": figures.dependable if reported else scores.overall.dependable,
+        "dependable_tasks": (
+            figures.dependable if reported or scores.stopped_early else scores.overall.dependable
+        ),
+        "failing_tasks": _failing(results.tasks),
         "retention": figures.retention,
         "error_rate": figures.value("error_rate"),
         "cost_per_success": figures.value("cost_per_success"),
@@ -96,6 +109,22 @@ def _results(campaign: Campaign) -> dict[str, Any]:
         "failures": _failures(campaign, outcomes.failed),
         **provider_health(campaign, outcomes.errors).as_report(),
     }
+
+
+def _failing(tasks: list[TaskResult]) -> list[dict[str, Any]]:
+    """Those with a failure or an error, the worst first."""
+    failing = [(task.name, task.ran) for task in tasks if task.ran.failed or task.ran.errors]
+    failing.sort(key=lambda each: (each[1].passed / each[1].trials, each[0]))
+    return [
+        {
+            "task": name,
+            "trials": ran.trials,
+            "passed": ran.passed,
+            "failed": ran.failed,
+            "errors": ran.errors,
+        }
+        for name, ran in failing
+    ]
 
 
 def _failures(campaign: Campaign, failed: int) -> dict[str, int | None]:

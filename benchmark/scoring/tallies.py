@@ -7,7 +7,10 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
-from benchmark.models import Board, Campaign, Tally
+from django.db.models import F
+
+from benchmark.models import Board, Campaign, Tally, Trial
+from benchmark.scoring import stopping
 from benchmark.scoring.metrics import Counts, OutcomeCounts
 
 _LETTERS = [Tally.MARKS[outcome] for outcome in ("pass", "fail", "error", "pending", "")]
@@ -46,6 +49,11 @@ def task_count(board: Board, score_filter: ScoreFilter = LATEST) -> TaskCount:
 
 
 class TaskResult(NamedTuple):
+    """In a campaign that stopped early, `cost` and `outcomes` are of the first three trials alone.
+
+    Which of the others ran depends on their results, so any rate over them would be biased.
+    """
+
     task_id: int
     name: str
     domain: str
@@ -55,6 +63,35 @@ class TaskResult(NamedTuple):
     marks: str
     outcomes: OutcomeCounts
     overturned: int
+    # Only where it stopped early: the largest k for which pass^k is known of all that were tried.
+    known_k: int | None = None
+
+    @property
+    def stopped_early(self) -> bool:
+        return self.known_k is not None
+
+    @property
+    def ran(self) -> OutcomeCounts:
+        """Every trial with a result: for counting, and never for a rate."""
+        return count_outcomes(self.marks)
+
+    @property
+    def owed(self) -> int:
+        """The most trials that it still needs."""
+        return stopping.owed_trials(self.marks) if self.stopped_early else self.outcomes.missing
+
+    @property
+    def streak(self) -> int:
+        """How many trials passed, from the first on."""
+        return len(self.marks) - len(self.marks.lstrip(_PASS))
+
+    def passes_first(self, k: int) -> bool | None:
+        """Whether its first k trials all passed; None if that is unknown.
+
+        Failures are known sooner than successes, so it is known of all tried tasks or of none.
+        """
+        known = len(self.marks.partition(_MISSING)[0]) if self.known_k is None else self.known_k
+        return self.streak >= k if k <= known and self.outcomes.trials else None
 
     def missing(self, first_trial: int) -> Iterator[int]:
         """The numbers of the trials that have no result."""
@@ -63,10 +100,14 @@ class TaskResult(NamedTuple):
     def at_best(self) -> "TaskResult":
         """Should reviews pass every pending trial."""
         marks = self.marks.replace(_PENDING, _PASS)
-        return self._replace(marks=marks, outcomes=count_outcomes(marks))
+        counted = stopping.fair_sample(marks) if self.stopped_early else marks
+        return self._replace(marks=marks, outcomes=count_outcomes(counted))
 
     def rounds(self, size: int, pass_count: int) -> Counts:
         """How many whole runs of `size` results there are, and how many have enough passes."""
+        if self.stopped_early:
+            passed = self.passes_first(size) if pass_count == size else None
+            return (0, 0) if passed is None else (1, int(passed))
         marks = self.marks.replace(_MISSING, "")
         starts = range(0, len(marks) - size + 1, size)
         return len(starts), sum(marks.count(_PASS, at, at + size) >= pass_count for at in starts)
@@ -90,10 +131,10 @@ def read_results(
     """In one query, a campaign at a time, in the order of their ids."""
     columns = ("task", "task__name", "task__domain", "cost", "marks", "machine_marks")
     tallies = Tally.objects.filter(campaign__in=list(campaign_ids)).order_by("campaign", "task_id")
-    rows = tallies.values_list("campaign", *columns, "task__retired_in").iterator()
-    for campaign_id, own in groupby(rows, itemgetter(0)):
+    rows = tallies.values_list("campaign", "campaign__stop_early", *columns, "task__retired_in")
+    for (campaign_id, stop_early), own in groupby(rows.iterator(), itemgetter(0, 1)):
         tasks, retired_costs = [], []
-        for _, task, name, domain, cost, marks, machine, retired_in in own:
+        for _, _, task, name, domain, cost, marks, machine, retired_in in own:
             if not score_filter.counts(retired_in):
                 retired_costs.append(cost)
                 continue
@@ -103,7 +144,33 @@ def read_results(
             tasks.append(
                 TaskResult(task, name, domain, cost, marks, count_outcomes(marks), overturned)
             )
+        if stop_early and any(task.outcomes.missing for task in tasks):
+            tasks = stopped_early(tasks, _sample_costs(campaign_id))
         yield campaign_id, CampaignResults(tasks, retired_costs)
+
+
+def stopped_early(tasks: list[TaskResult], costs: dict[int, float | None]) -> list[TaskResult]:
+    """Keeps the evidence that the stopping cannot bias. `costs` are of the first three trials."""
+    known = min((stopping.known_k(task.marks) for task in tasks if task.ran.trials), default=0)
+    return [
+        task._replace(
+            cost=costs.get(task.task_id),
+            outcomes=count_outcomes(stopping.fair_sample(task.marks)),
+            known_k=known,
+        )
+        for task in tasks
+    ]
+
+
+def _sample_costs(campaign_id: int) -> dict[int, float | None]:
+    sample = Trial.objects.filter(
+        campaign=campaign_id, number__lt=F("campaign__first_trial") + stopping.SAMPLE
+    )
+    costs: dict[int, float | None] = {}
+    for task, cost in sample.exclude(outcome="").values_list("task", "agent_cost"):
+        so_far = costs.get(task, 0)
+        costs[task] = None if so_far is None or cost is None else so_far + cost
+    return costs
 
 
 def results_of(campaign: Campaign) -> CampaignResults:
@@ -115,14 +182,14 @@ def pooled_results(campaigns: Iterable[Campaign]) -> list[TaskResult]:
     pooled: dict[int, TaskResult] = {}
     for _, results in read_results(each.pk for each in campaigns):
         for task in results.tasks:
-            earlier = pooled.get(task.task_id)
-            marks = (earlier.marks if earlier else "") + task.marks
-            pooled[task.task_id] = task._replace(
-                cost=None,
-                marks=marks,
-                outcomes=count_outcomes(marks),
-                overturned=task.overturned + (earlier.overturned if earlier else 0),
-            )
+            if earlier := pooled.get(task.task_id):
+                marks = earlier.marks + task.marks
+                task = task._replace(
+                    marks=marks,
+                    outcomes=count_outcomes(marks),
+                    overturned=task.overturned + earlier.overturned,
+                )
+            pooled[task.task_id] = task._replace(cost=None)
     return list(pooled.values())
 
 

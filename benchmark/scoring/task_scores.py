@@ -4,7 +4,7 @@ import threading
 from array import array
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import fsum
 from typing import Any
@@ -15,9 +15,10 @@ from benchmark.scoring.figures import (
     IntervalMethod,
     counted_figures,
     reported_figures,
+    stopped_early_figures,
     with_k,
 )
-from benchmark.scoring.metrics import Scores
+from benchmark.scoring.metrics import OutcomeCounts, Scores, StoppedEarlyScores
 from benchmark.scoring.tallies import (
     LATEST,
     CampaignResults,
@@ -39,20 +40,32 @@ class TaskGroup:
     passes: "array[int]"
     cost: float | None
     overturned: int
+    # Every trial with a result, where `scores` may hold only a sample.
+    ran: OutcomeCounts
 
     @cached_property
     def pass_at_1(self) -> float | None:
-        return self.scores.pass_hat_k(1)
+        return self.scores.pass_at_1
 
     @classmethod
     def of(cls, tasks: list[TaskResult]) -> "TaskGroup":
         outcomes = [task.outcomes for task in tasks]
         unpriced = any(task.cost is None and task.outcomes.trials for task in tasks)
+        if tasks and (known_k := tasks[0].known_k) is not None:
+            n, tried = len(tasks[0].marks), [task for task in tasks if task.outcomes.trials]
+            scores: Scores = StoppedEarlyScores(outcomes, (t.streak for t in tried), known_k, n)
+            # What all their trials would cost.
+            costs = [(task.cost or 0) * n / task.outcomes.trials for task in tried]
+            ran = Scores(task.ran for task in tasks).outcomes
+        else:
+            scores, costs = Scores(outcomes), [task.cost or 0 for task in tasks]
+            ran = scores.outcomes
         return cls(
-            Scores(outcomes),
+            scores,
             array("I", [each.passed for each in outcomes]),
-            None if unpriced else fsum([task.cost or 0 for task in tasks]),
+            None if unpriced else fsum(costs),
             sum([task.overturned for task in tasks]),
+            ran,
         )
 
 
@@ -71,8 +84,14 @@ class TaskScores:
         self.retired = len(results.retired_costs)
         self._figures: dict[Any, Figures] = {}
         self.overall = self._groups[""].scores
-        self.outcomes = self.overall.outcomes
+        self.outcomes = self._groups[""].ran
         self.complete = not self.outcomes.missing
+        self.stopped_early = isinstance(self.overall, StoppedEarlyScores)
+        self.owed = self.outcomes.missing
+        if self.stopped_early:
+            self.owed = sum(task.owed for task in results.tasks)
+        # Every task has run as far as stopping early asks.
+        self.ended_early = self.stopped_early and not self.owed
 
     def group(self, domain: str) -> TaskGroup:
         """The tasks of one domain, or with "" all of them."""
@@ -101,14 +120,20 @@ class TaskScores:
 
     def _counted(self, campaign: Campaign, domain: str, interval: IntervalMethod | None) -> Figures:
         group, cost = self.group(domain), campaign.counted_cost(self._retired_costs)
-        if domain and cost is not None:
+        if domain and cost is not None and not self.stopped_early:
             cost = group.cost
         if (found := self._figures.get(key := (domain, cost, interval))) is None:
             if len(self._figures) > _MAX_FIGURES_KEPT:
                 self._figures.clear()
-            found = counted_figures(group.scores, cost, group.overturned, interval)
-            self._figures[key] = found
+            found = self._figures[key] = _figures(group, cost, interval)
         return found
+
+
+def _figures(group: TaskGroup, spent: float | None, interval: IntervalMethod | None) -> Figures:
+    if not isinstance(group.scores, StoppedEarlyScores):
+        return counted_figures(group.scores, spent, group.overturned, interval)
+    figures = stopped_early_figures(group.scores, None if spent is None else group.cost, interval)
+    return replace(figures, cost=spent, overturned=group.overturned, pending=group.ran.pending)
 
 
 _lock = threading.Lock()

@@ -61,6 +61,7 @@ def trial_document(trial: Trial, tasks: TaskCount | None = None) -> dict[str, An
         "tasks": tasks.counted,
         "retired_tasks": tasks.retired,
         "restarts": campaign.restarts,
+        "stopped_early": campaign.stop_early,
         "task": trial.task.name,
         "domain": trial.task.domain,
         "request": trial.task.request,

@@ -163,6 +163,7 @@ def _import_trials(reading: Reading, options: ImportOptions, origin: dict[str, A
                 probe_cost=None,
                 revision=len(spool),
                 restarts=declared.restarts,
+                stop_early=declared.stopped_early,
                 finished_at=timezone.now(),
                 **{f"{role}_cost": cost for role, cost in grid.costs.items()},
             )

@@ -74,6 +74,8 @@ class RunDescription:
     # Of those that are not retired.
     task_count: int = 0
     restarts: int = 0
+    # Which trials ran depended on their results, so only some are a fair sample.
+    stopped_early: bool = False
     tasks: list[TaskNote] = field(default_factory=list)
     # Spent on trials that have no result, by role.
     other_costs: dict[str, float | None] = field(default_factory=dict)

@@ -64,22 +64,29 @@ def holding(campaign: Campaign) -> Iterator[None]:
 
 def drive(campaign: Campaign, stop: threading.Event, watch: Callable[[], None]) -> None:
     """Run a campaign that this process holds until it ends, pauses or is stopped."""
+    drive_all([campaign], stop, watch)
+
+
+def drive_all(campaigns: list[Campaign], stop: threading.Event, watch: Callable[[], None]) -> None:
+    """Side by side, until all of them are at rest."""
     if not settings.PRODUCTION:
         start_worker()
     swept = 0.0
-    paused = Campaign.objects.filter(pk=campaign.pk, status=Campaign.Status.PAUSED)
-    while not in_database(scheduling.at_rest, campaign.pk):
-        if stop.is_set():
-            in_database(pauses.pause, campaign.pk, _STOPPED)
+    while going := [c.pk for c in campaigns if not in_database(scheduling.at_rest, c.pk)]:
+        for pk in going if stop.is_set() else ():
+            in_database(pauses.pause, pk, _STOPPED)
         if not settings.PRODUCTION and time.monotonic() - swept > 1:
             swept = time.monotonic()
-            # A trial whose result could not be stored is still held, though nobody runs it.
-            abandoned = in_database(paused.exists) and worker.idle
-            in_database(leases.recover, campaign.pk, everything=abandoned)
-            send_trials(campaign.pk)
+            for pk in going:
+                paused = Campaign.objects.filter(pk=pk, status=Campaign.Status.PAUSED)
+                # A trial whose result could not be stored is still held, though nobody runs it.
+                abandoned = in_database(paused.exists) and worker.idle
+                in_database(leases.recover, pk, everything=abandoned)
+                send_trials(pk)
         in_database(watch)
         time.sleep(_POLL_SECONDS * (5 if settings.PRODUCTION else 1))
-    # The last trial may have ended after a pause, and left nothing to resume.
-    in_database(scheduling.dispatch, campaign.pk)
+    for campaign in campaigns:
+        # The last trial may have ended after a pause, and left nothing to resume.
+        in_database(scheduling.dispatch, campaign.pk)
+        in_database(campaign.refresh_from_db)
     worker.tick()
-    in_database(campaign.refresh_from_db)

@@ -22,6 +22,9 @@ class Command(Base):
         parser.add_argument(
             "--retry-errors", action="store_true", help="also run trials again that ended in error"
         )
+        parser.add_argument(
+            "--full", action="store_true", help="also run the trials that --stop-early left out"
+        )
         add_json_option(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -30,7 +33,7 @@ class Command(Base):
         if options["budget"] is not None:
             campaign.budget_usd = options["budget"]
         with embedded.holding(campaign):
-            launch.prepare_resume(campaign, options["retry_errors"])
+            launch.prepare_resume(campaign, options["retry_errors"], options["full"])
             run_in_foreground(campaign)
             if "judge" in campaign.roles and campaign.status == Campaign.Status.FINISHED:
                 # Release 1 left a trial pending when the judge's key was refused.

@@ -6,20 +6,21 @@ from django.conf import settings
 from django.urls import reverse
 
 from benchmark.campaigns import launch
-from benchmark.campaigns.naming import claim_name
+from benchmark.campaigns.naming import claim_name, find_campaign
+from benchmark.campaigns.reruns import only_failed_in
+from benchmark.campaigns.scheduling import SAMPLED
 from benchmark.console import options as shared
 from benchmark.console.command import Command as Base
 from benchmark.console.command import add_json_option, bounded, note
 from benchmark.console.progress import run_in_foreground
+from benchmark.console.setting import setting_from
 from benchmark.console.tables import counted, finish_with_reports
-from benchmark.models import Board, Campaign, Source, Suite
-from benchmark.models.conditions import Conditions
-from benchmark.suites import registry
+from benchmark.models import Campaign
 from benchmark.workers import embedded
 from sandbox.agents.harness import Harness
 from sandbox.errors import InputError
 from sandbox.isolation import backends
-from sandbox.providers.config import BASELINES, EFFORTS, ModelConfig
+from sandbox.providers.config import BASELINES, EFFORTS
 from sandbox.providers.table import PROVIDERS
 
 
@@ -33,6 +34,16 @@ class Command(Base):
         shared.add_pace_options(parser)
         parser.add_argument("--isolation", default="auto", help=" | ".join(backends.CHOICES))
         add_json_option(parser)
+        saving = parser.add_argument_group("spending less")
+        saving.add_argument(
+            "--estimate", action="store_true", help="run a pilot, say what the rest takes, and stop"
+        )
+        saving.add_argument(
+            "--stop-early", action="store_true", help="stop each task at its first failure"
+        )
+        saving.add_argument(
+            "--failed-in", metavar="CAMPAIGN", help="only the tasks that were not dependable in it"
+        )
         agent = parser.add_argument_group("the agent")
         agent.add_argument(
             "--model",
@@ -56,7 +67,11 @@ class Command(Base):
 
     def handle(self, *args: Any, **options: Any) -> None:
         agent, model = shared.agent_from(options)
-        suite, conditions = _setting(options, model)
+        suite, conditions = setting_from(options, model)
+        if options["failed_in"]:
+            if options["board"]:
+                raise InputError("the board fixes the tasks, so leave out --failed-in")
+            conditions = only_failed_in(find_campaign(options["failed_in"]), suite, conditions)
         plan = launch.Plan(
             suite=suite,
             conditions=conditions,
@@ -66,6 +81,8 @@ class Command(Base):
             isolation=options["isolation"],
             concurrency=options["concurrency"] or 8,
             budget=options["budget"],
+            stop_early=options["stop_early"],
+            pilot=options["estimate"],
         )
         harnesses = shared.harnesses_from(options)
         plans = [_with(plan, each, len(harnesses) > 1) for each in harnesses]
@@ -81,33 +98,17 @@ class Command(Base):
                 if len(campaigns) == 1:
                     _caution(each, on_board=bool(options["board"]))
                 run_in_foreground(campaign)
-            if campaign.status != Campaign.Status.FINISHED:
+            if campaign.status != Campaign.Status.FINISHED and campaign.pause_reason != SAMPLED:
                 break
         for other in campaigns[1:]:
             page = reverse("compare", query={"a": campaigns[0].slug, "b": other.slug})
             note(f"Compare: {settings.SITE_URL}{page}")
-        finish_with_reports(campaigns, options["json"], as_list=len(plans) > 1)
+        finish_with_reports(campaigns, options["json"], len(plans) > 1, options["estimate"])
 
 
 def _with(plan: launch.Plan, harness: Harness, one_of_several: bool) -> launch.Plan:
     name = f"{plan.name} {harness}" if plan.name and one_of_several else plan.name
     return dataclasses.replace(launch.with_harness(plan, harness), name=name)
-
-
-def _setting(options: shared.Options, agent: ModelConfig | None) -> tuple[Suite, Conditions]:
-    if not options["board"]:
-        if not options["suite"]:
-            raise InputError("name a suite, such as starter, or a board with --board")
-        suite = registry.current(options["suite"])
-        return suite, shared.conditions_from(options, suite, agent)
-    boards = Board.objects.filter(source__in=(Source.MEASURED, Source.BASELINE))
-    if (board := boards.filter(slug=options["board"]).first()) is None:
-        raise InputError(f"no board {options['board']!r} can be run; see twentyfold board list")
-    if options["suite"] not in (None, board.suite.name):
-        raise InputError(f"the board {board.slug} is on the suite {board.suite.name}")
-    for option in (each for each in shared.CONDITION_OPTIONS if options[each] is not None):
-        raise InputError(f"the board fixes --{option.replace('_', '-')}, so leave it out")
-    return board.suite, board.conditions
 
 
 def _announce(campaign: Campaign) -> None:

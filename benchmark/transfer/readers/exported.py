@@ -58,6 +58,7 @@ class _Line(_Task):
     first_trial: Literal[0, 1] | None = None
     tasks: int = Field(default=0, ge=0, le=MAX_TASKS)
     restarts: int = Field(default=0, ge=0, le=10**9)
+    stopped_early: bool = False
     discarded_attempts: list[Any] | None = None
     trial: int
     outcome: OutcomeChoice | None
@@ -136,6 +137,7 @@ def _declare(declared: RunDescription, trial: _Line) -> None:
     declared.trials, declared.first_trial = trial.trials_per_task, trial.first_trial
     declared.task_count = trial.tasks
     declared.baseline |= trial.baseline or trial.source == Source.BASELINE
+    declared.stopped_early |= trial.stopped_early
     declared.faults = declared.faults or trial.faults
     if trial.unfinished:
         declared.tasks = [each.note for each in trial.unfinished.tasks]

@@ -1,0 +1,64 @@
+"""Puts trials in a campaign's queue. A trial has no row until it is let through.
+
+Queueing one again does nothing, so nothing is paid for twice. The queue is first in, first out.
+"""
+
+from collections.abc import Iterable
+
+from benchmark.models import Campaign, Tally, Task, Trial
+from benchmark.scoring.stopping import SAMPLE, due_trials, seeded_order
+
+PILOT_TRIALS = 10
+
+
+def pilot_tasks(tasks: Iterable[Task]) -> list[Task]:
+    """The first of each domain, and then the first of the rest."""
+    ordered = seeded_order(tasks)
+    firsts = list({task.domain: task for task in reversed(ordered)}.values())
+    rest = [task for task in ordered[: PILOT_TRIALS * 2] if task not in firsts]
+    return firsts + rest[: max(PILOT_TRIALS - len(firsts), 0)]
+
+
+def add_trials(campaign: Campaign, tasks: Iterable[Task], rounds: int) -> None:
+    """Round by round over a seeded order, so that a campaign that is cut short is a fair sample."""
+    ordered = seeded_order(tasks)
+    for number in range(campaign.first_trial, campaign.first_trial + rounds):
+        trials = (Trial(campaign=campaign, task=task, number=number) for task in ordered)
+        Trial.objects.bulk_create(trials, ignore_conflicts=True)
+
+
+def admit(campaign: Campaign, tasks: Iterable[Task], full: bool = False) -> None:
+    """Queue the trials of these tasks that run whatever the results."""
+    n = campaign.board.trials_per_task
+    add_trials(campaign, tasks, min(n, SAMPLE) if campaign.stop_early and not full else n)
+
+
+def admit_rest(campaign: Campaign, full: bool) -> None:
+    """What a pilot or a race held back, and with `full` what stopping early left out."""
+    if campaign.trials.count() < campaign.board.task_count * campaign.board.trials_per_task:
+        admit(campaign, Task.objects.filter(tallies__campaign=campaign), full)
+        follow_up(campaign)
+
+
+def follow_up(campaign: Campaign, task_id: int | None = None) -> None:
+    """Queue the next trial of one task, or of each, unless it has stopped."""
+    if not campaign.stop_early:
+        return
+    tallies = campaign.tallies.filter(task=task_id) if task_id else campaign.tallies.all()
+    due = [
+        Trial(campaign=campaign, task_id=task, number=campaign.first_trial + at)
+        for task, marks in tallies.values_list("task", "marks")
+        for at in due_trials(marks)
+        if at >= SAMPLE
+    ]
+    Trial.objects.bulk_create(due, ignore_conflicts=True)
+
+
+def leaves_out(campaign: Campaign) -> bool:
+    return campaign.tallies.filter(marks__contains=Tally.MARKS[""]).exists()
+
+
+def has_due(campaign: Campaign) -> bool:
+    """Whether any trial that even stopping early would run has no result."""
+    counted = campaign.tallies.filter(task__retired_in=None)
+    return any(map(due_trials, counted.values_list("marks", flat=True)))

@@ -1,0 +1,24 @@
+"""The suite and the conditions that a command's options name."""
+
+from benchmark.console import options as shared
+from benchmark.models import Board, Source, Suite
+from benchmark.models.conditions import Conditions
+from benchmark.suites import registry
+from sandbox.errors import InputError
+from sandbox.providers.config import ModelConfig
+
+
+def setting_from(options: shared.Options, agent: ModelConfig | None) -> tuple[Suite, Conditions]:
+    if not options["board"]:
+        if not options["suite"]:
+            raise InputError("name a suite, such as starter, or a board with --board")
+        suite = registry.current(options["suite"])
+        return suite, shared.conditions_from(options, suite, agent)
+    boards = Board.objects.filter(source__in=(Source.MEASURED, Source.BASELINE))
+    if (board := boards.filter(slug=options["board"]).first()) is None:
+        raise InputError(f"no board {options['board']!r} can be run; see twentyfold board list")
+    if options["suite"] not in (None, board.suite.name):
+        raise InputError(f"the board {board.slug} is on the suite {board.suite.name}")
+    for option in (each for each in shared.CONDITION_OPTIONS if options[each] is not None):
+        raise InputError(f"the board fixes --{option.replace('_', '-')}, so leave it out")
+    return board.suite, board.conditions
