@@ -1,5 +1,6 @@
 """An import's calls are made again, and the database says whether its outcomes hold."""
 
+import dataclasses
 import json
 import shutil
 
@@ -18,13 +19,17 @@ from benchmark.workers import verifier
 from review.disputes import open_dispute
 from sandbox.agents.baselines import Baseline
 from sandbox.episode.faults import Faults
+from sandbox.episode.task_fit import TaskFit
+from sandbox.formats import load_suite
 from sandbox.grading.verdict import grade
+from sandbox.trace import Call, Step, Trace
 from sandbox.trial import TrialSetup, run_trial
 from tests.installation import SHOP
-from tests.sandbox.playing import FINISH, REFUND, call, open_pool, play, replace
+from tests.sandbox.playing import EXAMPLES, FINISH, REFUND, call, open_pool, play, replace
 from tests.submissions.labs import Person, text_of, upload
 
 pytestmark = pytest.mark.slow
+SIGNAL = "telecom/[signal]radio_off|barred[PERSONA:None]"
 
 
 def line(task, number, evidence, outcome=None):
@@ -160,6 +165,36 @@ def test_injected_faults_are_met_again(imported, verify):
     ]
 
 
+def test_a_tau2_file_is_replayed_with_the_users_own_calls(imported, verify):
+    registry.add(EXAMPLES / "tau2", "tau2")
+
+    def called(role, name, result):
+        calls = [{"id": "c", "name": name, "arguments": {}}]
+        return [{"role": role, "tool_calls": calls}, {"role": "tool", "id": "c", "content": result}]
+
+    opening = [{"role": "assistant", "content": "Hello."}, {"role": "user", "content": "Help."}]
+    with open_pool(EXAMPLES / "tau2") as pool, pool.open(pool.suite.tasks[SIGNAL]) as sandbox:
+        unbarred = sandbox.call(Call(name="unbar_line", arguments="{}")).text
+    agents = called("assistant", "unbar_line", unbarred)
+    users = called("user", "flip_radio", '"The radio light is on."')
+    claims = [(1, agents + users), (0, agents), (1, agents)]
+    run = {
+        "info": {"environment_info": {"domain_name": "telecom"}},
+        "simulations": [
+            {
+                "task_id": SIGNAL.partition("/")[2],
+                "trial": number,
+                "termination_reason": "user_stop",
+                "reward_info": {"reward": reward},
+                "messages": opening + messages,
+            }
+            for number, (reward, messages) in enumerate(claims)
+        ],
+    }
+    report = verify(imported([run]), "tau2")
+    assert (report["agree"], list(named(report).values())) == (2, ["outcome"])
+
+
 def test_a_tool_that_draws_at_random_is_no_evidence_against_a_file(imported, verify, tmp_path):
     folder = shutil.copytree(SHOP, tmp_path / "dice")
     replace(folder / "shop/tools.py", "order | {", "order | {'n': __import__('uuid').uuid4().hex,")
@@ -168,6 +203,21 @@ def test_a_tool_that_draws_at_random_is_no_evidence_against_a_file(imported, ver
         trial = play(pool, "shop/refund", [call("get_order", order_id="A-1"), REFUND, FINISH])
     report = verify(imported([line("shop/refund", 1, trial.evidence)]), "dice")
     assert (report["unchecked"], report["causes"]) == (1, {"unrepeatable": 1})
+
+
+def test_a_simulated_user_who_gives_another_tasks_details_does_not_fit():
+    suite = load_suite(EXAMPLES / "tau2")
+    facts = {"retail/0": "You are ada_1815.", "retail/1": "You are bob_1906."}
+    tasks = {id: dataclasses.replace(suite.tasks[id], facts=text) for id, text in facts.items()}
+    fit = TaskFit(dataclasses.replace(suite, tasks=tasks))
+
+    def misfit(*said):
+        steps = tuple(Step(role=role, text=text) for role, text in said)
+        return fit.misfit(tasks["retail/0"], Trace(steps=steps))
+
+    assert misfit(("user", "I am bob_1906.")).mismatch == "wrong_task"
+    assert misfit(("user", "I am ada_1815, and I call for bob_1906.")) is None
+    assert misfit(("agent", "Are you bob_1906?"), ("user", "Who is bob_1906?")) is None
 
 
 def test_it_goes_on_where_it_was_stopped(imported, verify, lines, shop):

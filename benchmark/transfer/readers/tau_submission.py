@@ -17,6 +17,8 @@ FORMAT_NAME = "tau2-bench submission"
 TRIALS = 4
 # The base tasks of each domain, which the file does not count.
 TASKS = {"airline": 50, "retail": 114, "telecom": 114, "banking_knowledge": 97}
+# How far a percentage with one decimal can move a count of tasks.
+_ROUNDING = 0.06
 Percent = Annotated[float, Field(ge=0, le=100)]
 
 
@@ -27,6 +29,12 @@ class _Domain(BaseModel):
     pass_4: Percent | None = None
     cost: Dollars | None = None
     retrieval_config: str | None = None
+
+    @property
+    def shares(self) -> dict[int, float]:
+        """pass^k by k, where it is given."""
+        percents = enumerate((self.pass_1, self.pass_2, self.pass_3, self.pass_4), 1)
+        return {k: round(each / 100, 12) for k, each in percents if each is not None}
 
 
 class _Caveats(BaseModel):
@@ -60,8 +68,8 @@ def read(line: int, record: Any) -> PublishedTotals:
     effort = f" ({submission.reasoning_effort})" if submission.reasoning_effort else ""
     name = printable(shorten(submission.model_name.strip() + effort, MAX_NAME))
     entries = []
-    for domain, figures in submission.results.items():
-        if figures is None or figures.pass_1 is None:
+    for domain, figures in sorted(submission.results.items()):
+        if figures is None or not figures.shares:
             continue
         if domain not in TASKS:
             known = ", ".join(TASKS)
@@ -78,17 +86,16 @@ def read(line: int, record: Any) -> PublishedTotals:
         )
         entries.append((publication, _entry(name, figures, TASKS[domain])))
     if not entries:
-        raise FileError(line, "no domain in results has a pass_1")
+        raise FileError(line, "no domain in results has a score")
     return PublishedTotals(entries)
 
 
 def _entry(name: str, figures: _Domain, tasks: int) -> Entry:
-    percents = {k: getattr(figures, f"pass_{k}") for k in range(1, TRIALS + 1)}
-    shares = {k: round(each / 100, 12) for k, each in percents.items() if each is not None}
+    shares, whole = figures.shares, None
     # With more than four trials a task, pass^4 is no count of tasks.
-    always = shares.get(TRIALS, -0.5 / tasks) * tasks
-    whole = round(always) if abs(always - round(always)) < 0.06 else None
-    totals = Totals(pass_at_1=shares.pop(1), tasks_passed_always=whole, pass_hat_k=shares)
+    if TRIALS in shares and abs((always := shares[TRIALS] * tasks) - round(always)) < _ROUNDING:
+        whole = round(always)
+    totals = Totals(pass_at_1=shares.pop(1, None), tasks_passed_always=whole, pass_hat_k=shares)
     # It gives the mean cost of a trial, and 0 where that is unknown.
     return Entry(name, "", totals, figures.cost * tasks * TRIALS if figures.cost else None)
 

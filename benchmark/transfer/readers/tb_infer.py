@@ -183,6 +183,11 @@ def _raised(traceback: str) -> str:
     if found := _DIFFERENCE.findall(traceback):
         path, kind, actual, required = found[0]
         value = f"has {actual} entries" if "length" in kind else f"is {actual}"
+        # Opposite a null it prints the other side's type, and not its value.
+        if kind.startswith("result is None"):
+            required = "a value"
+        elif kind.startswith("golden is None"):
+            value = "has a value"
         first = f"{path} {value}, where {required} is required"
         more = f" (+{len(found) - 1} more)" * (len(found) > 1)
         whole_row = actual == required
