@@ -20,7 +20,8 @@ def _line(console: Console, label: str, style: str, text: str, dim: bool = False
 
 def print_step(console: Console, step: Step) -> None:
     if step.answers:
-        _line(console, "call", "cyan", f"{step.answers.name} {step.answers.arguments}")
+        caller = "by user" if step.users_own else "call"
+        _line(console, caller, "cyan", f"{step.answers.name} {step.answers.arguments}")
         label, style = ("error", "red") if step.failed else ("result", "dim")
         label = "fault" if step.fault else label
         _line(console, label, style, shorten(step.text, 400), dim=True)

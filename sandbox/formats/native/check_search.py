@@ -4,7 +4,6 @@ No database is changed. A `WITH` clause hides each table that the check reads be
 rows, so the search runs in the sandbox like any check, on SQLite and PostgreSQL alike.
 """
 
-import contextlib
 import random
 import re
 from collections import defaultdict
@@ -16,12 +15,12 @@ from sandbox.errors import InputError, SandboxError
 from sandbox.formats.base import parse_effects
 from sandbox.formats.native.terms import sql_checks
 from sandbox.grading.allowed import point
-from sandbox.grading.rules import Row
 from sandbox.isolation.pool import SandboxPool
 from sandbox.suites.task import TaskSpec
 from sandbox.text import canonical, shorten
 
 _MADE_UP_ROWS = 120
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _TOKEN = re.compile(r"--[^\n]*|'(?P<text>(?:[^']|'')*)'|(?P<number>\d+(?:\.\d+)?)|(?P<word>\w+)")
 
 
@@ -71,11 +70,10 @@ def _rounds(sql: str, report: dict[str, Any], schema: str) -> Iterator[list[str]
     for wild in (False, True):
         full, empty = {}, {}
         for table, columns in tables.items():
-            rows = report["result_db_state"][table]
             options = [
-                _candidates(rows, column, literals[column.lower()], wild)
+                _candidates(_held(report, table, column), literals[column.lower()], wild)
                 if column.lower() in read
-                else [rows[0][column] if rows else None]
+                else [None]
                 for column in columns
             ]
             made_up = dict.fromkeys(
@@ -111,21 +109,31 @@ def _literals(sql: str, columns: set[str]) -> dict[str, list[Any]]:
     return found
 
 
-def _candidates(rows: list[Row], column: str, literals: list[Any], wild: bool) -> list[Any]:
-    held = list({canonical(row[column]): row[column] for row in rows}.values())[:4]
+def _held(report: dict[str, Any], table: str, column: str) -> list[Any]:
+    """A few of a column's values, and of the ids that it may point to, so that joins meet."""
+    state, layout = report["result_db_state"], report["layout"]
+    sources = [(table, column)]
+    if (target := layout[table]["references"].get(column)) in layout:
+        sources += [(target, key) for key in layout[target]["key"][:1]]
+    distinct = ({canonical(row[c]): row[c] for row in state[t]} for t, c in sources)
+    return [value for each in distinct for value in list(each.values())[:3]]
+
+
+def _candidates(held: list[Any], literals: list[Any], wild: bool) -> list[Any]:
     sample = next((each for each in (*held, *literals) if each is not None), 0 if wild else None)
-    values = [None, *held, *(each for each in literals if isinstance(each, str))]
+    # PostgreSQL does not spell an array as JSON.
+    values = [None, *(each for each in held if wild or not isinstance(each, list))]
+    values += [each for each in literals if isinstance(each, str)]
     if isinstance(sample, bool):
         values += [True, False]
     elif isinstance(sample, int | float):
         numbers = [each for each in literals if isinstance(each, float)]
         values += [-(10**9), 0, 10**9, *(each + step for each in numbers for step in (-1, 0, 1))]
+        values += [sample + 0.005] * wild
     elif isinstance(sample, str) and re.match(r"\d{4}-\d\d-\d\d", sample) and point(sample):
         values += ["1900" + sample[4:], "2996" + sample[4:]]
-    if wild:
-        values += ["", "other " * 200, *literals]
-        with contextlib.suppress(TypeError):
-            values += [each + 0.005 for each in held]
+    elif wild and not _UUID.fullmatch(str(sample)):
+        values += ["", "other " * 200]
     return values
 
 
