@@ -201,5 +201,5 @@ def _compare_outcomes(recorded: RecordedTrial, found: Evidence) -> ReplayResult:
     if verdict.outcome in (claimed, "pending"):
         judged = claimed == "pass" and (verdict.judged or verdict.outcome == "pending")
         return ReplayResult(evidence=evidence, judged=judged)
-    detail = f"The file says {claimed}, and the replay {verdict.outcome}: {verdict.reason}"
+    detail = f"The file says {claimed}, but the replay says {verdict.outcome}. {verdict.reason}"
     return ReplayResult(Mismatch.OUTCOME, detail)

@@ -186,7 +186,7 @@ def _raised(traceback: str) -> str:
         # Opposite a null it prints the other side's type, and not its value.
         if kind.startswith("result is None"):
             required = "a value"
-        elif kind.startswith("golden is None"):
+        elif kind.endswith("golden is None"):
             value = "has a value"
         first = f"{path} {value}, where {required} is required"
         more = f" (+{len(found) - 1} more)" * (len(found) > 1)

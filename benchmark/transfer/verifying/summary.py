@@ -21,7 +21,7 @@ _CAUSES = {
     "tasks.",
     Mismatch.RESULT: "The tools answer otherwise. The file is likely from another version of the "
     "tasks or their tools, or was edited.",
-    Mismatch.OUTCOME: "The tools answer as recorded, but the outcomes do not follow. The file is "
+    Mismatch.OUTCOME: "Some outcomes do not follow from their calls. The file is "
     "likely from a version of the tasks that required something else, or was edited.",
     Mismatch.CALLS: "Calls and results do not pair up, so the file was likely edited or cut.",
     Mismatch.NO_TRACE: "Trials without a trace cannot be replayed.",
