@@ -34,6 +34,9 @@ class Standing(serializers.Serializer):
     owner_campaigns = serializers.IntegerField(allow_null=True)
     overturned = serializers.IntegerField(allow_null=True)
     complete = serializers.BooleanField()
+    estimated = serializers.BooleanField(
+        help_text="It stopped early, so all figures but pass^k are estimates."
+    )
     verified = serializers.BooleanField(
         allow_null=True, help_text="Of an import: whether a replay confirmed every trial."
     )
@@ -63,6 +66,7 @@ class BoardStandings(serializers.Serializer):
     trials_per_task = serializers.IntegerField()
     conditions = serializers.DictField(child=serializers.CharField())
     k = serializers.IntegerField()
+    scope = serializers.CharField(help_text="The tasks that intervals and rank ranges speak of.")
     revision = serializers.IntegerField()
     domains = serializers.ListField(child=serializers.CharField())
     standings = Standing(many=True)
@@ -81,6 +85,7 @@ def _document(view: BoardView) -> dict[str, Any]:
         "trials_per_task": board.trials_per_task,
         "conditions": describe_conditions(board, view.tasks),
         "k": view.k,
+        "scope": view.scope.value,
         "revision": view.revision,
         "domains": view.domains,
         "standings": [as_record(row) for row in view.rows],
@@ -114,6 +119,7 @@ class BoardDetail(APIView):
             OpenApiParameter("k", int, description="Rank by pass^k; n by default."),
             OpenApiParameter("domain", str),
             OpenApiParameter("scores", str, enum=["audited", "machine"]),
+            OpenApiParameter("scope", str, enum=["similar", "these"]),
             OpenApiParameter("revision", int, description="The newest by default."),
             OpenApiParameter("weights", str, enum=Campaign.Weights.values),
             OpenApiParameter("verified", bool, description="Only imports that a replay confirmed."),

@@ -8,6 +8,7 @@ from django import forms
 from django.core.paginator import Page, Paginator
 
 from benchmark.models import Board, Campaign, Source
+from benchmark.scoring.statistics import Scope
 from benchmark.scoring.tallies import ScoreFilter, TaskCount, task_count
 from leaderboard.entrants import Entrants, entrants
 from leaderboard.standings import COLUMNS, BoardRow, Standings, sort_rows
@@ -22,6 +23,7 @@ class BoardForm(forms.Form):
     verified = forms.BooleanField(required=False)
     k = forms.TypedChoiceField(required=False, coerce=int)
     scores = forms.ChoiceField(required=False, choices=[("audited", ""), ("machine", "")])
+    scope = forms.ChoiceField(required=False, choices=[(each.value, "") for each in Scope])
     revision = forms.TypedChoiceField(required=False, coerce=int)
     sort = forms.ChoiceField(
         required=False, choices=[(sign + name, name) for name in COLUMNS for sign in ("", "-")]
@@ -51,6 +53,7 @@ class BoardView:
         wanted = self._read(query, revision=self.revisions)
         self.revision: int = wanted.get("revision") or board.suite.revision
         self.machine_only = wanted.get("scores") == "machine"
+        self.scope = Scope(wanted.get("scope") or Scope.SIMILAR)
         self.outdated = self.revision < board.suite.revision
         self._page_number = (query or {}).get("page")
         self._filter = ScoreFilter(self.machine_only, self.revision if self.outdated else None)
@@ -83,7 +86,7 @@ class BoardView:
 
     @cached_property
     def standings(self) -> Standings:
-        return self.entrants.standings(self.k, self.domain)
+        return self.entrants.standings(self.k, self.domain, self.scope)
 
     @property
     def everyone(self) -> list[BoardRow]:
@@ -152,7 +155,8 @@ class BoardView:
     @property
     def frontiers(self) -> dict[str, list[tuple[BoardRow, float, float, bool]]]:
         """They belong to the whole board and to n, whatever the search and k."""
-        return self.entrants.standings(self.board.trials_per_task, self.domain).frontiers
+        n = self.board.trials_per_task
+        return self.entrants.standings(n, self.domain, self.scope).frontiers
 
     @property
     def any_restarted(self) -> bool:

@@ -31,7 +31,7 @@ class Entrants:
         campaigns = [each.campaign for each in members]
         self.running = any(each.status == Campaign.Status.RUNNING for each in campaigns)
         self.totals = next((each.reported for each in campaigns if each.reported), None)
-        # Takes k and a domain.
+        # Takes k, a domain and a scope.
         self.standings = functools.lru_cache(_STANDINGS_KEPT)(functools.partial(Standings, members))
 
 

@@ -1,17 +1,29 @@
 """A board's rows: their figures, their order and their ranks."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from benchmark.models import Campaign, Source
+from benchmark.scoring import stratified
 from benchmark.scoring.figures import Figures
 from benchmark.scoring.metrics import task_pass_hat_k
 from benchmark.scoring.report import money
-from benchmark.scoring.statistics import Values, by_passes, frontier, interval, leads, rank_ranges
+from benchmark.scoring.statistics import (
+    Leads,
+    Scope,
+    Values,
+    by_passes,
+    frontier,
+    interval,
+    leads,
+    rank_ranges,
+)
 from benchmark.scoring.task_scores import TaskScores, task_scores_of
+from benchmark.scoring.these_tasks import for_these_tasks
 
 # Each column that can be sorted, and whether more is better.
 COLUMNS = {
@@ -38,8 +50,10 @@ class Entrant:
 class BoardRow:
     """Its figures are worked out when they are asked for, since a page shows few of the rows."""
 
-    def __init__(self, entrant: Entrant, k: int, domain: str = "") -> None:
-        self.entrant, self.k, self.domain = entrant, k, domain
+    def __init__(
+        self, entrant: Entrant, k: int, domain: str = "", scope: Scope = Scope.SIMILAR
+    ) -> None:
+        self.entrant, self.k, self.domain, self.scope = entrant, k, domain, scope
         self.campaign, self.scores = entrant.campaign, entrant.scores
         self.complete, self.scripted = entrant.complete, entrant.scripted
         self.contends = self.complete and not self.scripted
@@ -49,7 +63,11 @@ class BoardRow:
 
     @cached_property
     def figures(self) -> Figures:
-        return self.scores.figures(self.campaign, self.k, self.domain, interval)
+        figures = self.scores.figures(self.campaign, self.k, self.domain, interval)
+        if self.scope is Scope.SIMILAR or self.campaign.reported:
+            return figures
+        scores, n = self.scores.group(self.domain).scores, self.campaign.board.trials_per_task
+        return for_these_tasks(figures, scores, self.k, n)
 
     def value(self, column: str) -> float | None:
         if column not in self._values:
@@ -58,20 +76,21 @@ class BoardRow:
 
     def at(self, k: int, domain: str = "") -> "BoardRow":
         same = (k, domain) == (self.k, self.domain)
-        return self if same else BoardRow(self.entrant, k, domain)
+        return self if same else BoardRow(self.entrant, k, domain, self.scope)
 
 
-def own_row(campaign: Campaign) -> BoardRow:
+def own_row(campaign: Campaign, scope: Scope = Scope.SIMILAR) -> BoardRow:
     """A campaign apart from any board's view."""
     scores = task_scores_of([campaign])[campaign.pk]
-    return BoardRow(Entrant(campaign, scores), campaign.board.trials_per_task)
+    return BoardRow(Entrant(campaign, scores), campaign.board.trials_per_task, "", scope)
 
 
 class Standings:
     """Equal scores share a rank. The unranked come last, and baselines after all."""
 
-    def __init__(self, members: list[Entrant], k: int, domain: str) -> None:
-        rows = [BoardRow(each, k, domain) for each in members]
+    def __init__(self, members: list[Entrant], k: int, domain: str, scope: Scope) -> None:
+        self.k, self.scope = k, scope
+        rows = [BoardRow(each, k, domain, scope) for each in members]
         self.rows = sort_rows(sort_rows(rows, "pass_at_1"), "pass_hat_k")
         # Reported totals may give nothing but pass@1, as they do for a domain.
         known = any(row.value("pass_hat_k") is not None for row in rows if row.contends)
@@ -81,7 +100,7 @@ class Standings:
         firsts: dict[float | None, int] = {}
         for place, row in enumerate(self.ranked, 1):
             row.rank = firsts.setdefault(row.value(self.column), place)
-        # The rows that can be paired by task, and the place of each in `_task_values`.
+        # The rows that can be paired by task, and the place of each in `_passes`.
         self._places = {} if reported else {row: at for at, row in enumerate(self.ranked)}
         self._leads: dict[BoardRow, list[int]] = {}
 
@@ -89,18 +108,31 @@ class Standings:
     def frontiers(self) -> dict[str, list[tuple[BoardRow, float, float, bool]]]:
         return {cost: cost_frontier(self.rows, cost) for cost in FRONTIERS}
 
-    def _task_values(self) -> Values:
-        """Not kept, because it is large."""
-        first = self.ranked[0]
+    def _passes(self) -> NDArray[np.uintc]:
+        """Of each ranked row in each task. Not kept, because it is large."""
         packed = b"".join([row.scores.group(row.domain).passes for row in self.ranked])
-        passes = np.frombuffer(packed, np.uintc).reshape(len(self.ranked), -1)
-        n = first.campaign.board.trials_per_task
-        return by_passes(task_pass_hat_k, n, first.k).take(passes)
+        return np.frombuffer(packed, np.uintc).reshape(len(self.ranked), -1)
+
+    @property
+    def _trials(self) -> int:
+        return self.ranked[0].campaign.board.trials_per_task
+
+    @cached_property
+    def _on_these_tasks(self) -> tuple[Values, Values, Values]:
+        n = self._trials
+        tasks = np.array([np.bincount(row, minlength=n + 1) for row in self._passes()])
+        seen = np.flatnonzero(tasks.any(axis=0))
+        return stratified.estimates([(n, c) for c in seen.tolist()], tasks[:, seen], self.k)
+
+    def _against_all(self) -> Leads:
+        if self.scope is Scope.THESE:
+            return partial(stratified.leads_of, self._on_these_tasks)
+        return partial(leads, by_passes(task_pass_hat_k, self._trials, self.k).take(self._passes()))
 
     def with_ranges(self, rows: Sequence[BoardRow]) -> list[BoardRow]:
         """The same rows, each with its rank range on the whole board."""
         if paired := [row for row in rows if not row.rank_range and row in self._places]:
-            ranges = rank_ranges(self._task_values(), [self._places[row] for row in paired])
+            ranges = rank_ranges(self._against_all(), [self._places[row] for row in paired])
             for row, extent in zip(paired, ranges, strict=True):
                 row.rank_range = extent
         return list(rows)
@@ -110,7 +142,7 @@ class Standings:
         if leader not in self._places:
             return []
         if leader not in self._leads:
-            (self._leads[leader],) = leads(self._task_values(), [self._places[leader]]).tolist()
+            (self._leads[leader],) = self._against_all()([self._places[leader]]).tolist()
         return [row for row in rows if not self._leads[leader][self._places[row]]]
 
 
@@ -172,4 +204,5 @@ def as_record(row: BoardRow) -> dict[str, Any]:
             record |= {f"{column}_{end}": getattr(figure, end, None) for end in ("low", "high")}
     imported = campaign.board.source == Source.IMPORTED
     record["verified"] = campaign.verified == Campaign.Verified.YES if imported else None
+    record["estimated"] = figures.estimated
     return record

@@ -11,7 +11,7 @@ def only_failed_in(earlier: Campaign, suite: Suite, conditions: Conditions) -> C
     if earlier.reported:
         raise InputError(f"{earlier.slug} has published totals, which name no task")
     tasks = results_of(earlier).tasks
-    if not (failed := {task.name for task in tasks if task.outcomes.consistency != "always"}):
+    if not (failed := {task.name for task in tasks if task.ran.consistency != "always"}):
         raise InputError(f"every task of {earlier.slug} was dependable, so none is left to run")
     names = set(suite.tasks.values_list("name", flat=True))
     if not (chosen := failed & set(conditions.tasks or names)):

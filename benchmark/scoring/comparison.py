@@ -1,5 +1,6 @@
 """Two campaigns, paired by task."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +11,7 @@ from benchmark.models import Campaign
 from benchmark.scoring import stratified
 from benchmark.scoring.bounds import chance_of_drop
 from benchmark.scoring.figures import Estimate
-from benchmark.scoring.metrics import Formula, Scores, mean, task_pass_at_k, task_pass_hat_k
+from benchmark.scoring.metrics import Counts, Formula, Scores, mean, task_pass_at_k, task_pass_hat_k
 from benchmark.scoring.statistics import (
     TAIL,
     Scope,
@@ -39,6 +40,38 @@ class PairedTask:
 
 
 @dataclass(frozen=True)
+class Measure:
+    """pass^k or pass@k, and the evidence that a task gives for it."""
+
+    k: int
+    formula: Formula = task_pass_hat_k
+    # After stopping early, all that is known of a task is whether its first k trials passed.
+    first_k_only: bool = False
+
+    def counts(self, tasks: list[TaskResult]) -> list[Counts]:
+        if self.first_k_only:
+            return [(1, int(bool(task.passes_first(self.k)))) for task in tasks]
+        return [task.outcomes.counts for task in tasks]
+
+    @property
+    def _drawn(self) -> int:
+        return 1 if self.first_k_only else self.k
+
+    def values(self, tasks: list[TaskResult]) -> Values:
+        return np.array([self.formula(*each, self._drawn) for each in self.counts(tasks)])
+
+    def score(self, tasks: list[TaskResult]) -> float:
+        return mean(list(Counter(self.values(tasks).tolist()).items())) or 0.0
+
+    def on_these_tasks(self, tasks: list[TaskResult], tail: float) -> Estimate:
+        estimate = stratified.pass_at_k if self.formula is task_pass_at_k else stratified.pass_hat_k
+        return estimate(self.counts(tasks), self._drawn, tail)
+
+
+_USUALLY = Measure(1)
+
+
+@dataclass(frozen=True)
 class Gap:
     label: str
     first: float
@@ -48,6 +81,7 @@ class Gap:
     # The change, should the reviews of pending trials all go against the second, or all for it.
     least: Estimate
     most: Estimate
+    k: int = 1
 
     @property
     def clear(self) -> bool:
@@ -111,7 +145,7 @@ class Comparison:
 
     @property
     def pending(self) -> int:
-        return sum(task.outcomes.pending for side in _sides(self.tasks) for task in side)
+        return sum(task.ran.pending for side in _sides(self.tasks) for task in side)
 
     @property
     def pass_at_1(self) -> Gap:
@@ -128,7 +162,7 @@ class Comparison:
                 f"{second} will end between {points(gap.least.value)} and "
                 f"{points(gap.most.value)} points of {gap.label} from {first}."
             )
-        whole = not any(task.outcomes.missing for side in _sides(self.tasks) for task in side)
+        whole = not any(task.owed for side in _sides(self.tasks) for task in side)
 
         def clear(gap: Gap, dependability: bool) -> str:
             up = gap.change.value > 0
@@ -159,10 +193,10 @@ class Comparison:
         """One-sided, on the change in pass@1: should reviews go against the second, and for it."""
 
         def ends(tasks: list[PairedTask]) -> tuple[float, float]:
-            change = _change(tasks, task_pass_hat_k, 1, self.scope, 1 - confidence)
+            change = _change(tasks, _USUALLY, self.scope, 1 - confidence)
             low, high = change.low or 0.0, change.high or 0.0
             if self.scope is Scope.SIMILAR:
-                before, after = (_values(side, task_pass_hat_k, 1) for side in _sides(tasks))
+                before, after = map(_USUALLY.values, _sides(tasks))
                 low = min(low, least_difference(after, before, 1 - confidence))
             return low, high
 
@@ -186,7 +220,7 @@ class Comparison:
             "n": self.k,
             "pass_at_1": rate(self.pass_at_1),
             "pass_hat_n": rate(self.gaps[0]),
-            "pass_at_n": rate(self.gaps[-1]),
+            "pass_at_n": rate(self.gaps[-1]) if self.gaps[-1].k == self.k else None,
             "cost_per_trial": self.costs[0].document() if self.costs else None,
             "domains": {
                 always.label: {"pass_at_1": rate(once), "pass_hat_n": rate(always)}
@@ -205,22 +239,22 @@ def _in_points(gap: Gap) -> str:
 
 def _drops(tasks: list[PairedTask], confidence: float, scope: Scope) -> bool:
     if scope is Scope.SIMILAR:
-        return (_change(tasks, task_pass_hat_k, 1, scope, 1 - confidence).high or 0) < 0
+        return (_change(tasks, _USUALLY, scope, 1 - confidence).high or 0) < 0
     pairs = [(each.first.outcomes.counts, each.second.outcomes.counts) for each in tasks]
     return chance_of_drop(pairs) < 1 - confidence
 
 
 def _always(task: TaskResult) -> bool:
-    return task.outcomes.consistency == "always"
+    return task.ran.consistency == "always"
 
 
 def _failed(task: TaskResult) -> bool:
-    return bool(task.outcomes.failed or task.outcomes.errors)
+    return bool(task.ran.failed or task.ran.errors)
 
 
 def _outlasts(task: TaskResult, other: TaskResult) -> bool:
     """It passed every trial, in no fewer than the other needed to slip."""
-    return _always(task) and _failed(other) and task.outcomes.trials >= other.outcomes.trials
+    return _always(task) and _failed(other) and task.ran.trials >= other.ran.trials
 
 
 def compare(first: Campaign, second: Campaign, scope: Scope = Scope.SIMILAR) -> Comparison | None:
@@ -230,13 +264,14 @@ def compare(first: Campaign, second: Campaign, scope: Scope = Scope.SIMILAR) -> 
     if not (tasks := [PairedTask(ours[name], theirs[name]) for name in ours if name in theirs]):
         return None
     both = [task for side in _sides(tasks) for task in side]
-    k = min(task.outcomes.trials for task in both)
-    gaps = [_gap(f"pass^{k}", tasks, k, scope)]
+    sampled = min(task.outcomes.trials for task in both)
+    always = _dependability(both, sampled)
+    k = always.k
+    gaps = [_gap(f"pass^{k}", tasks, always, scope)]
     if k > 1:
-        gaps += [
-            _gap("pass@1", tasks, 1, scope),
-            _gap(f"pass@{k}", tasks, k, scope, task_pass_at_k),
-        ]
+        gaps.append(_gap("pass@1", tasks, _USUALLY, scope))
+    if sampled > 1:
+        gaps.append(_gap(f"pass@{sampled}", tasks, Measure(sampled, task_pass_at_k), scope))
     domains = sorted({each.first.domain for each in tasks} - {""})
     groups = {d: [each for each in tasks if each.first.domain == d] for d in domains if domains[1:]}
     priced = all(task.cost is not None for task in both)
@@ -247,19 +282,34 @@ def compare(first: Campaign, second: Campaign, scope: Scope = Scope.SIMILAR) -> 
         tasks,
         k,
         gaps,
-        by_domain=[_gap(domain, among, k, scope) for domain, among in groups.items()],
-        usually_by_domain=[_gap(d, among, 1, scope) for d, among in groups.items() if k > 1],
+        by_domain=[_gap(domain, among, always, scope) for domain, among in groups.items()],
+        usually_by_domain=[_gap(d, among, _USUALLY, scope) for d, among in groups.items() if k > 1],
         costs=[_cost_gap(*group) for group in ({"All": tasks} | groups).items() if priced],
         picking=_picking(first, second, *results) + _picking(second, first, *results[::-1]),
         caveats=list(_caveats(first, second, results, k)),
     )
 
 
+def _dependability(tasks: list[TaskResult], sampled: int) -> Measure:
+    """pass^k for the largest k that is known of every task, on both sides."""
+    k = sampled
+    if any(task.stopped_early for task in tasks):
+        while all(task.passes_first(k + 1) is not None for task in tasks):
+            k += 1
+    return Measure(k, first_k_only=k > sampled)
+
+
 def _caveats(
     first: Campaign, second: Campaign, results: list[list[TaskResult]], k: int
 ) -> Iterator[str]:
     for campaign, tasks in zip((first, second), results, strict=True):
-        if (outcomes := Scores(task.outcomes for task in tasks).outcomes).missing:
+        if any(task.stopped_early for task in tasks):
+            yield (
+                f"{campaign.name} stopped early, so its pass@1 and its cost are estimates "
+                "from each task's first three trials."
+            )
+        if any(task.owed for task in tasks):
+            outcomes = Scores(task.ran for task in tasks).outcomes
             yield (
                 f"{campaign.name} is incomplete. {outcomes.trials:,} of its {outcomes.planned:,} "
                 f"trials have a result, so the comparison goes only as far as pass^{k}, "
@@ -293,28 +343,20 @@ def _sides(tasks: list[PairedTask]) -> tuple[list[TaskResult], list[TaskResult]]
     return [each.first for each in tasks], [each.second for each in tasks]
 
 
-def _values(tasks: list[TaskResult], formula: Formula, k: int) -> Values:
-    return np.array([formula(*task.outcomes.counts, k) for task in tasks])
-
-
 def _change(
-    tasks: list[PairedTask], formula: Formula, k: int, scope: Scope, tail: float = TAIL
+    tasks: list[PairedTask], measure: Measure, scope: Scope, tail: float = TAIL
 ) -> Estimate:
+    before, after = _sides(tasks)
     if scope is Scope.SIMILAR:
-        before, after = (_values(side, formula, k) for side in _sides(tasks))
-        return difference(after, before, tail)
-    estimate = stratified.pass_at_k if formula is task_pass_at_k else stratified.pass_hat_k
-    first, second = (estimate((t.outcomes.counts for t in side), k, tail) for side in _sides(tasks))
-    return stratified.difference_of(second, first)
+        return difference(measure.values(after), measure.values(before), tail)
+    return stratified.difference_of(*(measure.on_these_tasks(s, tail) for s in (after, before)))
 
 
-def _gap(
-    label: str, tasks: list[PairedTask], k: int, scope: Scope, formula: Formula = task_pass_hat_k
-) -> Gap:
-    sides = _sides(tasks)
-    first, second = (mean(Scores(t.outcomes for t in side).values(formula, k)) for side in sides)
+def _gap(label: str, tasks: list[PairedTask], measure: Measure, scope: Scope) -> Gap:
+    first, second = map(measure.score, _sides(tasks))
     cases = tasks, [t.favouring_first for t in tasks], [t.favouring_second for t in tasks]
-    return Gap(label, first or 0.0, second or 0.0, *(_change(c, formula, k, scope) for c in cases))
+    change, least, most = (_change(each, measure, scope) for each in cases)
+    return Gap(label, first, second, change, least, most, measure.k)
 
 
 def _cost_gap(label: str, tasks: list[PairedTask]) -> Gap:

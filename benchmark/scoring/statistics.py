@@ -140,19 +140,13 @@ def leads(scores: Values, rows: Sequence[int]) -> NDArray[np.int8]:
     return (np.sign(gaps) * clear).astype(np.int8)
 
 
-def ranges_from(against_all: Leads, rows: Sequence[int]) -> list[tuple[int, int]]:
+def rank_ranges(against_all: Leads, rows: Sequence[int]) -> list[tuple[int, int]]:
     """The best and worst rank of each of `rows`, counting only the clear leads."""
     return [
         (1 + int((row < 0).sum()), len(row) - int((row > 0).sum()))
         for start in range(0, len(rows), _ROWS_AT_ONCE)
         for row in against_all(rows[start : start + _ROWS_AT_ONCE])
     ]
-
-
-def rank_ranges(scores: Values, rows: Sequence[int] | None = None) -> list[tuple[int, int]]:
-    """For tasks like these: of each of `rows`, or of all."""
-    wanted = range(len(scores)) if rows is None else rows
-    return ranges_from(functools.partial(leads, scores), wanted)
 
 
 def lower_bound(passes: int, trials: int, confidence: float = 0.95) -> float:

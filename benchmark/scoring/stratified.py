@@ -7,7 +7,7 @@ agree, so the interval keeps its width at 0% and 100%. docs/visitor/metrics.md h
 
 import functools
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import hypot
 
 import numpy as np
@@ -17,6 +17,9 @@ from numpy.typing import NDArray
 from benchmark.scoring.figures import Estimate
 from benchmark.scoring.metrics import Counts, task_pass_hat_k
 from benchmark.scoring.statistics import TAIL, Values, interval, lower_bound
+
+# Each task, or each kind of task with how many there are.
+Tasks = Iterable[Counts] | Mapping[Counts, int]
 
 
 @functools.lru_cache(maxsize=4096)
@@ -68,15 +71,16 @@ def estimates(
     return score, np.maximum(low, 0), np.minimum(high, 1)
 
 
-def pass_hat_k(tasks: Iterable[Counts], k: int, tail: float = TAIL) -> Estimate:
+def pass_hat_k(tasks: Tasks, k: int, tail: float = TAIL) -> Estimate:
     kinds = Counter(tasks)
     found = estimates(list(kinds), np.array([list(kinds.values())]), k, tail)
     return Estimate(*(float(each[0]) for each in found))
 
 
-def pass_at_k(tasks: Iterable[Counts], k: int, tail: float = TAIL) -> Estimate:
+def pass_at_k(tasks: Tasks, k: int, tail: float = TAIL) -> Estimate:
     """To pass once in k trials is not to fail them all."""
-    failing = pass_hat_k(((trials, trials - passes) for trials, passes in tasks), k, tail)
+    flipped = {(n, n - passes): count for (n, passes), count in Counter(tasks).items()}
+    failing = pass_hat_k(flipped, k, tail)
     return Estimate(1 - failing.value, 1 - (failing.high or 0), 1 - (failing.low or 0))
 
 

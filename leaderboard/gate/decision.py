@@ -102,8 +102,14 @@ def decide(campaign: Campaign, thresholds: Thresholds) -> GateDecision:
     extensions = campaign.extensions.order_by("id")
     family = [campaign, *(each for each in extensions if _judge(each) == _judge(campaign))]
     tasks = pooled_results(family)
-    outcomes = Scores(task.outcomes for task in tasks).outcomes
-    complete, trials = not outcomes.missing, outcomes.trials
+    stopped_early = any(task.stopped_early for task in tasks)
+    if stopped_early and count < n and thresholds.min_dependable is not None:
+        raise InputError(
+            f"{campaign.slug} stopped each task at its first failure, so a pass count below {n} "
+            f"needs the rest of its trials: twentyfold resume {campaign.slug} --full"
+        )
+    outcomes, missing = Scores(task.ran for task in tasks).outcomes, sum(t.owed for t in tasks)
+    complete, trials = not missing, outcomes.trials
     restarts = sum(each.restarts for each in family)
     costs = [each.spent if each.cast.keys() - {"agent"} else each.agent_cost for each in family]
     price = ratio(None if None in costs else sum(cost or 0 for cost in costs), trials)
@@ -121,6 +127,11 @@ def decide(campaign: Campaign, thresholds: Thresholds) -> GateDecision:
         )
     ]
     warnings = _warnings(campaign, complete, len(family) > 1, restarts)
+    if stopped_early:
+        warnings.append(
+            "It stopped early, so attempt success, the error rate and any regression rest on each "
+            f"task's first three trials. For more: twentyfold resume {campaign.slug} --full"
+        )
     if thresholds.baseline:
         checks.append(_regression(campaign, thresholds, warnings))
     if not checks:
@@ -145,7 +156,7 @@ def decide(campaign: Campaign, thresholds: Thresholds) -> GateDecision:
         checks,
         warnings,
         outcomes.pending,
-        outcomes.missing,
+        missing,
         task_count(campaign.board).retired,
         deciding,
     )
@@ -217,7 +228,7 @@ def _regression(campaign: Campaign, thresholds: Thresholds, warnings: list[str])
     warnings += paired.picking
     if baseline.board_id != campaign.board_id:
         warnings.append(f"{baseline.slug} ran under other conditions, which may explain a change.")
-    if missing := sum(task.outcomes.missing for task in pooled_results([baseline])):
+    if missing := sum(task.owed for task in pooled_results([baseline])):
         warnings.append(
             f"{baseline.slug} lacks {counted(missing, 'trial')}, which may hide a drop."
         )

@@ -1,6 +1,7 @@
 """A gate's decision for people and for a team's CI."""
 
 import re
+from typing import Any
 from xml.etree import ElementTree
 
 from benchmark.scoring.bounds import GateAnswer
@@ -122,6 +123,16 @@ def rows(decision: GateDecision) -> list[tuple[str, ...]]:
         )
 
     return [row(check) for check in decision.checks]
+
+
+def for_page(decision: GateDecision) -> dict[str, Any]:
+    """What leaderboard/_gate_answer.html shows."""
+    checks = [
+        (check in decision.deciding, list(zip(HEADINGS, cells, strict=True)))
+        for check, cells in zip(decision.checks, rows(decision), strict=True)
+    ]
+    told = {"reasons": reasons(decision), "basis": basis(decision)}
+    return {"decision": decision, "headings": HEADINGS, "checks": checks, **told}
 
 
 def markdown(decision: GateDecision) -> str:

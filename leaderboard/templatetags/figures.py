@@ -9,10 +9,20 @@ from django.utils.safestring import SafeString
 from benchmark.models import Board, Campaign
 from benchmark.scoring.figures import Estimate
 from benchmark.scoring.metrics import OutcomeCounts
-from benchmark.scoring.wording import NONE, counted, dollars, percent, unit_cost
+from benchmark.scoring.wording import (
+    NONE,
+    counted,
+    dollar_change,
+    dollars,
+    percent,
+    points,
+    unit_cost,
+)
 from leaderboard.standings import BoardRow
 
 register = template.Library()
+register.filter(points)
+register.filter(dollar_change)
 
 
 def _with_interval(value: str, interval: str) -> SafeString:
@@ -35,17 +45,6 @@ def price(figure: Estimate | None, total: float | None) -> SafeString:
     known = figure and figure.low is not None
     interval = f"{dollars(figure.low)}–{dollars(figure.high)}" if figure and known else ""
     return _with_interval(unit_cost(figure.value if figure else None, total), interval)
-
-
-@register.filter
-def points(change: float) -> str:
-    return f"{change * 100:+.1f}".replace("-", "−") if change else "0.0"
-
-
-@register.filter
-def dollar_change(change: float) -> str:
-    change = round(change, 9)
-    return ("+" if change > 0 else "−" if change else "") + dollars(abs(change))
 
 
 @register.filter
@@ -123,7 +122,9 @@ def tags(row: BoardRow, board: Board) -> list[tuple[str, bool]]:
         found.append(
             (f"ran {own.task_count - row.scores.retired:,} tasks × {own.trials_per_task}", True)
         )
-    if not row.complete:
+    if row.scores.stopped_early:
+        found.append((f"stopped early: all but pass^{row.k} estimated", True))
+    if row.scores.owed:
         found.append((f"incomplete: {outcomes.trials:,} of {outcomes.planned:,}", True))
     if campaign.restarts:
         found.append((f"{campaign.restarts:,} restarted", True))

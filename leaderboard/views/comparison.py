@@ -26,6 +26,6 @@ def comparison(request: HttpRequest) -> HttpResponse:
     if first and second:
         suites = (first.board.suite, second.board.suite)
         context["comparison"] = compare(first, second, scope)
-        context["rows"] = [own_row(first), own_row(second)]
+        context["rows"] = [own_row(first, scope), own_row(second, scope)]
         context["inspectable"] = all(access.may_inspect(request.user, suite) for suite in suites)
     return render(request, "leaderboard/compare.html", context)

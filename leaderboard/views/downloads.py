@@ -14,11 +14,14 @@ from benchmark import access
 from benchmark.models import Campaign
 from benchmark.models.batches import in_batches
 from benchmark.transfer.export import export_lines
+from benchmark.transfer.spreadsheet import csv_lines
 from leaderboard import sharing
 from leaderboard.board_view import BoardView
 from leaderboard.standings import as_record, own_row
 
 _CSV = "text/csv; charset=utf-8"
+# They come last, so that the columns of release 1 keep their places.
+_NEWER_COLUMNS = ("discarded_attempts", "verified", "estimated", "scope")
 
 
 def _attachment(content: str | Iterator[str], name: str, kind: str) -> HttpResponseBase:
@@ -37,13 +40,13 @@ def standings(request: HttpRequest, slug: str, kind: str) -> HttpResponseBase:
     view = BoardView(get_object_or_404(access.boards(), slug=slug), request.GET)
     scope = {"board": slug, "k": view.k, "domain": view.domain or None}
     scope |= {"revision": view.revision, "scores": "machine" if view.machine_only else "audited"}
+    scope["scope"] = view.scope.value
     records = [as_record(row) for row in view.rows]
     if kind == "json":
         return JsonResponse({**scope, "standings": records})
     columns = [*(records[0] if records else ()), *scope]
-    # Last, so that the columns of release 1 keep their places.
-    columns.sort(key=lambda column: column == "discarded_attempts")
-    lines = sharing.csv_lines(columns, (map((each | scope).get, columns) for each in records))
+    columns.sort(key=lambda column: column in _NEWER_COLUMNS)
+    lines = csv_lines(columns, (map((each | scope).get, columns) for each in records))
     return _attachment("".join(lines), f"{slug}.csv", _CSV)
 
 
@@ -59,16 +62,33 @@ def _trials_tag(request: HttpRequest, slug: str) -> str:
 @etag(_trials_tag)
 def trials_csv(request: HttpRequest, slug: str) -> HttpResponseBase:
     """The trials that the score counts. An export has those of retired tasks too."""
-    trials = _campaign(request, slug, in_detail=True).trials.exclude(outcome="")
+    campaign = _campaign(request, slug, in_detail=True)
+    trials, stopped = campaign.trials.exclude(outcome=""), own_row(campaign).scores.stopped_early
     counted = trials.filter(task__retired_in=None).order_by("task_id", "number")
     fields = ("task__name", "task__domain", "number", "outcome", "agent_cost")
     rows = (
-        (task, domain, number, outcome, int(outcome == "pass"), cost and round(cost, 10))
+        (
+            task,
+            domain,
+            number,
+            outcome,
+            int(outcome == "pass"),
+            cost and round(cost, 10),
+            *[1] * stopped,
+        )
         for batch in in_batches(counted.values_list(*fields), 500)
         for task, domain, number, outcome, cost in batch
     )
-    columns = ("task", "domain", "trial", "outcome", "passed", "cost_usd")
-    return _attachment(sharing.csv_lines(columns, rows), f"{slug}.csv", _CSV)
+    columns = (
+        "task",
+        "domain",
+        "trial",
+        "outcome",
+        "passed",
+        "cost_usd",
+        *["stopped_early"] * stopped,
+    )
+    return _attachment(csv_lines(columns, rows), f"{slug}.csv", _CSV)
 
 
 @require_safe

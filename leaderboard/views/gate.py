@@ -7,7 +7,7 @@ from django.views.decorators.http import require_safe
 
 from benchmark import access
 from leaderboard.gate import output
-from leaderboard.gate.decision import GateDecision, Thresholds, decide
+from leaderboard.gate.decision import Thresholds, decide
 from sandbox.errors import InputError
 
 
@@ -46,21 +46,7 @@ def gate(request: HttpRequest, slug: str) -> HttpResponse:
                 name: value for name, value in form.cleaned_data.items() if value not in (None, "")
             }
             decision = decide(campaign, Thresholds(**given))
-            context |= _answer(decision)
+            context |= output.for_page(decision)
         except InputError as problem:
             form.add_error(None, f"{str(problem).capitalize()}.")
     return render(request, "leaderboard/gate.html", context)
-
-
-def _answer(decision: GateDecision) -> dict[str, Any]:
-    rows = [
-        (check in decision.deciding, list(zip(output.HEADINGS, cells, strict=True)))
-        for check, cells in zip(decision.checks, output.rows(decision), strict=True)
-    ]
-    return {
-        "decision": decision,
-        "reasons": output.reasons(decision),
-        "basis": output.basis(decision),
-        "headings": output.HEADINGS,
-        "rows": rows,
-    }

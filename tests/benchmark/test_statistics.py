@@ -10,6 +10,7 @@ from benchmark.scoring.statistics import (
     difference,
     frontier,
     interval,
+    leads,
     least_difference,
     lower_bound,
     rank_ranges,
@@ -20,6 +21,10 @@ def estimate(values):
     kinds, counts = np.unique(values, return_counts=True)
     ends = interval(list(zip(kinds.tolist(), counts.tolist(), strict=True)))
     return Estimate(float(values.mean()), *ends)
+
+
+def ranges_of(scores, rows=None):
+    return rank_ranges(lambda some: leads(scores, some), rows or range(len(scores)))
 
 
 N, RUNS = 20, 1000
@@ -93,7 +98,7 @@ def test_rank_ranges_agree_with_paired_differences(tasks):
     agents = [chance.binomial(N, ease**power) / N for power in np.geomspace(0.2, 5, 9)]
     scores = np.array([*agents, agents[0], np.zeros(tasks), np.ones(tasks)])
     gaps = [[difference(row, other) for other in scores] for row in scores]
-    assert rank_ranges(scores) == [
+    assert ranges_of(scores) == [
         (1 + sum(gap.high < 0 for gap in row), len(row) - sum(gap.low > 0 for gap in row))
         for row in gaps
     ]
@@ -115,16 +120,16 @@ def test_the_shortcut_for_clear_pairs_changes_no_rank_range(tasks):
     scores = chance.binomial(2, chance.uniform(0, 1, (40, 1)) ** 0.3, (40, tasks)) / 2
     ahead = np.array([[difference(a, b).low > 0 for b in scores] for a in scores])
     expected = list(zip(1 + ahead.sum(axis=0), 40 - ahead.sum(axis=1), strict=True))
-    assert rank_ranges(scores) == expected
-    assert rank_ranges(scores, [39, 3]) == [expected[39], expected[3]]
+    assert ranges_of(scores) == expected
+    assert ranges_of(scores, [39, 3]) == [expected[39], expected[3]]
 
 
 def test_rank_ranges_of_1000_agents_take_less_memory_than_one_matrix_of_their_pairs():
     scores = np.random.default_rng(0).uniform(size=(1000, 20))
-    rank_ranges(scores[:2])
+    ranges_of(scores[:2])
     tracemalloc.start()
     try:
-        rank_ranges(scores)
+        ranges_of(scores)
         assert tracemalloc.get_traced_memory()[1] < 1000 * 1000 * 8 / 2
     finally:
         tracemalloc.stop()

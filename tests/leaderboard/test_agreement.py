@@ -27,8 +27,8 @@ def standings(client, campaign):
     slug = campaign.board.slug
     text = client.get(f"/boards/{slug}/standings.csv").getvalue().decode("utf-8-sig")
     (cells,) = csv.DictReader(io.StringIO(text))
-    assert list(cells)[-1] == "discarded_attempts"
-    words = ("campaign", "name", "source", "board", "scores")
+    assert list(cells)[-5:] == ["scores", "discarded_attempts", "verified", "estimated", "scope"]
+    words = ("campaign", "name", "source", "board", "scores", "scope")
     return [
         *client.get(f"/api/v1/boards/{slug}/").json()["standings"],
         *client.get(f"/boards/{slug}/standings.json").json()["standings"],

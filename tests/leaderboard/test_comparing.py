@@ -7,6 +7,7 @@ from django.core.management import call_command
 from benchmark.campaigns.reruns import only_failed_in
 from leaderboard.gate import output
 from leaderboard.gate.decision import Thresholds, decide
+from leaderboard.offline_report import offline_report
 from sandbox.errors import InputError
 from twentyfold import cli
 
@@ -36,6 +37,43 @@ def test_27_of_40_is_told_from_40_of_40_on_these_tasks(record, compared, client,
     assert "cannot tell" not in client.get("/compare/?a=old&b=new&scope=these").text
     call_command("compare", "old", "new")
     assert "B is better" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("tasks", [1, 2, 4, 8, 16])
+def test_16_of_16_does_not_share_its_rank_range_with_1_of_16(record, client, tasks):
+    n = 16 // tasks
+    slug = record("best", passing(*[n] * tasks, n=n)).board.slug
+    record("worst", passing(1, *[0] * (tasks - 1), n=n))
+    best, worst = client.get(f"/api/v1/boards/{slug}/?scope=these").json()["standings"]
+    assert [(row["rank_best"], row["rank_worst"]) for row in (best, worst)] == [(1, 1), (2, 2)]
+    assert best["pass_at_1_low"] == pytest.approx(0.025 ** (1 / 16))
+    assert worst["pass_hat_k_low"] < worst["pass_hat_k_high"]
+    released = client.get(f"/api/v1/boards/{slug}/").json()
+    assert released["standings"][0]["pass_at_1_low"] == pytest.approx(0.025 ** (1 / tasks))
+    assert "cannot separate" not in client.get(f"/boards/{slug}/?scope=these").text
+    assert client.get(f"/api/v1/boards/{slug}/?scope=all").status_code == 400
+
+
+def test_after_stopping_early_only_unbiased_evidence_counts(record, compared):
+    marks = {"a": "P" * 8, "b": "PPPPPPFP", "c": "FPPPPPPP"}
+    full = record("full", marks)
+    stopped = record("stopped", marks | {"b": "PPPPPPF.", "c": "FPP....."})
+    stopped.stop_early = True
+    stopped.revision += 1
+    stopped.save()
+    for scope in ("these", "similar"):
+        found = compared("full", "stopped", "--scope", scope)
+        always = found["pass_hat_n"]
+        assert (found["n"], always["b"], always["difference"]) == (8, pytest.approx(1 / 3), 0)
+        assert (found["pass_at_1"]["b"], found["pass_at_n"]) == (pytest.approx(8 / 9), None)
+        assert found["gained"] == found["lost"] == found["undecided"] == []
+    decision = decide(stopped, Thresholds(min_success=0.5, min_dependable=0.01, baseline=full))
+    assert (decision.answer, decision.complete, decision.trials) == ("met", True, 18)
+    assert [check.value for check in decision.checks[:2]] == pytest.approx([8 / 9, 1 / 3])
+    with pytest.raises(InputError, match="resume stopped --full"):
+        decide(stopped, Thresholds(min_dependable=0.5, pass_count=7))
+    assert only_failed_in(stopped, full.board.suite, full.board.conditions).tasks == ("b", "c")
+    assert "pass@1, estimated" in offline_report(stopped, Thresholds())
 
 
 def test_campaigns_without_a_shared_task_are_refused(record, compared):

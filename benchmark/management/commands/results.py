@@ -21,6 +21,7 @@ from benchmark.models import Campaign
 from benchmark.models.conditions import MAX_TRIALS
 from benchmark.suites import registry
 from benchmark.transfer.export import export_lines
+from benchmark.transfer.flat_tables import TABLES, table_lines
 from benchmark.transfer.importing import ImportOptions, import_results
 from benchmark.transfer.records import MAX_TASKS
 from benchmark.transfer.verifying import starting
@@ -40,8 +41,9 @@ class Command(Actions):
                 "Read results of tb infer, tau, tau2, Inspect, export or CSV.",
             )
         )
-        export = self.action(parser, "export", "Print JSON Lines, one trial a line.")
+        export = self.action(parser, "export", "Print JSON Lines, one trial a line, or a table.")
         export.add_argument("campaign", metavar="CAMPAIGN")
+        export.add_argument("--table", choices=list(TABLES), help="as CSV, a row for each")
         verify = self.action(parser, "verify", "Replay an import's trials, with no model.")
         verify.add_argument("campaign", metavar="CAMPAIGN")
         verify.add_argument("--suite", required=True, metavar="NAME", help="a registered one")
@@ -72,7 +74,10 @@ class Command(Actions):
         campaign = find_campaign(options["campaign"])
         if campaign.reported:
             raise InputError(f"{campaign.slug} has published totals and no trials; use report")
-        sys.stdout.writelines(export_lines(campaign))
+        if options["table"]:
+            sys.stdout.buffer.writelines(map(str.encode, table_lines(campaign, options["table"])))
+        else:
+            sys.stdout.writelines(export_lines(campaign))
 
 
 def _print_boards(campaigns: list[Campaign], as_json: bool) -> None:

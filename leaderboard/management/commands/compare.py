@@ -78,5 +78,5 @@ def _cells(gap: Gap, amount: _Wording, change: _Wording) -> tuple[str, str, str,
 
 
 def _passes(task: PairedTask) -> tuple[str, ...]:
-    sides = (task.first.outcomes, task.second.outcomes)
+    sides = (task.first.ran, task.second.ran)
     return task.first.name, *(f"{each.passed}/{each.trials}" for each in sides)

@@ -1,0 +1,38 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from benchmark.campaigns.naming import find_campaign
+from benchmark.console.command import Command as Base
+from benchmark.console.command import add_json_option, note
+from benchmark.console.tables import finish_with_report
+from leaderboard.gate.decision import Thresholds
+from leaderboard.gate.options import add_threshold_options, thresholds_from
+from leaderboard.offline_report import offline_report
+from sandbox.errors import InputError
+
+
+class Command(Base):
+    help = "Print a campaign's figures, or write them to a page that opens offline."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("campaign", metavar="CAMPAIGN")
+        add_json_option(parser)
+        parser.add_argument("--html", type=Path, metavar="FILE", help="write one file to pass on")
+        add_threshold_options(parser.add_argument_group("the gate and comparison in that file"))
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        campaign, thresholds = find_campaign(options["campaign"]), thresholds_from(options)
+        if file := options["html"]:
+            page = offline_report(campaign, thresholds)
+            try:
+                file.write_text(page, encoding="utf-8", errors="backslashreplace")
+            except OSError as error:
+                raise InputError(f"cannot write {file}: {error.strerror}") from None
+            private = (
+                " It names tasks and records of a private suite." * campaign.board.suite.private
+            )
+            note(f"Wrote {file}.{private}")
+        elif thresholds != Thresholds():
+            raise InputError("thresholds and a baseline need --html FILE; or use gate or compare")
+        finish_with_report(campaign, options["json"])

@@ -1,0 +1,106 @@
+"""A campaign as one HTML file, which loads nothing and links to nothing."""
+
+import dataclasses
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.template.loader import render_to_string
+from django.utils import timezone
+
+from benchmark.models import Campaign, Source
+from benchmark.scoring.breakdown import break_down
+from benchmark.scoring.comparison import compare
+from benchmark.scoring.provider_health import provider_health
+from benchmark.scoring.statistics import Scope
+from benchmark.scoring.tallies import TaskResult, results_of
+from benchmark.trials import archive, presentation
+from leaderboard.conditions import describe_conditions
+from leaderboard.gate import output
+from leaderboard.gate.decision import Thresholds, decide
+from leaderboard.standings import domains_of, own_row
+
+DEFAULT_MIN_SUCCESS = 0.9
+MAX_DIFFS, MAX_ROWS_OF_A_DIFF = 5, 10
+
+
+def offline_report(campaign: Campaign, thresholds: Thresholds) -> str:
+    scope, board = Scope(thresholds.scope), campaign.board
+    row = own_row(campaign, scope)
+    context: dict[str, Any] = {
+        "offline": True,
+        "inspectable": True,
+        "stylesheet": Path(settings.ASSETS, "static/site.css").read_text(encoding="utf-8"),
+        "version": settings.VERSION,
+        "written": timezone.now(),
+        "campaign": campaign,
+        "board": board,
+        "row": row,
+        "n": board.trials_per_task,
+        "scope": scope,
+        "outcomes": row.scores.outcomes,
+        "conditions": describe_conditions(board),
+        "domains": [(name, row.at(row.k, name).figures) for name in domains_of([row.entrant])],
+    }
+    if not campaign.reported:
+        context["health"] = provider_health(campaign, row.scores.outcomes.errors)
+        context |= _gate(campaign, thresholds) | _comparison(campaign, thresholds.baseline, scope)
+        context |= _failures(campaign)
+    return render_to_string("leaderboard/offline_report.html", context)
+
+
+def _gate(campaign: Campaign, thresholds: Thresholds) -> dict[str, Any]:
+    wanted = thresholds.min_success, thresholds.min_dependable, thresholds.max_error_rate
+    if assumed := wanted == (None, None, None) and not thresholds.baseline:
+        thresholds = dataclasses.replace(thresholds, min_success=DEFAULT_MIN_SUCCESS)
+    return output.for_page(decide(campaign, thresholds)) | {"assumed_threshold": assumed}
+
+
+def _comparison(campaign: Campaign, baseline: Campaign | None, scope: Scope) -> dict[str, Any]:
+    if (other := baseline or _previous(campaign)) is None:
+        return {}
+    return {
+        "comparison": compare(other, campaign, scope),
+        "rows": [own_row(other, scope), own_row(campaign, scope)],
+        "assumed_baseline": baseline is None,
+    }
+
+
+def _previous(campaign: Campaign) -> Campaign | None:
+    """The same owner's, so that a file to pass on holds nobody else's unpublished results."""
+    earlier = campaign.board.campaigns.filter(
+        pk__lt=campaign.pk, owner=campaign.owner_id, extends=None, status=Campaign.Status.FINISHED
+    )
+    return earlier.exclude(board__source=Source.REPORTED).order_by("pk").last()
+
+
+def _failures(campaign: Campaign) -> dict[str, Any]:
+    failing = [task for task in results_of(campaign).tasks if task.ran.failed or task.ran.errors]
+    failing.sort(key=lambda task: (task.ran.passed / task.ran.trials, task.name))
+    if not any(task.ran.failed for task in failing):
+        return {"failing": failing}
+    return {
+        "failing": failing,
+        "breakdown": break_down(campaign),
+        "diffs": list(_worst_diffs(campaign, failing)),
+    }
+
+
+def _worst_diffs(campaign: Campaign, failing: list[TaskResult]) -> Iterator[dict[str, Any]]:
+    """From each of the tasks that fail most, the trial that got the most fields wrong."""
+    failed = campaign.trials.filter(outcome="fail", failure__isnull=False).order_by("number")
+    described = set(failed.values_list("task", flat=True))
+    for task in [each for each in failing if each.task_id in described][:MAX_DIFFS]:
+        trials = failed.filter(task=task.task_id)
+        worst = max(trials, key=lambda trial: len((trial.failure or {})["fields"]))
+        if evidence := archive.evidence_of(worst):
+            blocks = presentation.diff_blocks(evidence)
+            yield {
+                "task": task,
+                "trial": worst,
+                "reason": worst.verdicts.values_list("reason", flat=True).last(),
+                "reply": evidence.trace.last_reply,
+                "blocks": blocks[:MAX_ROWS_OF_A_DIFF],
+                "more": len(blocks[MAX_ROWS_OF_A_DIFF:]),
+            }
