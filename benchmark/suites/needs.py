@@ -45,7 +45,16 @@ def needed_passages(run: ReferenceRun, handbook: Sequence[Passage]) -> list[Pass
 
 def needed_records(run: ReferenceRun) -> list[RowPlace]:
     """The starting rows whose ids the reference's calls name."""
+    return _named_by_calls(run, RowLinks(run.start, run.rules))
+
+
+def needed_ids(run: ReferenceRun) -> list[str]:
+    """The ids of the needed records."""
     links = RowLinks(run.start, run.rules)
+    return list(dict.fromkeys(map(links.id_of, _named_by_calls(run, links))))
+
+
+def _named_by_calls(run: ReferenceRun, links: "RowLinks") -> list[RowPlace]:
     calls = (step.answers.parsed() or {} for step in run.results if step.answers)
     return list(dict.fromkeys(place for call in calls for place in links.named_in(call)))
 
@@ -90,6 +99,10 @@ class RowLinks:
                 for at, row in enumerate(rows):
                     self._by_id[str(row.get(column))].append((table, at))
         self._pointing: dict[RowPlace, dict[str, list[RowPlace]]] | None = None
+
+    def id_of(self, place: RowPlace) -> str:
+        rows = self._start[place[0]]
+        return str(rows[place[1]].get(self._id_column(place[0], rows) or ""))
 
     def _rule(self, table: str) -> TableRules:
         return self._rules.get(table) or TableRules(inferred=True)

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from benchmark.campaigns import leases
 from benchmark.campaigns.database_threads import in_database, log_failure
+from benchmark.diagnosis.explanation import explain_next
 from benchmark.models import Campaign, Submission, Trial, TrialCheck
 from benchmark.submissions.notices import report_stops
 from benchmark.submissions.uploads import Importer
@@ -77,6 +78,7 @@ def embedded_service() -> Iterator[None]:
                 verifier.sending(),
                 contextlib.closing(Importer()) as importer,
                 repeating(sweep, report_stops, importer.tend),
+                repeating(explain_next),
             ):
                 yield
         finally:

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_safe
 
 from benchmark import access
 from benchmark.campaigns.forecast import holdup
+from benchmark.diagnosis.explanation import ask_for_explanation, explain, stored_explanation
 from benchmark.models import Campaign, Source, Verdict
 from benchmark.scoring.breakdown import break_down
 from benchmark.scoring.provider_health import provider_health
@@ -22,6 +23,8 @@ from leaderboard.views.gate import GateForm
 
 CELLS_PER_PAGE = 12_000
 MAX_ERRORS_LISTED = 5
+# The traces of more trials than this are never read within a request.
+MAX_EXPLAINED_AT_ONCE = 100
 GROUPS = ("always", "sometimes", "never")
 
 
@@ -48,6 +51,8 @@ def campaign(request: HttpRequest, slug: str) -> HttpResponse:
     }
     if not campaign.reported:
         context |= _trials(request, row, domains) | _provenance(campaign)
+        if context["inspectable"] and row.scores.outcomes.failed:
+            context |= _causes(campaign, row.scores.outcomes.trials)
     return render(request, "leaderboard/campaign.html", context)
 
 
@@ -75,6 +80,16 @@ def _trials(request: HttpRequest, row: BoardRow, domains: list[str]) -> dict[str
         "health": provider_health(campaign, outcomes.errors),
         "errors": _commonest_errors(campaign) if outcomes.errors else [],
     }
+
+
+def _causes(campaign: Campaign, trials: int) -> dict[str, Any]:
+    if campaign.status == Campaign.Status.RUNNING:
+        return {}
+    small = trials <= MAX_EXPLAINED_AT_ONCE
+    found = explain(campaign) if small else stored_explanation(campaign)
+    if found is None:
+        ask_for_explanation(campaign)
+    return {"has_causes": not found or found.failures > 0, "explanation": found}
 
 
 def _commonest_errors(campaign: Campaign) -> list[tuple[str, int, int]]:

@@ -12,6 +12,7 @@ from django.conf import settings
 from benchmark.campaigns.launch import MAX_CONCURRENCY
 from benchmark.console.command import Command as Base
 from benchmark.console.command import bounded, require_production
+from benchmark.diagnosis.explanation import explain_next
 from benchmark.suites import registry
 from benchmark.workers import embedded
 from benchmark.workers.production import ProductionWorker
@@ -69,6 +70,7 @@ class Command(Base):
         with contextlib.ExitStack() as stack:
             stack.callback(member.leave, options["grace"])
             stack.enter_context(repeating(member.take_up_suites, member.beat, member.sweep))
+            stack.enter_context(repeating(explain_next))
             threading.Thread(target=fill_in_references, args=[stop], daemon=True).start()
             stop.wait()
             logger.info("Draining")

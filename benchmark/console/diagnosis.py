@@ -1,0 +1,40 @@
+"""Explanations as people read them in a terminal."""
+
+from benchmark.console.command import note
+from benchmark.console.tables import print_table
+from benchmark.diagnosis.explanation import Explanation
+from benchmark.scoring.wording import counted, percent
+
+
+def print_explanation(found: Explanation) -> None:
+    rows = [
+        (
+            " ".join(filter(None, [cause.label + ":" * bool(cause.tool), cause.tool]))
+            + (f" ({', '.join(cause.details)})" if cause.details else ""),
+            f"{cause.trials:,}",
+            f"+{cause.tasks:,}",
+            f"{cause.among_failures:,} of {found.failures:,}",
+            f"{cause.among_passes:,} of {found.passes:,}",
+            " ".join(str(example.id) for example in cause.examples),
+        )
+        for cause in found.causes
+    ]
+    title = f"{found.campaign}: {counted(found.failures, 'failed trial')} with a trace"
+    if rows:
+        headings = ["Cause", "Explains", "Dependable without it", "In failures", "In passes"]
+        print_table([*headings, "Example trials"], rows, title)
+    else:
+        print(f"{title}. No step is confidently associated with failing.")
+    if found.unexplained:
+        print(f"Unexplained: {found.unexplained:,}.")
+    if found.nothing_to_compare:
+        print(f"Of those, {found.nothing_to_compare:,} have no pass or reference to compare with.")
+    if found.without_trace:
+        print(f"Left out for want of a trace: {counted(found.without_trace, 'failed trial')}.")
+    for side, recall in found.evidence_recall.items():
+        print(
+            f"Evidence recall in {side}: {percent(recall.seen)} ({percent(recall.unprompted)} of "
+            f"its own accord, {percent(recall.after_error)} only after an error)."
+        )
+    if rows:
+        note("These are associations, not proof.")

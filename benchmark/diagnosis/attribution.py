@@ -1,0 +1,125 @@
+"""Decides which features go with failing, and gives each failure the earliest. Pure functions."""
+
+import functools
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from benchmark.diagnosis.features import GATHERING, TRYING, WRITING, CauseKind, Feature, Features
+from benchmark.scoring.bounds import chance_of_drop
+from benchmark.scoring.metrics import Counts
+
+# The chance of naming any cause for an agent whose failures have nothing to do with its steps.
+FALSE_ALARM = 0.02
+# Up to this many telling trials the test is exact. The normal curve flatters a rare feature.
+_EXACT_UP_TO = 200
+# How many times commoner among failures than among passes a feature must be to borrow support.
+_CLEARLY = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Observed:
+    id: int
+    task: int
+    number: int
+    passed: bool
+    features: Features
+
+
+@dataclass(frozen=True)
+class Association:
+    feature: Feature
+    # The failures that nothing earlier accounts for.
+    failures: list[Observed]
+    p_value: float
+
+
+def attribute(
+    trials: Sequence[Observed], by_reference: Collection[int], lone_pass: Collection[int]
+) -> list[Association]:
+    """Takes the surest feature of the earliest stage, sets its trials aside, and looks again.
+
+    So a feature that only comes along with a cause, or follows from it, is not named as well.
+    In the tasks `by_reference` nothing passed, and the reference stands in for a pass. Those with
+    a `lone_pass` prove nothing: their failures depart from it, and it cannot depart from itself.
+    """
+    shown = {side: Counter[Feature]() for side in (True, False)}
+    for trial in trials:
+        shown[trial.passed].update(trial.features.keys())
+    passes = sum(trial.passed for trial in trials)
+    failures = len(trials) - passes
+    order = list(CauseKind)
+    candidates = sorted(shown[False], key=lambda feature: order.index(feature.kind))
+    limit = FALSE_ALARM / (len(candidates) + 1)
+    left, found = list(trials), list[Association]()
+
+    def is_clear(feature: Feature) -> bool:
+        return shown[False][feature] * passes >= _CLEARLY * shown[True][feature] * failures
+
+    def tester() -> Callable[[Collection[Feature]], float]:
+        tested = [trial for trial in left if trial.task not in lone_pass]
+        sizes = Counter((trial.task, trial.passed) for trial in tested)
+        having = defaultdict(list)
+        for trial in tested:
+            for feature in trial.features:
+                having[feature].append(trial)
+
+        def p_value(group: Collection[Feature]) -> float:
+            hit = Counter((t.task, t.passed) for t in {t for each in group for t in having[each]})
+            pairs = []
+            for task in {task for task, _ in hit}:
+                good, bad = hit[task, True], hit[task, False]
+                others = sizes[task, True] - good, sizes[task, False] - bad
+                if task in by_reference and not others[1] and all(map(is_clear, group)):
+                    others = 1, 0
+                if sum(others):
+                    pairs.append(((sum(others), others[0]), (good + bad, good)))
+            return chance_of_so_few_passes(pairs)
+
+        return p_value
+
+    def take(feature: Feature, p_value: float) -> None:
+        if own := [trial for trial in left if feature in trial.features and not trial.passed]:
+            found.append(Association(feature, own, p_value))
+        left[:] = [trial for trial in left if feature not in trial.features]
+
+    for stage in (GATHERING, TRYING, WRITING):
+        open_ = [feature for feature in candidates if feature.stage == stage]
+        while open_:
+            test = tester()
+            p_values = {feature: test([feature]) for feature in open_}
+            if p_values[surest := min(open_, key=p_values.__getitem__)] > limit:
+                break
+            take(surest, p_values[surest])
+            open_.remove(surest)
+    # Wrong writes spread over many tools, each too rare to test, so the rest are tested as one.
+    rest = [feature for feature in shown[False] | shown[True] if feature.stage == WRITING]
+    if (together := tester()(rest)) <= limit:
+        for feature in sorted(filter(is_clear, open_), key=lambda each: -shown[False][each]):
+            take(feature, together)
+    return found
+
+
+def chance_of_so_few_passes(pairs: Sequence[tuple[Counts, Counts]]) -> float:
+    """The one-sided p-value. Each task gives its trials and passes without a feature, and with."""
+    pairs = [(a, b) for a, b in pairs if 0 < a[1] + b[1] < a[0] + b[0]]
+    if sum(min(a[0], b[0]) for a, b in pairs) > _EXACT_UP_TO:
+        return chance_of_drop(pairs)
+    chances, seen = np.ones(1), 0
+    for (others, others_good), (size, good) in pairs:
+        least, spread = _hypergeometric(others + size, others_good + good, size)
+        chances, seen = np.convolve(chances, spread), seen + good - least
+    return float(chances[: seen + 1].sum())
+
+
+@functools.lru_cache(maxsize=4096)
+def _hypergeometric(total: int, good: int, drawn: int) -> tuple[int, list[float]]:
+    """The fewest good ones that a draw can hold, and the chance of each number from there up."""
+    least, ways = max(0, drawn + good - total), math.comb(total, drawn)
+    return least, [
+        math.comb(good, hits) * math.comb(total - good, drawn - hits) / ways
+        for hits in range(least, min(good, drawn) + 1)
+    ]

@@ -1,0 +1,114 @@
+"""What an agent did in one conversation, in a form that can be set against another's."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sandbox.trace import Step, Tool, named_like_a_look_up
+
+# Imports declare nothing about their tools, so names are all there is to go by.
+_ALSO_READING = re.compile(r"(^|_)(read|fetch|query|view|show|retrieve)(_|$)")
+_THINKING = re.compile(r"think|calculate")
+_ID = re.compile(r"\S*[\d@]\S*")
+# A longer text is a note or a summary, which no two trials word alike.
+_MOST_WORDS = 5
+
+
+@dataclass
+class Conduct:
+    """Look-ups and the user's words count up to the last write: later ones informed nothing."""
+
+    # Each tool with "", and with each id that it was given, in the order of the calls.
+    look_ups: list[tuple[str, str]] = field(default_factory=list)
+    # What its calls took from the user's answers, and "" if the user answered at all.
+    facts: set[str] = field(default_factory=set)
+    # The ids that its writes took from its look-ups.
+    records: set[str] = field(default_factory=set)
+    # All that the user and the look-ups told it, in lower case.
+    heard: str = ""
+    # The good answers of its look-ups, and how many of them came before any error.
+    readings: list[Step] = field(default_factory=list)
+    unprompted: int = 0
+    # Tools whose last answer was an error, and whether each only reads.
+    unrecovered: dict[str, bool] = field(default_factory=dict)
+    writes: Counter[str] = field(default_factory=Counter)
+    # The tool, the argument's name and its value.
+    arguments: set[tuple[str, str, str]] = field(default_factory=set)
+
+
+class ToolKinds:
+    def __init__(self, tools: Iterable[Tool] = ()) -> None:
+        self._tools = {tool.name: tool for tool in tools}
+
+    def reads(self, name: str) -> bool:
+        if (tool := self._tools.get(name)) and tool.read_only is not None:
+            return tool.read_only
+        return named_like_a_look_up(name) or bool(_ALSO_READING.search(name))
+
+    def writes(self, name: str) -> bool:
+        builtin = name in self._tools and self._tools[name].builtin
+        return not (self.reads(name) or builtin or _THINKING.fullmatch(name))
+
+
+def conduct_of(steps: Sequence[Step], kinds: ToolKinds) -> Conduct:
+    steps = [step for step in steps if not step.users_own]
+    wrote = [s.answers and not s.failed and kinds.writes(s.answers.name) for s in steps]
+    last_write = max((at for at, did in enumerate(wrote) if did), default=len(steps))
+    conduct, erred, spoke = Conduct(), False, False
+    given = answered = read = ""
+    for at, step in enumerate(steps):
+        early = at <= last_write
+        # A greeting may come before the request.
+        spoke |= step.role == "agent" and bool(given)
+        if step.role == "user" and early and step.text:
+            if spoke:
+                answered += f"\n{step.text.lower()}"
+                conduct.facts.add("")
+            else:
+                given += f"\n{step.text.lower()}"
+        if not step.answers:
+            continue
+        tool, arguments = step.answers.name, step.answers.parsed() or {}
+        values = [text for text in _texts(arguments) if len(text.split()) <= _MOST_WORDS]
+        ids = [text for text in values if _ID.fullmatch(text)]
+        erred |= step.failed
+        if step.failed:
+            conduct.unrecovered[tool] = kinds.reads(tool)
+        else:
+            conduct.unrecovered.pop(tool, None)
+        if early:
+            told = (text for text in values if len(text) > 2 and text in answered)
+            conduct.facts.update(text for text in told if text not in given and text not in read)
+        if wrote[at]:
+            conduct.writes[tool] += 1
+            conduct.records.update(text for text in ids if len(text) > 3 and text in read)
+            conduct.arguments.update((tool, *each) for each in _comparable(arguments))
+        elif early and kinds.reads(tool):
+            conduct.look_ups += [(tool, id) for id in ("", *ids)]
+            if not step.failed:
+                conduct.readings.append(step)
+                conduct.unprompted += not erred
+                read += f"\n{step.text.lower()}"
+    conduct.heard = given + answered + read
+    return conduct
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _texts(part)
+    elif isinstance(value, str | int) and not isinstance(value, bool):
+        yield str(value).lower()
+
+
+def _comparable(arguments: dict[str, Any], within: str = "") -> Iterator[tuple[str, str]]:
+    for name, value in arguments.items():
+        if isinstance(value, dict):
+            yield from _comparable(value, f"{within}{name}.")
+        elif isinstance(value, float) and value.is_integer():
+            yield within + name, str(int(value))
+        elif not isinstance(value, str) or len(value.split()) <= _MOST_WORDS:
+            yield within + name, json.dumps(value, sort_keys=True)

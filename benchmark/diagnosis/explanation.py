@@ -1,0 +1,265 @@
+"""Why a campaign's trials fail, worked out a task at a time and then stored."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from django.db.models import Exists, OuterRef
+
+from benchmark.diagnosis.attribution import Association, Observed, attribute
+from benchmark.diagnosis.conduct import Conduct, ToolKinds, conduct_of
+from benchmark.diagnosis.features import (
+    MAX_COMPARED,
+    CauseKind,
+    Sighting,
+    TaskNeeds,
+    features_of,
+    mentions,
+    sighting_of,
+)
+from benchmark.models import Attempt, Campaign, Task, TaskMaterial
+from benchmark.models.diagnosis import StoredExplanation
+from benchmark.scoring.tallies import TaskResult, results_of
+from benchmark.suites import material
+from benchmark.suites.needs import needed_ids, passages_in
+from benchmark.trials import archive
+from sandbox.suites.task import ReferenceCall
+from sandbox.trace import Record, Step, Tool
+
+# Raise it when the method changes, so that stored explanations are worked out again.
+METHOD = 1
+EXAMPLES = 3
+_WANTED = ""
+_LABELS = {
+    CauseKind.UNRECOVERED_ERROR: "An error never recovered from",
+    CauseKind.UNASKED_FACT: "A fact never asked for",
+    CauseKind.SKIPPED_LOOKUP: "A look-up skipped",
+    CauseKind.MISSED_PASSAGE: "A needed passage never retrieved",
+    CauseKind.UNWANTED_WRITE: "A write that the task does not call for",
+    CauseKind.MISSING_WRITE: "A write left out",
+    CauseKind.REPEATED_WRITE: "A write made too often",
+    CauseKind.WRONG_ARGUMENT: "A wrong argument",
+}
+
+
+class ExampleTrial(Record):
+    id: int
+    task: str
+    number: int
+
+
+class FailureCause(Record):
+    kind: CauseKind
+    tool: str | None
+    label: str
+    # The arguments or passages that it is most often about.
+    details: list[str]
+    # The failures that are put down to it, and the tasks that have no other.
+    trials: int
+    tasks: int
+    tasks_affected: int
+    # All the trials that show it, whatever else they show.
+    among_failures: int
+    among_passes: int
+    p_value: float
+    examples: list[ExampleTrial]
+
+
+class EvidenceRecall(Record):
+    """Shares of the needed passages and records, as means over trials."""
+
+    trials: int
+    seen: float
+    unprompted: float
+    after_error: float
+
+
+class Explanation(Record):
+    campaign: str
+    # Of the trials that have a trace.
+    failures: int
+    passes: int
+    causes: list[FailureCause]
+    unexplained: int
+    # Those of the unexplained whose task has neither a passing trial nor a reference.
+    nothing_to_compare: int
+    without_trace: int
+    # Under "failures" and "passes", where their tasks are known to need anything.
+    evidence_recall: dict[str, EvidenceRecall]
+
+
+def explain(campaign: Campaign) -> Explanation:
+    """The stored one, or else a new one, which takes seconds for a large campaign.
+
+    It names tasks and tools, so show it only where `access.may_inspect` allows.
+    """
+    if stored := stored_explanation(campaign):
+        return stored
+    key, explanation = _key(campaign), _work_out(campaign)
+    _store(campaign, key, json.dumps(explanation.model_dump()))
+    return explanation
+
+
+def ask_for_explanation(campaign: Campaign) -> None:
+    """Leave the work to `explain_next`."""
+    if not StoredExplanation.objects.filter(campaign=campaign, key=_WANTED).exists():
+        _store(campaign, _WANTED, "")
+
+
+def explain_next() -> None:
+    wanted = StoredExplanation.objects.filter(key=_WANTED)
+    row = wanted.select_related("campaign__board__suite").order_by("id").first()
+    # Whichever worker deletes the request does the work.
+    if row and wanted.filter(pk=row.pk).delete()[0]:
+        explain(row.campaign)
+
+
+def _store(campaign: Campaign, key: str, document: str) -> None:
+    row = StoredExplanation(campaign=campaign, key=key, document=document)
+    StoredExplanation.objects.bulk_create(
+        [row], update_conflicts=True, unique_fields=["campaign"], update_fields=["key", "document"]
+    )
+
+
+def stored_explanation(campaign: Campaign) -> Explanation | None:
+    """None once a verdict has changed or a task has been retired."""
+    row = StoredExplanation.objects.filter(campaign=campaign, key=_key(campaign)).first()
+    return Explanation.model_validate(json.loads(row.document)) if row else None
+
+
+def _key(campaign: Campaign) -> str:
+    suite = campaign.board.suite
+    # A reference may be run only after the trials were imported.
+    references = TaskMaterial.objects.filter(task__suite=suite).exclude(run=None).count()
+    return f"{METHOD} {campaign.revision} {suite.revision} {references}"
+
+
+def _work_out(campaign: Campaign) -> Explanation:
+    results = {result.task_id: result for result in results_of(campaign).tasks}
+    observed: list[Observed] = []
+    sightings: dict[str, list[Sighting]] = {"failures": [], "passes": []}
+    by_reference, lone_pass, alone = set(), set(), set()
+    described = Exists(TaskMaterial.objects.filter(task=OuterRef("pk")))
+    for task in list(campaign.board.suite.tasks.annotate(described=described)):
+        if task.pk not in results or not (read := _read(campaign, task)):
+            continue
+        trials, kinds = read
+        needs = _needs(task, material.of(task) if task.described else None, kinds)
+        passes = [conduct for *_, passed, conduct in trials if passed][: MAX_COMPARED + 1]
+        if not passes:
+            (by_reference if needs.reference else alone).add(task.pk)
+        elif len(passes) == 1 and not needs.reference:
+            lone_pass.add(task.pk)
+        for at, (id, number, passed, conduct) in enumerate(trials):
+            others = passes if task.pk in lone_pass else _all_but_one(passes, conduct, at)
+            features = features_of(conduct, others, needs)
+            observed.append(Observed(id, task.pk, number, passed, features))
+            sighting = sighting_of(conduct, [each for each in others if each is not conduct], needs)
+            if sighting.needed:
+                sightings["passes" if passed else "failures"].append(sighting)
+    found = attribute(observed, by_reference, lone_pass)
+    causes = [_cause(each, observed, results) for each in found]
+    failures = [trial for trial in observed if not trial.passed]
+    unexplained = set(failures).difference(*(each.failures for each in found))
+    return Explanation(
+        campaign=campaign.slug,
+        failures=len(failures),
+        passes=len(observed) - len(failures),
+        causes=sorted(causes, key=lambda cause: (-cause.tasks, -cause.trials)),
+        unexplained=len(unexplained),
+        nothing_to_compare=sum(trial.task in alone for trial in unexplained),
+        without_trace=sum(each.outcomes.failed for each in results.values()) - len(failures),
+        evidence_recall={side: _recall(seen) for side, seen in sightings.items() if seen},
+    )
+
+
+def _all_but_one(passes: list[Conduct], own: Conduct, at: int) -> list[Conduct]:
+    """A failure leaves one out too, so that both sides are held against equally many."""
+    others = [each for each in passes if each is not own]
+    if others and len(others) == len(passes):
+        del others[at % len(others)]
+    return others
+
+
+def _read(
+    campaign: Campaign, task: Task
+) -> tuple[list[tuple[int, int, bool, Conduct]], ToolKinds] | None:
+    attempts = Attempt.objects.filter(
+        trial__campaign=campaign,
+        trial__task=task,
+        trial__outcome__in=("pass", "fail"),
+        discarded_because="",
+        evidence__isnull=False,
+    ).order_by("trial__number")
+    columns = ("trial", "trial__number", "trial__outcome", "evidence", "briefing")
+    if not (rows := list(attempts.values_list(*columns))):
+        return None
+    briefings = archive.read_shared([rows[0][-1]]).values()
+    kinds = ToolKinds(Tool(**tool) for each in briefings for tool in each.get("tools", ()))
+
+    def trials() -> Iterator[tuple[int, int, bool, Conduct]]:
+        for id, number, outcome, stored, _ in rows:
+            # Without the briefing and the states, which take far longer to read.
+            evidence = archive.unpack(Attempt(evidence=stored))
+            if evidence and evidence.trace.steps:
+                yield id, number, outcome == "pass", conduct_of(evidence.trace.steps, kinds)
+
+    return list(trials()), kinds
+
+
+def _needs(task: Task, known: material.Material | None, kinds: ToolKinds) -> TaskNeeds:
+    if not (known and known.run.results):
+        if task.reference is None:
+            return TaskNeeds()
+        calls = (ReferenceCall(**call).as_call() for call in task.reference)
+        return TaskNeeds(conduct_of([Step(role="tool", answers=call) for call in calls], kinds))
+    # As if the user had told all that they know, to see which of it the calls use.
+    told = [Step(role="user", text=task.request), Step(role="agent")]
+    reference = conduct_of([*told, Step(role="user", text=task.facts), *known.run.results], kinds)
+    reference.facts.discard("")
+    passages = {
+        passage: step.answers.name
+        for step in reference.readings
+        for passage in passages_in([step], known.handbook)
+        if step.answers
+    }
+    read = "\n".join(step.text for step in reference.readings)
+    records = tuple(id for id in needed_ids(known.run) if mentions(read, id))
+    return TaskNeeds(reference, tuple(passages.items()), records)
+
+
+def _cause(
+    found: Association, observed: Sequence[Observed], results: dict[int, TaskResult]
+) -> FailureCause:
+    feature, by_task = found.feature, Counter(trial.task for trial in found.failures)
+    showing = Counter(trial.passed for trial in observed if feature in trial.features)
+    details = Counter(name for trial in found.failures for name in trial.features[feature])
+    one_each = {trial.task: trial for trial in reversed(found.failures)}
+    examples = dict.fromkeys([*reversed(one_each.values()), *found.failures])
+    return FailureCause(
+        kind=feature.kind,
+        tool=feature.tool,
+        label=_LABELS[feature.kind],
+        details=[name for name, _ in details.most_common(EXAMPLES)],
+        trials=len(found.failures),
+        tasks=sum(
+            results[task].outcomes.passed + count == results[task].outcomes.planned
+            for task, count in by_task.items()
+        ),
+        tasks_affected=len(by_task),
+        among_failures=showing[False],
+        among_passes=showing[True],
+        p_value=found.p_value,
+        examples=[
+            ExampleTrial(id=trial.id, task=results[trial.task].name, number=trial.number)
+            for trial in list(examples)[:EXAMPLES]
+        ],
+    )
+
+
+def _recall(sightings: list[Sighting]) -> EvidenceRecall:
+    early = sum(each.unprompted / each.needed for each in sightings) / len(sightings)
+    later = sum(each.after_error / each.needed for each in sightings) / len(sightings)
+    return EvidenceRecall(
+        trials=len(sightings), seen=early + later, unprompted=early, after_error=later
+    )
