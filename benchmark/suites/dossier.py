@@ -92,7 +92,10 @@ class Dossier:
 
     @functools.cached_property
     def needed(self) -> list[Passage]:
-        return needs.needed_passages(self._run, self._material.handbook)
+        handbook = self._material.handbook
+        if (names := self._run.needs) is not None:
+            return [each for name in names for each in handbook if each.name == name]
+        return needs.needed_passages(self._run, handbook)
 
     @functools.cached_property
     def passages(self) -> list[ListedPassage]:

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from sandbox.agents.baselines import wrong_arguments
 from sandbox.errors import InputError, SandboxError
 from sandbox.formats.probing import Probing, failed_call
-from sandbox.grading.rules import State
+from sandbox.grading.diff import diff
+from sandbox.grading.rules import State, States
 from sandbox.isolation.pool import SandboxPool
 from sandbox.soundness.findings import FindingKind, ProbeFinding
 from sandbox.soundness.learnable import unlearnable_values
@@ -144,7 +145,7 @@ class Prober:
         random.Random(task.id).shuffle(slips)
         for what, calls in slips[: self.slips]:
             run = run_calls(self.pool, task, calls)
-            if run.can_pass and _unworded(run) not in right:
+            if run.can_pass and not _is_among(run, right):
                 detail = f"{what} changes the records, and still passes."
                 return _warning(task, FindingKind.UNNOTICED_CHANGE, detail)
         return None
@@ -160,6 +161,16 @@ def _warning(task: TaskSpec, kind: FindingKind, detail: str) -> ProbeFinding:
 
 def _skipped(task: TaskSpec, why: str) -> ProbeFinding:
     return _warning(task, FindingKind.PROBE_SKIPPED, why)
+
+
+def _is_among(run: ProbeRun, right: list[State]) -> bool:
+    """Ids aside, since even a refused insert may use up a number of a sequence."""
+    actual, states, rules = _unworded(run), run.evidence.states, run.evidence.rules
+    if actual in right or not states or not any(rule.generated_id for rule in rules.values()):
+        return actual in right
+    strict = {table: rule.model_copy(update={"ignored": ()}) for table, rule in rules.items()}
+    pairs = (States.model_construct(start=states.start, required=r, actual=actual) for r in right)
+    return any(not diff(each, strict) for each in pairs)
 
 
 def _unworded(run: ProbeRun) -> State:

@@ -4,7 +4,8 @@ import pytest
 from django.template.loader import render_to_string
 
 from benchmark.models import Attempt, Suite
-from benchmark.suites import material, registry
+from benchmark.suites import registry
+from benchmark.suites.dossier import Dossier
 from benchmark.trials import archive
 from benchmark.trials.presentation import diff_blocks
 from sandbox.errors import InputError
@@ -18,9 +19,9 @@ pytestmark = pytest.mark.django_db
 
 
 @pytest.mark.slow
-def test_it_is_built_in_and_keeps_what_a_task_needs():
+def test_it_is_built_in_and_a_task_puts_what_it_needs_first():
     task = registry.current("advanced").tasks.get(name="broadband/goodwill-credit")
-    titles = [name.partition("#")[2] for name in material.of(task).run.needs]
+    titles = [each.passage.title for each in Dossier(task).passages[:2]]
     assert titles == ["Remedies for an outage", "Size of a goodwill credit"]
     with pytest.raises(InputError, match="built-in"):
         registry.add(SHOP, name="advanced")
