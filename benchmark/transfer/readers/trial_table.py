@@ -10,7 +10,7 @@ from benchmark.transfer.records import ImportedTrial, Reading, RunDescription, T
 from benchmark.transfer.upload import FileError
 
 _COSTS = {"agent": "cost_usd", "user": "user_cost_usd", "judge": "judge_cost_usd"}
-_COLUMNS = {"task", "domain", "trial", "outcome", "passed", *_COSTS.values()}
+_COLUMNS = {"task", "domain", "trial", "outcome", "passed", "stopped_early", *_COSTS.values()}
 
 
 def is_header(columns: set[str]) -> bool:
@@ -18,7 +18,8 @@ def is_header(columns: set[str]) -> bool:
 
 
 def read(table: Table) -> Reading:
-    return Reading("CSV", RunDescription(), _results(table))
+    declared = RunDescription()
+    return Reading("CSV", declared, _results(table, declared))
 
 
 def _rows(table: Table) -> Iterator[TableRow]:
@@ -29,7 +30,7 @@ def _rows(table: Table) -> Iterator[TableRow]:
             yield row
 
 
-def _results(table: Table) -> Iterator[ImportedTrial]:
+def _results(table: Table, declared: RunDescription) -> Iterator[ImportedTrial]:
     costs = (row.word(column) for row in _rows(table) for column in _COSTS.values())
     numbers, names = Numbers(costs, table.separator), _spellings(table)
     domains: dict[str, str] = {}
@@ -39,6 +40,7 @@ def _results(table: Table) -> Iterator[ImportedTrial]:
             raise FileError(row.line, "this row has no trial number")
         name = names.get(row["task"].casefold(), row["task"])
         task = TaskNote(name, domains.setdefault(row["domain"].casefold(), row["domain"]))
+        declared.stopped_early |= not is_blank(row["stopped_early"]) and truth(row, "stopped_early")
         spent = {role: numbers.dollars(row, column) for role, column in _COSTS.items()}
         yield ImportedTrial(row.line, task, number, _outcome(row, table), costs=spent)
 
