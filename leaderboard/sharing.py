@@ -1,10 +1,4 @@
-"""What people take away: spreadsheets, a badge and a citation."""
-
-import csv
-import io
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+"""What people take away: a badge and a citation."""
 
 from django.template.loader import render_to_string
 
@@ -12,20 +6,8 @@ from benchmark.models import Campaign, Source
 from benchmark.scoring.wording import counted, percent
 from leaderboard.standings import BoardRow
 
-_FORMULA = re.compile(r"[\s\ufeff]*[=+\-@＝＋－＠]|[\t\r\n]")
 _TEX = {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}"} | {c: "\\" + c for c in "&%$#_"}
 _TEX |= {"{": r"\textbraceleft{}", "}": r"\textbraceright{}"}
-
-
-def csv_lines(columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> Iterator[str]:
-    """UTF-8 with a byte order mark, for Excel. Text that reads as a formula gets an apostrophe."""
-    yield "\ufeff" + ",".join(columns) + "\r\n"
-    for row in rows:
-        line = io.StringIO()
-        cells = ("'" + c if isinstance(c, str) and _FORMULA.match(c) else c for c in row)
-        # Quoted, so that text stays one cell where the list separator is a semicolon.
-        csv.writer(line, quoting=csv.QUOTE_NONNUMERIC).writerow(cells)
-        yield line.getvalue()
 
 
 def qualifier(row: BoardRow) -> str:

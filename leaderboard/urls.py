@@ -1,7 +1,7 @@
 from django.urls import path
 from django.views.generic import TemplateView
 
-from leaderboard.views import boards, campaigns, comparison, downloads, gate, suites, trials
+from leaderboard.views import boards, campaigns, comparison, downloads, gate, races, suites, trials
 
 urlpatterns = [
     path("", boards.front, name="front"),
@@ -30,6 +30,7 @@ urlpatterns = [
     path("trials/<int:id>/", trials.trial, name="trial"),
     path("trials/<int:id>/beside/<int:other>/", trials.beside, name="beside"),
     path("tasks/<int:id>/", trials.task, name="task"),
+    path("races/<slug:slug>/", races.race, name="race"),
     path("suites/", suites.listing, name="suites"),
     path("suites/<slug:name>/", suites.detail, name="suite"),
     path("compare/", comparison.comparison, name="compare"),

@@ -1,4 +1,5 @@
 from benchmark.models.campaign import Board, Campaign, Source, Tally
+from benchmark.models.diagnosis import StoredExplanation
 from benchmark.models.heartbeat import WorkerHeartbeat
 from benchmark.models.material import TaskMaterial
 from benchmark.models.pause import Pause, PauseCause
@@ -22,6 +23,7 @@ __all__ = [
     "Race",
     "Source",
     "Spend",
+    "StoredExplanation",
     "StoredKey",
     "Submission",
     "Suite",

@@ -59,12 +59,12 @@ def campaign(request: HttpRequest, slug: str) -> HttpResponse:
 def _trials(request: HttpRequest, row: BoardRow, domains: list[str]) -> dict[str, Any]:
     campaign, outcomes = row.campaign, row.scores.outcomes
     n, tasks = campaign.board.trials_per_task, results_of(campaign).tasks
-    groups = Counter(task.outcomes.consistency for task in tasks)
+    groups = Counter(task.ran.consistency for task in tasks)
     show, domain = request.GET.get("show", ""), request.GET.get("domain", "")
     shown = [
         task
         for task in tasks
-        if (show not in GROUPS or task.outcomes.consistency == show)
+        if (show not in GROUPS or task.ran.consistency == show)
         and (domain not in domains or task.domain == domain)
     ]
     page = Paginator(shown, max(CELLS_PER_PAGE // n, 1)).get_page(request.GET.get("page"))

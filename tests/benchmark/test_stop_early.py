@@ -22,6 +22,7 @@ from benchmark.scoring.tallies import (
 )
 from benchmark.scoring.task_scores import TaskScores
 from benchmark.suites import registry
+from benchmark.transfer.importing import ImportOptions, import_results
 from benchmark.trials import archive, verdicts
 from sandbox.errors import InputError
 from sandbox.grading.evidence import Evidence
@@ -180,7 +181,7 @@ def test_a_running_campaign_gives_no_figure_that_early_failures_would_drag_down(
     assert [task.rounds(6, 6) for task in results_of(campaign).tasks] == [(0, 0), (0, 0)]
 
 
-def test_it_has_no_rank_and_says_so_wherever_it_is_shown(db, client):
+def test_it_has_no_rank_and_says_so_wherever_it_is_shown(db, client, tmp_path):
     scripts = {"a": "PPPPPP", "b": "PPPPFP", "c": "FFFPPP"}
     campaign = begin(scripts)
     play(campaign, scripts)
@@ -192,7 +193,11 @@ def test_it_has_no_rank_and_says_so_wherever_it_is_shown(db, client):
     page = campaign.get_absolute_url()
     assert "33.3% stopped early" in client.get(f"{page}badge.svg").text
     assert "66.7\\% (estimated)" in client.get(f"{page}citation.bib").text
-    assert "Stopped early, so unranked" in client.get(page).text
+    shown = client.get(page).text
+    assert "Stopped early, so unranked" in shown and "pass@1, estimated" in shown
+    (table := tmp_path / "trials.csv").write_bytes(client.get(f"{page}trials.csv").getvalue())
+    [again] = import_results(table, ImportOptions(trials=6)).campaigns
+    assert build_report(again)["cost_per_dependable_task"] == pytest.approx(3)
 
 
 def test_failing_tasks_are_named_only_to_those_who_may_inspect_the_suite(db, client):

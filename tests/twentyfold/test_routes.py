@@ -46,6 +46,8 @@ ROUTES = [
     # Only suites that can be run have a page.
     ("GET /suites/unknown/", "", (404, 404, 404, 404)),
     ("GET /campaigns/{campaign}/gate/", "+", ANYONE),
+    # tests/benchmark/test_choose.py checks who sees a real one.
+    ("GET /races/unknown/", "", (404, 404, 404, 404)),
     ("GET /method/", "", ANYONE),
     ("GET /compare/", "", ANYONE),
     ("GET /boards/", "", ANYONE),
