@@ -251,9 +251,6 @@ def _campaign(plan: Plan, name: str, slug: str, details: Any = None, **more: Any
     return campaign
 
 
-add_trials = queueing.add_trials
-
-
 def prepare_resume(campaign: Campaign, retry_errors: bool, full: bool = False) -> None:
     """Check that the campaign can go on, with any new budget or key set on it, and let it."""
     if campaign.board.source not in (Source.MEASURED, Source.BASELINE):

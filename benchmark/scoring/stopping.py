@@ -14,12 +14,12 @@ SAMPLE = 3
 _FAIL, _MISSING = Tally.MARKS["fail"], Tally.MARKS[""]
 
 
-class _Named(Protocol):
+class _HasName(Protocol):
     @property
     def name(self) -> str: ...
 
 
-T = TypeVar("T", bound=_Named)
+T = TypeVar("T", bound=_HasName)
 
 
 def seeded_order(tasks: Iterable[T]) -> list[T]:

@@ -9,7 +9,7 @@ from django.contrib.auth.models import Group
 from django.db import transaction
 
 from accounts.roles import Viewer, is_admin
-from benchmark.campaigns import launch, pauses
+from benchmark.campaigns import launch, pauses, queueing
 from benchmark.errors import Refused
 from benchmark.models import Campaign, Pause, PauseCause, Submission
 from benchmark.submissions import keys
@@ -58,7 +58,7 @@ def start_pilot(submission: Submission) -> None:
     campaign = _campaign(submission)
     tasks = launch.tasks_of(campaign.board.suite, campaign.board.conditions)
     size = min(PILOT_TASKS, len(tasks))
-    launch.add_trials(campaign, [tasks[at * len(tasks) // size] for at in range(size)], 1)
+    queueing.add_trials(campaign, [tasks[at * len(tasks) // size] for at in range(size)], 1)
     pauses.unpause(campaign.pk)
 
 
@@ -97,7 +97,7 @@ def _approve(submission: Submission) -> None:
         announce(campaign)
     else:
         tasks = launch.tasks_of(campaign.board.suite, campaign.board.conditions)
-        launch.add_trials(campaign, tasks, campaign.board.trials_per_task)
+        queueing.add_trials(campaign, tasks, campaign.board.trials_per_task)
         pauses.unpause(campaign.pk)
     if not is_admin(submission.owner):
         notify(submission, "was approved")
