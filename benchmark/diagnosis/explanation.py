@@ -21,8 +21,9 @@ from benchmark.models import Attempt, Campaign, Task, TaskMaterial
 from benchmark.models.diagnosis import StoredExplanation
 from benchmark.scoring.tallies import TaskResult, results_of
 from benchmark.suites import material
-from benchmark.suites.needs import needed_ids, passages_in
+from benchmark.suites.needs import needed_ids, needed_passages, passages_in
 from benchmark.trials import archive
+from sandbox.formats.material import Passage
 from sandbox.suites.task import ReferenceCall
 from sandbox.trace import Record, Step, Tool
 
@@ -217,10 +218,12 @@ def _needs(task: Task, known: material.Material | None, kinds: ToolKinds) -> Tas
     told = [Step(role="user", text=task.request), Step(role="agent")]
     reference = conduct_of([*told, Step(role="user", text=task.facts), *known.run.results], kinds)
     reference.facts.discard("")
-    passages = {
+    wanted = needed_passages(known.run, known.handbook)
+    passages: dict[Passage, str | None] = dict.fromkeys(wanted if known.run.needs else ())
+    passages |= {
         passage: step.answers.name
         for step in reference.readings
-        for passage in passages_in([step], known.handbook)
+        for passage in passages_in([step], wanted)
         if step.answers
     }
     read = "\n".join(step.text for step in reference.readings)

@@ -46,7 +46,7 @@ Features = dict[Feature, tuple[str, ...]]
 class TaskNeeds:
     reference: Conduct | None = None
     # Those that the reference had read when it wrote, each with the tool that gave it.
-    passages: tuple[tuple[Passage, str], ...] = ()
+    passages: tuple[tuple[Passage, str | None], ...] = ()
     records: tuple[str, ...] = ()
 
 

@@ -39,7 +39,9 @@ def _unescaped(result: str) -> str:
 
 
 def needed_passages(run: ReferenceRun, handbook: Sequence[Passage]) -> list[Passage]:
-    """What the reference looked up."""
+    """What the task names, or else what its reference looked up."""
+    if run.needs is not None:
+        return [each for name in run.needs for each in handbook if each.name == name]
     return passages_in(run.results, handbook)
 
 
