@@ -9,6 +9,7 @@ from django.conf import settings
 from django.template.loader import render_to_string
 from django.utils import timezone
 
+from benchmark.diagnosis.explanation import explain
 from benchmark.models import Campaign, Source
 from benchmark.scoring.breakdown import break_down
 from benchmark.scoring.comparison import compare
@@ -82,6 +83,7 @@ def _failures(campaign: Campaign) -> dict[str, Any]:
         return {"failing": failing}
     return {
         "failing": failing,
+        "explanation": explain(campaign),
         "breakdown": break_down(campaign),
         "diffs": list(_worst_diffs(campaign, failing)),
     }

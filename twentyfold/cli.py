@@ -17,9 +17,9 @@ _WITHOUT_DATABASE = ("bench", "check", "help", "makemigrations", "migrate", "sho
 # A command that is in no group is listed after them.
 _GROUPS = {
     "Test an agent": ("run", "try", "resume", "extend", "choose", "mcp"),
-    "Read and share results": ("report", "compare", "explain", "gate", "results", "serve"),
+    "Read and share results": ("report", "compare", "explain", "gate", "results"),
     "Write tasks and check their grading": ("suite", "regrade"),
-    "Operate a site": ("up", "worker", "board", "submission", "user", "database"),
+    "Operate a site": ("up", "serve", "worker", "board", "submission", "user", "database"),
     "Work on Twentyfold": ("bench",),
 }
 
