@@ -24,6 +24,7 @@ from twentyfold.cli import main
 del sys.path[0]
 def follow_caller():
     os.read(0, 1)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     os.kill(os.getpid(), signal.SIGTERM)
 threading.Thread(target=follow_caller, daemon=True).start()
 main()

@@ -41,7 +41,7 @@ class Scope(StrEnum):
         return "these tasks" if self is Scope.THESE else "tasks like these"
 
 
-def _beta(count: int, total: Any, squares: Any) -> tuple[Any, Any]:
+def _beta(count: Any, total: Any, squares: Any) -> tuple[Any, Any]:
     """The beta for the resampled mean of `count` values in [0, 1], not all 0, and one more at 0."""
     size = count + 1
     mean = total / size
@@ -58,13 +58,23 @@ def _lower_end(count: int, total: float, squares: float, tail: float) -> float:
     )
 
 
+def lower_ends(values: Values, tasks: NDArray[np.int_], tail: float) -> Values:
+    """For each row of `tasks`, which says how many tasks have each of the values."""
+    total = tasks @ values
+    some = total >= _EDGE
+    ends = np.zeros(len(tasks))
+    beta = _beta(tasks.sum(axis=1)[some], total[some], (tasks @ values**2)[some])
+    ends[some] = scipy.special.betaincinv(*beta, tail)
+    return ends
+
+
 def lower_end(values: Values, tail: float = TAIL, more: int = 0) -> float:
     """`more` imagines that many further tasks that score 1."""
     total, squares = float(values.sum()), float(values @ values)
     return _lower_end(len(values) + more, total + more, squares + more, tail)
 
 
-def interval(values: TaskValues, tail: float = TAIL) -> tuple[float, float]:
+def interval(values: TaskValues) -> tuple[float, float]:
     """The 95% interval for the mean of per-task values in [0, 1]."""
     tasks, total, squares, missed, missed_squares = 0, 0.0, 0.0, 0.0, 0.0
     for value, count in values:
@@ -73,8 +83,8 @@ def interval(values: TaskValues, tail: float = TAIL) -> tuple[float, float]:
         squares += value * value * count
         missed += (1 - value) * count
         missed_squares += (1 - value) * (1 - value) * count
-    low = _lower_end(tasks, total, squares, tail)
-    return low, 1 - _lower_end(tasks, missed, missed_squares, tail)
+    low = _lower_end(tasks, total, squares, TAIL)
+    return low, 1 - _lower_end(tasks, missed, missed_squares, TAIL)
 
 
 @functools.lru_cache(maxsize=512)

@@ -16,15 +16,15 @@ from numpy.typing import NDArray
 
 from benchmark.scoring.figures import Estimate
 from benchmark.scoring.metrics import Counts, task_pass_hat_k
-from benchmark.scoring.statistics import TAIL, Values, interval, lower_bound
+from benchmark.scoring.statistics import TAIL, Values, lower_bound, lower_ends
 
 # Each task, or each kind of task with how many there are.
 Tasks = Iterable[Counts] | Mapping[Counts, int]
 
 
 @functools.lru_cache(maxsize=4096)
-def _task(trials: int, passes: int, k: int, tail: float) -> tuple[float, float, float, float]:
-    """Its pass^k, z² times its variance, and the steps down and up that give its exact interval."""
+def _task(trials: int, passes: int, k: int, tail: float) -> tuple[float, float, float]:
+    """z² times the variance of its pass^k, and the steps down and up that give its exact interval."""
     below, value, above = (
         task_pass_hat_k(trials, min(max(passes + more, 0), trials), k) for more in (-1, 0, 1)
     )
@@ -38,7 +38,7 @@ def _task(trials: int, passes: int, k: int, tail: float) -> tuple[float, float, 
         max(room - spread / room if room > 0 else 0, 1 / trials)
         for room in (value - least, most - value)
     )
-    return value, spread, down, up
+    return spread, down, up
 
 
 def estimates(
@@ -47,13 +47,14 @@ def estimates(
     """pass^k and its two ends, for each row of `tasks`: an agent's count of each kind of task."""
     trials, passes = np.array(kinds).T
     total = tasks.sum(axis=1)
+    value = np.array([task_pass_hat_k(*kind, k) for kind in kinds])
+    score = tasks @ value / total
+    # The interval for tasks like these holds for these too. It is the narrower where k is near n,
+    # and the only one where a single trial shows no variation within its task.
+    least, most = lower_ends(value, tasks, tail), 1 - lower_ends(1 - value, tasks, tail)
     if trials.min() == 1:
-        # A single trial shows no variation within its task, so that between tasks stands in.
-        values = [task_pass_hat_k(*kind, k) for kind in kinds]
-        ends = [interval(list(zip(values, row, strict=True)), tail) for row in tasks.tolist()]
-        low, high = np.array(ends).T
-        return tasks @ np.array(values) / total, low, high
-    value, spread, down, up = np.array([_task(*kind, k, tail) for kind in kinds]).T
+        return score, least, most
+    spread, down, up = np.array([_task(*kind, k, tail) for kind in kinds]).T
 
     def unanimous(which: NDArray[np.bool_]) -> tuple[Values, Values]:
         """How many such tasks there are, and the least chance that their trials leave plausible."""
@@ -65,10 +66,9 @@ def estimates(
 
     always, passing = unanimous(passes == trials)
     never, failing = unanimous(passes == 0)
-    score = tasks @ value / total
     low = score - distance(down, always * (1 - passing**k))
     high = score + distance(up, never * (1 - failing) ** k)
-    return score, np.maximum(low, 0), np.minimum(high, 1)
+    return score, np.maximum(low, least), np.minimum(high, most)
 
 
 def pass_hat_k(tasks: Tasks, k: int, tail: float = TAIL) -> Estimate:
