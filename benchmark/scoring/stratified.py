@@ -24,7 +24,7 @@ Tasks = Iterable[Counts] | Mapping[Counts, int]
 
 @functools.lru_cache(maxsize=4096)
 def _task(trials: int, passes: int, k: int, tail: float) -> tuple[float, float, float]:
-    """z² times the variance of its pass^k, and the steps down and up that give its exact interval."""
+    """z² times the variance of its pass^k, and the steps down and up to its exact interval."""
     below, value, above = (
         task_pass_hat_k(trials, min(max(passes + more, 0), trials), k) for more in (-1, 0, 1)
     )
