@@ -1,7 +1,17 @@
 from django.urls import path
 from django.views.generic import TemplateView
 
-from leaderboard.views import boards, campaigns, comparison, downloads, gate, races, suites, trials
+from leaderboard.views import (
+    boards,
+    branches,
+    campaigns,
+    comparison,
+    downloads,
+    gate,
+    races,
+    suites,
+    trials,
+)
 
 urlpatterns = [
     path("", boards.front, name="front"),
@@ -29,6 +39,8 @@ urlpatterns = [
     path("campaigns/<slug:slug>/citation.bib", downloads.citation, name="citation"),
     path("trials/<int:id>/", trials.trial, name="trial"),
     path("trials/<int:id>/beside/<int:other>/", trials.beside, name="beside"),
+    path("trials/<int:id>/branch/", branches.start, name="start-branches"),
+    path("branches/<int:id>/", branches.branch, name="branch"),
     path("tasks/<int:id>/", trials.task, name="task"),
     path("races/<slug:slug>/", races.race, name="race"),
     path("suites/", suites.listing, name="suites"),

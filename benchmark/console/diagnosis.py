@@ -2,8 +2,9 @@
 
 from benchmark.console.command import note
 from benchmark.console.tables import print_table
+from benchmark.diagnosis.branches import BranchReport
 from benchmark.diagnosis.explanation import Explanation
-from benchmark.scoring.wording import counted, percent
+from benchmark.scoring.wording import counted, dollars, percent
 
 
 def print_explanation(found: Explanation) -> None:
@@ -38,3 +39,18 @@ def print_explanation(found: Explanation) -> None:
         )
     if rows:
         note("These are associations, not proof.")
+
+
+def print_branches(report: BranchReport) -> None:
+    rows = (
+        (
+            point.step,
+            point.did,
+            f"{point.passes} of {point.branches}" if point.branches else "",
+            f"{percent(point.low)} to {percent(point.high)}" if point.branches else "",
+        )
+        for point in report.steps
+    )
+    headings = ["Reply", "What it did", "Branches from just before it that pass", "95% interval"]
+    print_table(headings, rows, report.answer)
+    print(f"The branches cost {dollars(report.cost_usd)}. Open them at /trials/{report.trial}/.")

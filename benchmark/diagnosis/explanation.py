@@ -17,8 +17,7 @@ from benchmark.diagnosis.features import (
     mentions,
     sighting_of,
 )
-from benchmark.models import Attempt, Campaign, Task, TaskMaterial
-from benchmark.models.diagnosis import StoredExplanation
+from benchmark.models import Attempt, Campaign, StoredExplanation, Task, TaskMaterial
 from benchmark.scoring.tallies import TaskResult, results_of
 from benchmark.suites import material
 from benchmark.suites.needs import needed_ids, needed_passages, passages_in

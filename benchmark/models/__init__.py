@@ -1,5 +1,5 @@
 from benchmark.models.campaign import Board, Campaign, Source, Tally
-from benchmark.models.diagnosis import StoredExplanation
+from benchmark.models.diagnosis import BranchRun, BranchSearch, JournalRemainder, StoredExplanation
 from benchmark.models.heartbeat import WorkerHeartbeat
 from benchmark.models.material import TaskMaterial
 from benchmark.models.pause import Pause, PauseCause
@@ -14,8 +14,11 @@ __all__ = [
     "Attempt",
     "Blob",
     "Board",
+    "BranchRun",
+    "BranchSearch",
     "Campaign",
     "Finding",
+    "JournalRemainder",
     "JournalRow",
     "OutcomeChoice",
     "Pause",

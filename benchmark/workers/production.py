@@ -16,7 +16,7 @@ from benchmark.campaigns.database_threads import in_database
 from benchmark.models import Campaign, Suite, WorkerHeartbeat
 from benchmark.suites import registry
 from benchmark.transfer.verifying import checks
-from benchmark.workers import verifier
+from benchmark.workers import brancher, verifier
 from benchmark.workers.service import unsettled
 from benchmark.workers.worker import queue_of, send_trials, worker
 from sandbox.errors import InputError
@@ -71,6 +71,7 @@ class ProductionWorker:
             in_database(leases.recover, campaign_id)
             send_trials(campaign_id)
         verifier.send_checks(checks.unfinished().filter(suite__digest__in=self._held))
+        brancher.start_searches(Q(trial__task__suite__digest__in=list(self._held)))
 
     def beat(self) -> None:
         if time.monotonic() - self._beaten < BEAT_SECONDS:

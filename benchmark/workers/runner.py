@@ -3,11 +3,13 @@
 import functools
 import threading
 
+from benchmark.campaigns.database_threads import in_database
 from benchmark.campaigns.journals import StoredJournal
 from benchmark.campaigns.launch import harness_of
 from benchmark.campaigns.leases import Claim
 from benchmark.campaigns.stored_keys import operator_key
 from benchmark.campaigns.trial_setup import Endpoints, trial_setup
+from benchmark.diagnosis.prefixes import keep_remainder
 from benchmark.models import Campaign
 from benchmark.submissions import keys
 from benchmark.suites import registry
@@ -63,9 +65,13 @@ class CampaignRunner:
 
         task = self._pool.suite.tasks[claim.task]
         try:
-            return run_trial(self._pool, task, self._setup, claim.number, journal, checkpoint)
+            result = run_trial(self._pool, task, self._setup, claim.number, journal, checkpoint)
         finally:
             journal.store_bills()
+        may_fail = not result.evidence.can_pass or result.evidence.judgements
+        if may_fail and not result.error and self._setup.agent.resumable and not lost.is_set():
+            in_database(keep_remainder, claim.trial_id, journal)
+        return result
 
 
 def _key(campaign: Campaign, config: ModelConfig) -> str:

@@ -15,7 +15,7 @@ from benchmark.models import Campaign, Submission, Trial, TrialCheck
 from benchmark.submissions.notices import report_stops
 from benchmark.submissions.uploads import Importer
 from benchmark.transfer.verifying import checks
-from benchmark.workers import embedded, verifier
+from benchmark.workers import brancher, embedded, verifier
 from benchmark.workers.worker import send_trials, worker
 
 SWEEP_SECONDS = 1
@@ -77,7 +77,7 @@ def embedded_service() -> Iterator[None]:
             with (
                 verifier.sending(),
                 contextlib.closing(Importer()) as importer,
-                repeating(sweep, report_stops, importer.tend),
+                repeating(sweep, report_stops, importer.tend, brancher.start_searches),
                 repeating(explain_next),
             ):
                 yield

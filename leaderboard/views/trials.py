@@ -13,6 +13,7 @@ from benchmark.suites.dossier import Dossier
 from benchmark.trials import archive, presentation
 from benchmark.trials.grid import cells
 from leaderboard.alignment import line_up
+from leaderboard.views.branches import branch_section
 from review.models import Item
 from review.progress import status_of
 
@@ -52,6 +53,8 @@ def trial(request: HttpRequest, id: int) -> HttpResponse:
         context["blocks"] = presentation.diff_blocks(evidence)
         context["rubrics"] = presentation.rubric_entries(evidence)
         context["ending"] = presentation.ending_of(evidence)
+        if trial.outcome == "fail":
+            context["branching"] = branch_section(request, trial, evidence)
     return render(request, "leaderboard/trial.html", context)
 
 

@@ -64,6 +64,8 @@ ROUTES = [
     ("GET /tasks/{task}/", "*+", ANYONE),
     ("GET /trials/{trial}/", "*+", ANYONE),
     ("GET /trials/{trial}/beside/{passing}/", "*+", ANYONE),
+    ("POST /trials/{trial}/branch/", "*+", (SIGN_IN, 403, 403, 302)),
+    ("GET /branches/0/", "", (404, 404, 404, 404)),
     ("GET /trials/{trial}/dispute/", "*+", SIGNED_IN),
     ("POST /trials/{trial}/dispute/", "*+", (SIGN_IN, 302, 302, 302)),
     ("GET /disputes/", "", SIGNED_IN),

@@ -1,23 +1,73 @@
+import sys
 from argparse import ArgumentParser
 from typing import Any
 
 from benchmark.campaigns.naming import find_campaign
+from benchmark.console.command import INCOMPLETE, add_json_option, bounded, note, print_json
 from benchmark.console.command import Command as Base
-from benchmark.console.command import add_json_option, print_json
-from benchmark.console.diagnosis import print_explanation
+from benchmark.console.diagnosis import print_branches, print_explanation
+from benchmark.diagnosis import branches
 from benchmark.diagnosis.explanation import explain
+from benchmark.models import BranchSearch, Campaign
+from benchmark.trials import archive
+from benchmark.workers.brancher import run_search
+from sandbox.errors import InputError
 
 
 class Command(Base):
-    help = "Say what a campaign's failures have in common."
+    help = "Say what a campaign's failures have in common, or find the step that decided one."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("campaign", metavar="CAMPAIGN")
+        parser.add_argument(
+            "--replay", action="store_true", help="run a failed trial again from chosen steps"
+        )
+        parser.add_argument(
+            "--trial", type=bounded(int, 1, 2**62), metavar="ID", help="the trial to replay"
+        )
+        parser.add_argument(
+            "--budget",
+            type=bounded(float, 0.000001, branches.MAX_BUDGET),
+            metavar="USD",
+            help="the most that replaying may cost; without it, only the estimate is shown",
+        )
         add_json_option(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        found = explain(find_campaign(options["campaign"]))
-        if options["json"]:
-            print_json(found.model_dump())
+        campaign = find_campaign(options["campaign"])
+        if options["replay"] and options["trial"]:
+            _replay(campaign, options["trial"], options["budget"], options["json"])
+        elif options["replay"] or options["trial"] or options["budget"]:
+            raise InputError(
+                "to replay, give both --replay and --trial ID; "
+                f"twentyfold explain {campaign.slug} lists example trials"
+            )
+        elif options["json"]:
+            print_json(explain(campaign).model_dump())
         else:
-            print_explanation(found)
+            print_explanation(explain(campaign))
+
+
+def _replay(campaign: Campaign, id: int, budget: float | None, as_json: bool) -> None:
+    if (trial := campaign.trials.filter(pk=id).first()) is None:
+        raise InputError(f"{campaign.slug} has no trial with the id {id}, as in /trials/ID/")
+    evidence = archive.evidence_of(trial)
+    if why := branches.obstacle(trial, evidence):
+        raise InputError(why)
+    if campaign.owner_id:
+        raise InputError("a lab pays for this campaign, and can branch it on the trial's page")
+    note(branches.estimate(trial))
+    if budget is None and not branches.is_free(campaign):
+        raise InputError("nothing was run; give --budget USD to go ahead")
+    run_search(branches.begin(trial, budget or 0, BranchSearch.Status.RUNNING))
+    assert evidence
+    report = branches.branch_report(trial, evidence.trace)
+    assert report
+    if as_json:
+        print_json(report.model_dump())
+    else:
+        print_branches(report)
+    if report.stopped_because:
+        note(report.stopped_because)
+    if not report.settled:
+        sys.exit(INCOMPLETE)

@@ -1,0 +1,161 @@
+"""Who may branch a trial, what that would cost, and what its branches have shown."""
+
+from collections import defaultdict
+from datetime import timedelta
+
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from accounts.roles import Viewer
+from benchmark.campaigns.launch import harness_of
+from benchmark.diagnosis.prefixes import reply_positions
+from benchmark.diagnosis.step_search import LIKELY, MAX_BRANCHES, StepSearch
+from benchmark.models import BranchRun, BranchSearch, Campaign, Source, Trial
+from benchmark.scoring.statistics import lower_bound
+from benchmark.scoring.wording import dollars
+from sandbox.agents.base import AgentSpec
+from sandbox.agents.harness import Harness
+from sandbox.agents.kinds import kind_of
+from sandbox.errors import InputError
+from sandbox.grading.evidence import Evidence
+from sandbox.text import shorten
+from sandbox.trace import Record, Trace
+
+MAX_BUDGET = 10_000
+# The operator pays for a lab's simulated user and judge.
+SEARCHES_FOR_A_LAB = 10
+# A search usually takes as many replies as this many whole trials.
+_TRIALS_WORTH = 20
+_GIVEN_UP_AFTER = timedelta(hours=1)
+UNFINISHED = (BranchSearch.Status.WAITING, BranchSearch.Status.RUNNING)
+
+
+class BranchPoint(Record):
+    """The branches in which the agent wrote this reply, and all later ones, afresh."""
+
+    step: int
+    did: str
+    branches: int
+    passes: int
+    chance: float | None
+    low: float | None
+    high: float | None
+    # Each branch's id and outcome.
+    runs: list[tuple[int, str]]
+
+
+class BranchReport(Record):
+    trial: int
+    decisive_step: int | None
+    # False if there were too few branches to tell.
+    settled: bool
+    answer: str
+    steps: list[BranchPoint]
+    cost_usd: float | None
+    running: bool
+    stopped_because: str
+
+
+def pays_for(viewer: Viewer, campaign: Campaign) -> bool:
+    return viewer.pk == campaign.owner_id if campaign.owner_id else viewer.is_superuser
+
+
+def obstacle(trial: Trial, evidence: Evidence | None) -> str:
+    """Why the trial cannot be branched, if it cannot."""
+    campaign = trial.campaign
+    if trial.outcome != "fail":
+        return "only a failed trial can be branched"
+    if campaign.board.source not in (Source.MEASURED, Source.BASELINE):
+        return "this trial was imported, so its agent is not here to continue it"
+    if not kind_of(AgentSpec(campaign.roles["agent"], harness_of(campaign) or Harness())).resumable:
+        return "this agent keeps a memory of its own, which cannot be set back to an earlier step"
+    if not (evidence and reply_positions(evidence.trace)):
+        return "the agent made no reply in this trial"
+    return ""
+
+
+def is_free(campaign: Campaign) -> bool:
+    return all(config.scripted for config in campaign.roles.values())
+
+
+def estimate(trial: Trial) -> str:
+    size = f"A search runs at most {MAX_BRANCHES} branches"
+    if is_free(trial.campaign):
+        return f"{size}, and calls no model."
+    costs = list(trial.spends.values_list("cost", flat=True))
+    if None in costs:
+        return f"{size}. A model's cost is unknown; the budget covers only priced models."
+    likely = _TRIALS_WORTH * sum(cost or 0 for cost in costs)
+    return f"{size}. It should cost about {dollars(likely)}, or {_TRIALS_WORTH} times this trial."
+
+
+def begin(trial: Trial, budget: float, status: str, sealed_key: str = "") -> BranchSearch:
+    give_up_on_silent_searches()
+    earlier = BranchSearch.objects.filter(trial__campaign=trial.campaign)
+    if trial.campaign.owner_id and earlier.count() >= SEARCHES_FOR_A_LAB:
+        raise InputError(f"a submission may have {SEARCHES_FOR_A_LAB} searches, and has had them")
+    try:
+        with transaction.atomic():
+            return trial.searches.create(budget_usd=budget, status=status, sealed_key=sealed_key)
+    except IntegrityError:
+        raise InputError("this trial is being branched already") from None
+
+
+def give_up_on_silent_searches() -> None:
+    since = timezone.now() - _GIVEN_UP_AFTER
+    silent = BranchSearch.objects.filter(status__in=UNFINISHED, active_at__lt=since)
+    if silent.exists():
+        why = "No worker went on with it for an hour."
+        silent.update(status=BranchSearch.Status.DONE, sealed_key="", stopped_because=why)
+
+
+def search_so_far(trial: Trial, trace: Trace) -> StepSearch:
+    """Earlier searches count too, so a larger budget goes on where they stopped."""
+    search = StepSearch(len(reply_positions(trace)))
+    graded = BranchRun.objects.filter(search__trial=trial, outcome__in=("pass", "fail"))
+    for kept, outcome in graded.values_list("kept", "outcome"):
+        search.record(kept, outcome == "pass")
+    return search
+
+
+def branch_report(trial: Trial, trace: Trace) -> BranchReport | None:
+    if not (searches := list(trial.searches.order_by("id"))):
+        return None
+    search, runs = search_so_far(trial, trace), defaultdict(list)
+    stored = BranchRun.objects.filter(search__trial=trial).order_by("id")
+    for kept, id, outcome in stored.values_list("kept", "id", "outcome"):
+        runs[kept].append((id, outcome))
+    points = []
+    for kept, at in enumerate(reply_positions(trace)):
+        reply, size, good = trace.steps[at], int(search.branches[kept]), int(search.passes[kept])
+        calls = ", ".join(f"{call.name} {call.arguments}" for call in reply.calls)
+        points.append(
+            BranchPoint(
+                step=kept + 1,
+                did=shorten(calls or reply.said, 80),
+                branches=size,
+                passes=good,
+                chance=good / size if size else None,
+                low=lower_bound(good, size, 0.975) if size else None,
+                high=1 - lower_bound(size - good, size, 0.975) if size else None,
+                runs=runs[kept],
+            )
+        )
+    step, sureness = search.answer()
+    if not (settled := sureness >= LIKELY):
+        answer = "There are too few branches to tell which step decides."
+    elif step:
+        answer = f"Reply {step} decides: after it, the chance of passing falls."
+    else:
+        answer = "No single step decides: the agent had little chance, or lost it bit by bit."
+    costs = [each.cost_usd for each in searches]
+    return BranchReport(
+        trial=trial.pk,
+        decisive_step=step if settled else None,
+        settled=settled,
+        answer=answer,
+        steps=points,
+        cost_usd=None if None in costs else round(sum(cost or 0 for cost in costs), 10),
+        running=searches[-1].status in UNFINISHED,
+        stopped_because=searches[-1].stopped_because,
+    )
