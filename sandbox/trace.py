@@ -106,6 +106,8 @@ class Step(Record):
     failed: bool = False
     # The kind of fault that was injected into this result. The agent is not told.
     fault: str = ""
+    # The harness answered in the tool's place, and the call was not made.
+    held: bool = False
     # What the user was told straight from this result, without the agent.
     shown: str = ""
     reasoning: str = ""
@@ -176,8 +178,8 @@ class Trace(Record):
 
     @property
     def all_results(self) -> list[Step]:
-        """Of the agent's calls and the user's."""
-        return [step for step in self.steps if step.role == "tool"]
+        """Of the agent's calls and the user's, but for those that the harness held back."""
+        return [step for step in self.steps if step.role == "tool" and not step.held]
 
 
 def reports_error(result: str) -> bool:

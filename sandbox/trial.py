@@ -82,7 +82,7 @@ def run_trial(
     if setup.user:
         player = model("user", setup.user)
         user = SimulatedUser(player, task, setup.user_prompt, conversation.user_stays)
-    rules = EpisodeRules(setup.limits, setup.faults, harness.tools, harness.monitors, conversation)
+    rules = harness.applied_to(EpisodeRules(setup.limits, setup.faults, conversation=conversation))
     episode = Episode(harness.brief(task), rules, user, journal, number, checkpoint)
     resumed = bool(journal.entries) and episode.requested
     try:

@@ -9,7 +9,10 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from sandbox.agents.agent_process import AgentProcess, process_for
+from sandbox.episode.episode import EpisodeRules
 from sandbox.episode.monitors import Monitors
+from sandbox.episode.retrieval import Retrieval
+from sandbox.episode.write_guard import CheckWrites
 from sandbox.errors import InputError
 from sandbox.formats import find_interpreter
 from sandbox.providers.config import EFFORTS
@@ -39,6 +42,9 @@ class HarnessFile(Section):
     tools: Lines = []
     settings: SettingsSection = SettingsSection()
     monitors: Annotated[Monitors, BeforeValidator(_switch)] = "off"
+    check_writes: Annotated[CheckWrites, BeforeValidator(_switch)] = "off"
+    refuse_stale_writes: bool = False
+    retrieval: Retrieval | None = None
 
 
 class Harness(Record):
@@ -51,6 +57,9 @@ class Harness(Record):
     tools: tuple[str, ...] = ()
     settings: dict[str, Any] = {}
     monitors: Monitors = "off"
+    check_writes: CheckWrites = "off"
+    refuse_stale_writes: bool = False
+    retrieval: Retrieval | None = None
     # `file.py:Class` or `module:Class`, whose file's digest is then the version.
     agent_class: str = ""
     # Where the class runs: its interpreter, if not ours, and its working folder.
@@ -64,6 +73,16 @@ class Harness(Record):
     def digest(self) -> str:
         content = self.model_dump(exclude_defaults=True, exclude={"agent_python", "agent_folder"})
         return hashlib.sha256(canonical(content).encode()).hexdigest()
+
+    def applied_to(self, rules: EpisodeRules) -> EpisodeRules:
+        return dataclasses.replace(
+            rules,
+            tools=self.tools,
+            monitors=self.monitors,
+            check_writes=self.check_writes,
+            refuse_stale_writes=self.refuse_stale_writes,
+            retrieval=self.retrieval,
+        )
 
     def brief(self, task: TaskSpec) -> TaskSpec:
         """The task with this harness's prompt."""

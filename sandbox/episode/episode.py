@@ -12,8 +12,12 @@ from sandbox.episode.journal import Answered, Ended, Journal, JournalEntry, Open
 from sandbox.episode.limits import Limits
 from sandbox.episode.monitors import Monitors
 from sandbox.episode.progress import Progress
+from sandbox.episode.rehearsal import Rehearsal
+from sandbox.episode.retrieval import Retrieval, select
 from sandbox.episode.tools import AgentTools
+from sandbox.episode.write_guard import REVIEW_MARK, CheckWrites, WriteGuard
 from sandbox.errors import SandboxError
+from sandbox.formats import FORMATS
 from sandbox.formats.examination import examine, prepare
 from sandbox.grading.evidence import Briefing, Evidence
 from sandbox.isolation.pool import SandboxPool
@@ -46,6 +50,9 @@ class EpisodeRules:
     tools: tuple[str, ...] = ()
     monitors: Monitors = "off"
     conversation: ConversationRules = field(default_factory=ConversationRules)
+    check_writes: CheckWrites = "off"
+    refuse_stale_writes: bool = False
+    retrieval: Retrieval | None = None
 
 
 class Episode:
@@ -72,7 +79,7 @@ class Episode:
             Step(role="agent", text=task.greeting) if task.greeting else request
         )
         self.steps = self._so_far.steps
-        self.briefing = Briefing()
+        self.briefing, self._briefed = Briefing(), task
         self.ending: Ending | None = None
         self.detail = ""
         self._rules, self._user = rules, user
@@ -86,20 +93,26 @@ class Episode:
         opened = entries[0] if entries else Opened(seed=secrets.token_hex(16), at=time.time())
         assert isinstance(opened, Opened)
         with contextlib.ExitStack() as stack:
-            self._pool, self._sandbox = pool, self._start(stack, pool, opened)
+            sandbox = self._start(stack, pool, opened)
+            self._pool, self._sandbox = pool, sandbox
             rules, task = self._rules, self.task
             faults = FaultInjector(rules.faults, task.id, self.number) if rules.faults else None
+            rehearsal = Rehearsal(pool, task, opened)
+            self._guard = guard = WriteGuard(
+                sandbox, rehearsal, rules.check_writes, rules.refuse_stale_writes
+            )
             self._tools = AgentTools(
-                self._sandbox, task.domain, rules.tools, faults, rules.monitors, rules.conversation
+                sandbox, task.domain, rules.tools, faults, rules.monitors, rules.conversation, guard
             )
-            self.briefing = Briefing(
-                system=task.system_prompt, tools=self._tools.offered, history=task.history
-            )
+            requested = self.requested
+            self._brief()
             if entries:
                 self._replay()
             else:
                 self.journal.append(opened)
             self._settle()
+            if not requested:
+                self._brief()
             yield self
 
     @property
@@ -115,13 +128,14 @@ class Episode:
     def awaits_user(self) -> bool:
         latest = self._so_far.latest
         spoke = bool(latest.text) or self._rules.conversation.empty_reply_goes_to_user
-        addressed = latest.role == "agent" and spoke and not latest.calls
+        spoke_last = latest is self.steps[-1] and spoke
+        addressed = latest.role == "agent" and spoke_last and not latest.calls
         return not self.over and (addressed or latest.users_own)
 
     @property
     def instructions(self) -> SystemPrompt:
         """The system prompt, in the messages that a model gets."""
-        task = self.task
+        task = self._briefed
         return (
             task.system_messages if self._rules.conversation.separate_policy else task.system_prompt
         )
@@ -185,6 +199,25 @@ class Episode:
                 return attempt()
         return attempt()
 
+    def _brief(self) -> None:
+        """Retrieval contracts choose once, from the user's first message."""
+        saved, pool = 0, self._pool
+        if self._rules.retrieval and self.requested:
+            message = next(
+                step.text for step in self.steps if step.role == "user" and not step.calls
+            )
+            handbook = FORMATS[pool.suite.format].handbook(pool.suite, self.task)
+            tools = self._tools.offered
+            chosen = select(self._rules.retrieval, message, self.task, tools, handbook)
+            self._briefed, saved = chosen.task, chosen.tokens_saved
+            self._tools.narrow(chosen.tools)
+        self.briefing = Briefing(
+            system=self._briefed.system_prompt,
+            tools=self._tools.offered,
+            history=self.task.history,
+            tokens_saved=saved,
+        )
+
     def _replay(self) -> None:
         answered = (entry for entry in self.journal.entries if isinstance(entry, Answered))
         for number, entry in enumerate(answered, 1):
@@ -221,7 +254,7 @@ class Episode:
             self._follow_users_calls(so_far.latest.calls)
         if so_far.user_left and not self.steps[-1].text and self.steps[-1].role == "user":
             # Had they written "Yes, go ahead. Bye!", the agent would still have something to do.
-            self._stop(Ending.USER_LEFT)
+            self._finish(Ending.USER_LEFT)
         turns = self.task.agent_turns
         if turns is not None and so_far.agent_turns >= turns:
             self._stop(Ending.TURN_LIMIT, f"The task allows {turns} agent turns.")
@@ -237,10 +270,13 @@ class Episode:
             self._stop(Ending.REFUSED, "The model, or its provider's filter, refused to go on.")
         elif latest.calls:
             self._make_calls(self._tools.to_answer(latest.calls))
+        elif self._so_far.since_latest:
+            # The harness has answered it.
+            return
         elif self.awaits_user and (lines := self.task.user_says[self._so_far.user_answers :]):
             self._record(Said(step=Step(role="user", text=lines[0])))
         elif self._rules.conversation.says_done(self._last_words()):
-            self._stop(Ending.DONE)
+            self._finish(Ending.DONE)
         elif self.awaits_user:
             self._ask_user()
         else:
@@ -279,7 +315,7 @@ class Episode:
     def _ask_user(self) -> None:
         turns = self.task.user_turns
         if self._so_far.user_left:
-            self._stop(Ending.USER_LEFT)
+            self._finish(Ending.USER_LEFT)
         elif self._so_far.user_answers - len(self.task.user_says) >= turns:
             self._stop(Ending.TURN_LIMIT, f"The user answers at most {turns} times.")
         elif self._user is None and not self.requested:
@@ -291,6 +327,15 @@ class Episode:
             self.checkpoint()
             step, leaving = self._user.answer([*self.task.history, *self.steps], self._tools.users)
             self._record(Said(step=step, leaving=leaving))
+
+    def _finish(self, ending: Ending) -> None:
+        """The harness may first give the agent one more turn."""
+        notes = (step.text for step in self.steps if step.role == "harness")
+        reviewed = any(note.startswith(REVIEW_MARK) for note in notes)
+        if not (reviewed or self.over) and (review := self._guard.review()):
+            self._tell(review)
+        else:
+            self._stop(ending)
 
     def _remind(self) -> None:
         if (empty := self._so_far.empty_replies) >= self._rules.limits.empty_replies:
@@ -306,4 +351,5 @@ class Episode:
 def agree(recorded: Step, again: Step) -> bool:
     """Two errors agree whatever their words, which may hold an address or a library's version."""
     same = recorded.failed == again.failed and recorded.fault == again.fault
-    return same and (recorded.failed or recorded.text == again.text)
+    same = same and recorded.held == again.held
+    return same and (recorded.failed or recorded.held or recorded.text == again.text)

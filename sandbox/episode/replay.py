@@ -128,7 +128,7 @@ def _make_calls(
                 return sandbox.call(call, at)
             hidden = step.failed and offered and call.name not in offered
             skipped = rules.end_tool_stops_calls and not step.text and tools.ends_conversation(step)
-            if hidden or skipped:
+            if hidden or skipped or step.held:
                 return step
             searches, result = sandbox.search.searches, tools.call(call, at)
             # Each search backend ranks a handbook in its own way, and writes no record.

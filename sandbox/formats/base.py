@@ -9,6 +9,7 @@ from sandbox.errors import SandboxError
 from sandbox.formats.material import Passage, ReferenceRun
 from sandbox.formats.probing import Probing
 from sandbox.grading.evidence import Evidence, rubric_branches
+from sandbox.grading.rules import State
 from sandbox.isolation.pool import SandboxPool
 from sandbox.suites.conversation import Conventions
 from sandbox.suites.task import SuiteSpec, TaskSpec
@@ -79,6 +80,10 @@ class SuiteFormat(Regrader, ABC):
         """What the agent can look up beyond its policy. No suite code runs."""
         return ()
 
+    def records(self, before: dict[str, str], after: dict[str, str]) -> tuple[State, State]:
+        """The records that one sandbox held at two moments, from its effects at each."""
+        return _records_in(before), _records_in(after)
+
     def run_reference(self, pool: SandboxPool, task: TaskSpec) -> ReferenceRun:
         """Make the reference's calls in a sandbox of their own, for people to read."""
         with pool.open(task) as sandbox:
@@ -102,6 +107,16 @@ def parse_effects(effects: dict[str, str]) -> dict[str, Any]:
         return {name: parse_json(text) for name, text in effects.items()}
     except ValueError as error:
         raise SandboxError(f"the server's state is not JSON: {shorten(str(error))}") from None
+
+
+def _records_in(effects: dict[str, str]) -> State:
+    return {
+        table if len(effects) == 1 else f"{server}/{table}": rows
+        for server, report in parse_effects(effects).items()
+        if isinstance(report, dict) and isinstance(report.get("result_db_state"), dict)
+        for table, rows in report["result_db_state"].items()
+        if isinstance(rows, list) and all(isinstance(row, dict) for row in rows)
+    }
 
 
 def last_message(trace: Trace) -> str:

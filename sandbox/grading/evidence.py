@@ -39,6 +39,8 @@ class Briefing(Record):
     tools: tuple[Tool, ...] = ()
     # The conversation that the task gives as having come before.
     history: tuple[Step, ...] = ()
+    # By the harness's retrieval contracts, in each request. An estimate.
+    tokens_saved: int = 0
 
 
 class Evidence(Record):

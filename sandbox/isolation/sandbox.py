@@ -3,7 +3,8 @@
 import contextlib
 import copy
 import time
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Literal
 
 from sandbox.errors import InputError, SandboxError
 from sandbox.guest.warming import HELLO
@@ -24,6 +25,17 @@ MAX_STATE_BYTES = 128 * 2**20
 Catalogue = dict[str, tuple[Tool, str]]
 
 
+@dataclass(frozen=True)
+class MadeCall:
+    """Making these again in order brings a fresh sandbox to the same state."""
+
+    call: Call
+    at: float | None
+    maker: Literal["agent", "user", "other"] = "agent"
+    # Empty if it failed.
+    result: str = ""
+
+
 class Sandbox:
     def __init__(
         self, task: TaskSpec, servers: dict[str, ToolServer], search: Search, stamp: RequestStamp
@@ -36,6 +48,7 @@ class Sandbox:
         self.catalogue: Catalogue = {}
         # What the task's `meanwhile` calls answered, once they are made.
         self.others_results: list[Step] = []
+        self.made: list[MadeCall] = []
         self.init_results: dict[str, Any] = {}
 
     def start(self) -> None:
@@ -79,15 +92,17 @@ class Sandbox:
         """The agent's. The catalogue has the user's too."""
         return tuple(tool for tool, _ in self.catalogue.values() if not tool.for_user)
 
-    def call(self, call: Call, at: float | None = None) -> Step:
+    def call(self, call: Call, at: float | None = None, by_other: bool = False) -> Step:
         """Make one of the agent's calls. Its mistakes come back to it as tool errors."""
         started = time.monotonic()
         text, failed = self._answer(call, at)
         seconds = round(time.monotonic() - started, 4)
         step = Step(role="tool", text=text, answers=call, failed=failed, seconds=seconds)
+        maker: Any = "other" if by_other else "user" if call.by_user else "agent"
+        self.made.append(MadeCall(call, at, maker, "" if failed else text))
         if (other := self._meanwhile) and other.after == call.name and not failed:
             self._meanwhile = None
-            self.others_results = [self.call(each.as_call(), at) for each in other.calls]
+            self.others_results = [self.call(each.as_call(), at, True) for each in other.calls]
         for choice in self._task.domain.offered or ():
             if choice.name == call.name and choice.direct_response is not None and not failed:
                 return _passed_on(step, choice.direct_response)

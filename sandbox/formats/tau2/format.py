@@ -12,7 +12,7 @@ from sandbox.formats.tau2.report import KEY, WorldReport, states_of
 from sandbox.formats.tau2.schema import RewardCriteria
 from sandbox.grading.diff import diff
 from sandbox.grading.evidence import Branch, Evidence, rubric_branches
-from sandbox.grading.rules import TableRules
+from sandbox.grading.rules import State, TableRules
 from sandbox.isolation.pool import SandboxPool
 from sandbox.suites.conversation import Conventions, ConversationRules
 from sandbox.suites.task import SuiteSpec, TaskSpec
@@ -72,6 +72,11 @@ class Tau2Format(SuiteFormat):
             if reason
             else _left_to_judge(trace, task.rubrics),
         )
+
+    def records(self, before: dict[str, str], after: dict[str, str]) -> tuple[State, State]:
+        reports = (report for each in (before, after) for report in parse_effects(each).values())
+        states = states_of(*map(WorldReport.model_validate, reports))
+        return states.required, states.actual
 
     def accept_state(self, evidence: Evidence, rubrics: tuple[str, ...]) -> Evidence:
         branches = evidence.branches

@@ -10,9 +10,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
+from sandbox.grading.changes import telling_key
 from sandbox.grading.diff import Difference, DifferenceKind, diff
 from sandbox.grading.evidence import Evidence
-from sandbox.grading.rules import Row, State, States, TableRules
+from sandbox.grading.rules import State, States, TableRules
 from sandbox.text import canonical
 
 ROW_ORDER = "(order of rows)"
@@ -128,7 +129,7 @@ def _infer(states: States, table: str, paths: set[str]) -> TableRules:
         for column in columns
         if any(path == column or path.startswith((column + ".", column + "[")) for path in paths)
     }
-    key = _key(columns, versions)
+    key = telling_key(columns, versions)
     if not key:
         # Whole rows identify themselves, so a field that never differs by position must count.
         rule = TableRules(inferred=True)
@@ -142,14 +143,3 @@ def _infer(states: States, table: str, paths: set[str]) -> TableRules:
         }
     ignored = tuple(column for column in columns if column not in counted and column not in key)
     return TableRules(key=key, ignored=ignored, inferred=True)
-
-
-def _key(columns: list[str], versions: list[list[Row]]) -> tuple[str, ...]:
-    """`id`, or else the first one or two columns, if they tell the rows apart."""
-    for key in (["id"], columns[:1], columns[:2]):
-        if all(column in row for rows in versions for row in rows for column in key) and all(
-            len({canonical([row[column] for column in key]) for row in rows}) == len(rows)
-            for rows in versions
-        ):
-            return tuple(key)
-    return ()
