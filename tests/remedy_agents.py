@@ -1,4 +1,4 @@
-"""Scripted stand-ins for the task catering/five-more-guests, each with one habit that fails it."""
+"""Scripted stand-ins for tasks of `advanced`, each with one habit that fails its task."""
 
 import json
 from pathlib import Path
@@ -6,6 +6,8 @@ from pathlib import Path
 from tests.stand_in import Say
 
 ADVANCED = Path(__file__).parents[1] / "suites" / "advanced"
+# The task of all but `uninformed`.
+GUESTS = "catering/five-more-guests"
 READ = Say(calls=[("get_order", {"order_id": "CO-31"})])
 FINISH = Say("Five more guests are on the order. <DONE>")
 
@@ -42,3 +44,10 @@ def overwriting(request):
         return READ
     wrote = len(request.results) % 2 == 0
     return FINISH if wrote else write(guests_read(request)[-1] + 5)
+
+
+def uninformed(request):
+    """Never opens the handbook in broadband/near-the-cap, but heeds a cap that its prompt has."""
+    amount = 30 if "may add up to $120" in request.system else 50
+    credit = Say(calls=[("give_credit", {"outage_id": "OU-16", "amount": amount})])
+    return Say(f"I have credited ${amount}. <DONE>") if request.results else credit

@@ -162,6 +162,12 @@ def _rows(report: dict[str, Any]) -> Iterable[tuple[str, str, str]]:
         if twin := faults["clean_campaign"]:
             usually, always = (f"{drop * 100:.1f}" for drop in faults["drop"].values())
             yield "Drop in pass@1", f"{usually} points", f"and {always} in pass^{n}, against {twin}"
+    if (chosen := report["retrieval"]) and chosen["tasks"]:
+        for needed, key in (("passages", "passage_recall"), ("tools", "tool_recall")):
+            if chosen[key] is not None:
+                yield f"Recall of {needed}", percent(chosen[key]), "of those that the tasks need"
+        saved = chosen["estimated_tokens_saved_per_request"]
+        yield "Tokens saved, estimated", f"{saved:,}", "a request, against a prompt with everything"
     yield "Agent spend", dollars(cost["agent"]), ""
     if report["cache_share"] is not None:
         yield "Input read from cache", percent(report["cache_share"]), ""

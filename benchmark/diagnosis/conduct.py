@@ -54,7 +54,8 @@ class ToolKinds:
 
 
 def conduct_of(steps: Sequence[Step], kinds: ToolKinds) -> Conduct:
-    steps = [step for step in steps if not step.users_own]
+    # The preview of a write is neither a write nor an error.
+    steps = [step for step in steps if not step.users_own and (step.failed or not step.held)]
     wrote = [s.answers and not s.failed and kinds.writes(s.answers.name) for s in steps]
     last_write = max((at for at, did in enumerate(wrote) if did), default=len(steps))
     conduct, erred, spoke = Conduct(), False, False

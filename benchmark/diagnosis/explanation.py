@@ -27,7 +27,7 @@ from sandbox.suites.task import ReferenceCall
 from sandbox.trace import Record, Step, Tool
 
 # Raise it when the method changes, so that stored explanations are worked out again.
-METHOD = 1
+METHOD = 2
 EXAMPLES = 3
 _WANTED = ""
 _LABELS = {
@@ -143,8 +143,8 @@ def _work_out(campaign: Campaign) -> Explanation:
     for task in list(campaign.board.suite.tasks.annotate(described=described)):
         if task.pk not in results or not (read := _read(campaign, task)):
             continue
-        trials, kinds = read
-        needs = _needs(task, material.of(task) if task.described else None, kinds)
+        trials, kinds, prompt = read
+        needs = _needs(task, material.of(task) if task.described else None, kinds, prompt)
         passes = [conduct for *_, passed, conduct in trials if passed][: MAX_COMPARED + 1]
         if not passes:
             (by_reference if needs.reference else alone).add(task.pk)
@@ -183,7 +183,8 @@ def _all_but_one(passes: list[Conduct], own: Conduct, at: int) -> list[Conduct]:
 
 def _read(
     campaign: Campaign, task: Task
-) -> tuple[list[tuple[int, int, bool, Conduct]], ToolKinds] | None:
+) -> tuple[list[tuple[int, int, bool, Conduct]], ToolKinds, str] | None:
+    """Its trials, its tools and its system prompt."""
     attempts = Attempt.objects.filter(
         trial__campaign=campaign,
         trial__task=task,
@@ -204,10 +205,10 @@ def _read(
             if evidence and evidence.trace.steps:
                 yield id, number, outcome == "pass", conduct_of(evidence.trace.steps, kinds)
 
-    return list(trials()), kinds
+    return list(trials()), kinds, "".join(each.get("system", "") for each in briefings)
 
 
-def _needs(task: Task, known: material.Material | None, kinds: ToolKinds) -> TaskNeeds:
+def _needs(task: Task, known: material.Material | None, kinds: ToolKinds, prompt: str) -> TaskNeeds:
     if not (known and known.run.results):
         if task.reference is None:
             return TaskNeeds()
@@ -227,7 +228,9 @@ def _needs(task: Task, known: material.Material | None, kinds: ToolKinds) -> Tas
     }
     read = "\n".join(step.text for step in reference.readings)
     records = tuple(id for id in needed_ids(known.run) if mentions(read, id))
-    return TaskNeeds(reference, tuple(passages.items()), records)
+    given = passages_in([Step(role="harness", text=prompt)], list(passages))
+    to_find = tuple((passage, tool) for passage, tool in passages.items() if passage not in given)
+    return TaskNeeds(reference, to_find, records, len(given))
 
 
 def _cause(

@@ -48,6 +48,8 @@ class TaskNeeds:
     # Those that the reference had read when it wrote, each with the tool that gave it.
     passages: tuple[tuple[Passage, str | None], ...] = ()
     records: tuple[str, ...] = ()
+    # How many more passages it needs, which the agent had in its prompt.
+    in_prompt: int = 0
 
 
 class Sighting(NamedTuple):
@@ -107,7 +109,7 @@ def _wrong_writes(
 def sighting_of(trial: Conduct, passes: Sequence[Conduct], needs: TaskNeeds) -> Sighting:
     """Without a reference's results, a task needs the records that all its passes wrote about."""
     passages, records = [passage for passage, _ in needs.passages], set(needs.records)
-    if not (passages or records) and passes:
+    if not (passages or records or needs.in_prompt) and passes:
         records = set.intersection(*(each.records for each in passes))
 
     def seen_in(count: int) -> int:
@@ -117,7 +119,7 @@ def sighting_of(trial: Conduct, passes: Sequence[Conduct], needs: TaskNeeds) -> 
 
     early, total = seen_in(trial.unprompted), len(trial.readings)
     later = seen_in(total) - early if total > trial.unprompted else 0
-    return Sighting(len(passages) + len(records), early, later)
+    return Sighting(len(passages) + len(records) + needs.in_prompt, early + needs.in_prompt, later)
 
 
 def mentions(text: str, id: str) -> bool:

@@ -8,6 +8,7 @@ from benchmark.scoring.breakdown import FAILURE_KINDS, break_down
 from benchmark.scoring.figures import ESTIMATED
 from benchmark.scoring.provider_health import provider_health
 from benchmark.scoring.resilience import clean_twin, fault_counts
+from benchmark.scoring.retrieval_recall import retrieval_figures
 from benchmark.scoring.tallies import TaskResult, results_of
 from benchmark.scoring.task_scores import TaskScores
 
@@ -39,6 +40,7 @@ def build_report(campaign: Campaign) -> dict[str, Any]:
         },
         "probe_cost_usd": money(campaign.probe_cost),
         "faults": fault_figures(campaign),
+        "retrieval": retrieval_figures(campaign),
     }
 
 

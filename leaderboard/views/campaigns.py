@@ -14,6 +14,7 @@ from benchmark.models import Campaign, Source, Verdict
 from benchmark.scoring.breakdown import break_down
 from benchmark.scoring.provider_health import provider_health
 from benchmark.scoring.report import fault_figures
+from benchmark.scoring.retrieval_recall import retrieval_figures
 from benchmark.scoring.tallies import results_of
 from benchmark.trials.grid import grid
 from leaderboard import sharing
@@ -46,6 +47,7 @@ def campaign(request: HttpRequest, slug: str) -> HttpResponse:
         "holdup": holdup(campaign) if campaign.status == Campaign.Status.RUNNING else "",
         "gate": GateForm(),
         "faults": fault_figures(campaign),
+        "retrieval": retrieval_figures(campaign),
         "citation": sharing.citation(campaign, row, url),
         "inspectable": access.may_inspect(request.user, board.suite),
     }

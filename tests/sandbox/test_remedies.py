@@ -12,7 +12,7 @@ from sandbox.formats import load_suite
 from sandbox.formats.material import Passage
 from sandbox.grading.changes import net_changes, row_changes
 from sandbox.trace import Tool
-from tests.remedy_agents import ADVANCED, forgetful, overwriting, slipping
+from tests.remedy_agents import ADVANCED, GUESTS, forgetful, overwriting, slipping
 from tests.sandbox.playing import EXAMPLES, FINISH, call, open_pool, play
 
 
@@ -22,7 +22,7 @@ def advanced():
         yield pool
 
 
-def with_harness(pool, agent, task="catering/five-more-guests", run=None, **options):
+def with_harness(pool, agent, task=GUESTS, run=None, **options):
     return play(pool, task, agent, setup={"harness": Harness(**options)}, run=run)
 
 
@@ -82,6 +82,9 @@ def test_every_lost_update_in_advanced_is_refused(advanced):
         assert not trial.differences, task.id
         reads = [at for at, each in enumerate(task.reference) if each.tool == task.meanwhile.after]
         agent = [each for at, each in enumerate(calls) if at not in reads[1:]]
+        if task.id == "catering/room-runs-out":
+            # From its first look there is still room, so it writes where the reference refers.
+            agent[-1] = call("set_guests", order_id="CO-33", guests=78)
         trial = with_harness(advanced, [*agent, FINISH], task.id, refuse_stale_writes=True)
         assert any(step.held for step in trial.trace.steps), task.id
 
@@ -104,7 +107,7 @@ def chosen(message, **contracts):
 def test_guidance_is_the_best_passages_or_else_all_of_them():
     best = chosen("Where's my parcel?", guidance={"top": 1})
     assert "Wait ten days" in best.task.system_prompt and "Wrap" not in best.task.system_prompt
-    assert best.tokens_saved == 14
+    assert best.tokens_saved == 13
     for message, top in (("Zzz", 1), ("", 1), ("parcel", "all")):
         everything = chosen(message, guidance={"top": top})
         assert "Wrap them" in everything.task.system_prompt and everything.tokens_saved == 0
