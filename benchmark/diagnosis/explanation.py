@@ -138,7 +138,7 @@ def _work_out(campaign: Campaign) -> Explanation:
     results = {result.task_id: result for result in results_of(campaign).tasks}
     observed: list[Observed] = []
     sightings: dict[str, list[Sighting]] = {"failures": [], "passes": []}
-    by_reference, lone_pass, alone = set(), set(), set()
+    by_reference, lone_pass, alone = set[int](), set[int](), set[int]()
     described = Exists(TaskMaterial.objects.filter(task=OuterRef("pk")))
     for task in list(campaign.board.suite.tasks.annotate(described=described)):
         if task.pk not in results or not (read := _read(campaign, task)):

@@ -23,7 +23,7 @@ class StepSearch:
     def __init__(self, replies: int) -> None:
         self.replies = replies
         self.passes, self.branches = np.zeros(replies, int), np.zeros(replies, int)
-        kept, curves, answers = np.arange(replies), [], []
+        kept, curves, answers = np.arange(replies), [], list[int]()
         for before, after in itertools.product(_CHANCES, repeat=2):
             if before - after >= _LEAST_DROP and after <= _MOST_LEFT:
                 curves += [np.where(kept < step, before, after) for step in range(1, replies + 1)]
@@ -73,7 +73,7 @@ class StepSearch:
         return weights / weights.sum()
 
     def _belief(self, weights: NDArray[np.float64]) -> NDArray[np.float64]:
-        return np.bincount(self._answers, weights, self.replies + 1)
+        return np.asarray(np.bincount(self._answers, weights, self.replies + 1), np.float64)
 
 
 def _entropy(shares: NDArray[np.float64]) -> float:

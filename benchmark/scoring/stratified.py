@@ -58,7 +58,7 @@ def estimates(
 
     def unanimous(which: NDArray[np.bool_]) -> tuple[Values, Values]:
         """How many such tasks there are, and the least chance that their trials leave plausible."""
-        return tasks @ which, tail ** (1 / np.maximum(tasks @ (trials * which), 1))
+        return tasks @ which.astype(float), tail ** (1 / np.maximum(tasks @ (trials * which), 1))
 
     def distance(alone: Values, together: Values) -> Values:
         step = np.maximum(((tasks > 0) * alone).max(axis=1), together)

@@ -113,7 +113,8 @@ def _write(
     (domain / "policy.md").write_text(_POLICY)
     _write_task(domain, ())
     suite = load_suite(folder, python)
-    with SandboxPool(suite, backend, options) as pool, pool.open(*suite.tasks.values()) as sandbox:
+    (task,) = suite.tasks.values()
+    with SandboxPool(suite, backend, options) as pool, pool.open(task) as sandbox:
         tools, layout = sandbox.tools, parse_json(sandbox.effects()[DOMAIN])["layout"]
     about["tools"] = {tool.name: {"read_only": tool.only_reads} for tool in tools}
     _write_yaml(domain / "domain.yaml", "../", about, _advice(layout))
@@ -123,7 +124,7 @@ def _write(
 
 def _copy_server(words: list[str], domain: Path) -> tuple[list[str], str]:
     """Copy the files that the command names, and what they import. Returns it, and their text."""
-    command, entries, root = list(words), {}, Path.cwd()
+    command, entries, root = list(words), dict[Path, None](), Path.cwd()
     for at, word in enumerate(words):
         if words[at - 1] == "-m" and words[0] == "{python}":
             entries |= dict.fromkeys(_modules(root, word))

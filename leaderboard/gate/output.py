@@ -60,7 +60,7 @@ def _reason(check: GateCheck) -> str:
     if check.answer is GateAnswer.NOT_MET:
         end, side = ("least", "above") if check.name == ERROR_RATE else ("most", "below")
         return f"The {what} is at {end} {percent(check.opposite_bound)}, {side} {threshold}."
-    low, high = map(percent, sorted([check.bound, check.opposite_bound or 0]))
+    low, high = map(percent, sorted([check.bound or 0, check.opposite_bound or 0]))
     return f"The {what} lies between {low} and {high}, on either side of {threshold}."
 
 

@@ -11,7 +11,7 @@ from sandbox.episode.faults import FaultInjector, Faults
 from sandbox.episode.tools import AgentTools
 from sandbox.formats import FORMATS
 from sandbox.formats.examination import examine, prepare
-from sandbox.grading.evidence import Evidence, Judgement
+from sandbox.grading.evidence import Evidence
 from sandbox.grading.verdict import grade, judge_answers
 from sandbox.isolation.pool import SandboxPool
 from sandbox.suites.conversation import ConversationRules
@@ -117,7 +117,7 @@ def _make_calls(
 ) -> tuple[list[Step], Evidence | None]:
     """The steps as they come out now, up to the first that differs; if none does, the evidence."""
     rules = FORMATS[pool.suite.format].conventions.rules or ConversationRules()
-    faults = recorded.faults and FaultInjector(recorded.faults, task.id, recorded.number)
+    faults = FaultInjector(recorded.faults, task.id, recorded.number) if recorded.faults else None
     offered = {tool.name for tool in recorded.evidence.briefing.tools}
     again: list[Step] = []
     with pool.open(task, secrets.token_hex(16), at) as sandbox:
@@ -183,7 +183,7 @@ def _compare_outcomes(recorded: RecordedTrial, found: Evidence) -> ReplayResult:
     theirs, claimed = recorded.evidence, recorded.outcome
     asked = {question.rubric: question for each in found.branches for question, _ in each.given}
     judgements = tuple(
-        Judgement(**dict(each) | {"question": asked.get(each.question.rubric, each.question)})
+        each.model_copy(update={"question": asked.get(each.question.rubric, each.question)})
         for each in theirs.judgements
     )
     own = {"briefing", "trace", "replaced_judgements"}

@@ -134,7 +134,7 @@ def _row(
             for row in (start, required, actual)
         )
         allowed = leeway.allowed(table, required, column)
-        if wanted == made or (allowed and allowed.admits(stored.get(column))):
+        if wanted == made or (allowed and allowed.admits((stored or {}).get(column))):
             continue
         kind = DifferenceKind.WRONG_VALUE
         if start is not None and before in (wanted, made):

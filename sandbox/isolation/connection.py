@@ -46,7 +46,8 @@ class Connection:
         self.name = name
         self._sockets = sockets
         self._stream = sockets[0]
-        self._errors, self._searches = sockets[1:] or (None, None)
+        others: list[socket.socket | None] = [*sockets[1:]] or [None, None]
+        self._errors, self._searches = others
         self._search = search
         self._search_threads: list[threading.Thread] = []
         self._seconds = seconds

@@ -159,7 +159,7 @@ def _listen(place: str) -> socket.socket:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host.strip("[]"), int(port)), family=family)
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "no such host"
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
         raise InputError(
             f"cannot serve tools at {place}: {cause}. Change TWENTYFOLD_MCP_LISTEN"
         ) from None

@@ -26,7 +26,9 @@ def states_of(required: WorldReport, actual: WorldReport) -> States:
     got: State = {}
     for table in required.start:
         began = required.start[table] | actual.start[table]
-        versions = (began, began | required.changed[table], began | actual.changed[table])
+        versions: list[dict[str, Row | None]] = [
+            {**began, **changed} for changed in ({}, required.changed[table], actual.changed[table])
+        ]
         start[table], wanted[table], got[table] = [], [], []
         for id in versions[1] | versions[2]:
             present = [

@@ -131,7 +131,8 @@ class PostgresDatabases:
 
     def _template(self, server: PostgresServer, source: DatabaseSource, date: str) -> _Seeded:
         key = source.folder, date
-        self._templates[key] = self._templates.pop(key, None) or self._seed(server, source, date)
+        seeded = self._templates.pop(key, None)
+        self._templates[key] = seeded or self._seed(server, source, date)
         if len(self._templates) > MAX_TEMPLATES:
             server.drop(self._templates.pop(next(iter(self._templates))).login)
         return self._templates[key]

@@ -113,22 +113,27 @@ def _private_server() -> Iterator[str]:
             options |= {"user": _NOBODY, "group": _NOBODY, "extra_groups": []}
             for path in (folder, folder / "password"):
                 os.chown(path, _NOBODY, _NOBODY)
-        data, log = folder / "data", folder / "log"
+        data, log = f"{folder}/data", folder / "log"
         locale = "C.UTF-8" if sys.platform == "linux" else "en_US.UTF-8"
-        create = [installed / "initdb", data, "--no-sync", "--auth=md5", "--username=twentyfold"]
+        create = [f"{installed}/initdb", data, "--no-sync", "--auth=md5", "--username=twentyfold"]
         create += [f"--pwfile={folder}/password", "--encoding=UTF8", f"--locale={locale}"]
         made = subprocess.run(create, capture_output=True, text=True, **options)
         if made.returncode:
             raise CannotStart(made.stderr)
         (folder / "password").unlink()
         settings = _SETTINGS | {"unix_socket_directories": name}
-        command = [installed / "postgres", "-D", data, *(f"--{k}={v}" for k, v in settings.items())]
+        command = [
+            f"{installed}/postgres",
+            "-D",
+            data,
+            *(f"--{k}={v}" for k, v in settings.items()),
+        ]
         with log.open("w") as output:
             server = subprocess.Popen(
                 command, stdout=output, stderr=output, preexec_fn=_end_with_parent, **options
             )
         try:
-            _await_ready(server, data / "postmaster.pid", log)
+            _await_ready(server, Path(data, "postmaster.pid"), log)
             yield f"host='{name}' port=5432 user=twentyfold password={password} dbname=postgres"
         finally:
             server.send_signal(signal.SIGQUIT)
