@@ -2,7 +2,8 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef
 
@@ -23,8 +24,9 @@ from benchmark.suites import material
 from benchmark.suites.needs import needed_ids, needed_passages, passages_in
 from benchmark.trials import archive
 from sandbox.formats.material import Passage
+from sandbox.grading.evidence import Briefing
 from sandbox.suites.task import ReferenceCall
-from sandbox.trace import Record, Step, Tool
+from sandbox.trace import Call, Record, Step
 
 # Raise it when the method changes, so that stored explanations are worked out again.
 METHOD = 2
@@ -88,6 +90,14 @@ class Explanation(Record):
     evidence_recall: dict[str, EvidenceRecall]
 
 
+class _TaskTrials(NamedTuple):
+    # Each one's id and number, whether it passed, and what it did.
+    trials: list[tuple[int, int, bool, Conduct]]
+    kinds: ToolKinds
+    prompt: str
+    reference: tuple[Call, ...] | None
+
+
 def explain(campaign: Campaign) -> Explanation:
     """The stored one, or else a new one, which takes seconds for a large campaign.
 
@@ -143,8 +153,8 @@ def _work_out(campaign: Campaign) -> Explanation:
     for task in list(campaign.board.suite.tasks.annotate(described=described)):
         if task.pk not in results or not (read := _read(campaign, task)):
             continue
-        trials, kinds, prompt = read
-        needs = _needs(task, material.of(task) if task.described else None, kinds, prompt)
+        trials = read.trials
+        needs = _needs(task, material.of(task) if task.described else None, read)
         passes = [conduct for *_, passed, conduct in trials if passed][: MAX_COMPARED + 1]
         if not passes:
             (by_reference if needs.reference else alone).add(task.pk)
@@ -181,10 +191,7 @@ def _all_but_one(passes: list[Conduct], own: Conduct, at: int) -> list[Conduct]:
     return others
 
 
-def _read(
-    campaign: Campaign, task: Task
-) -> tuple[list[tuple[int, int, bool, Conduct]], ToolKinds, str] | None:
-    """Its trials, its tools and its system prompt."""
+def _read(campaign: Campaign, task: Task) -> _TaskTrials | None:
     attempts = Attempt.objects.filter(
         trial__campaign=campaign,
         trial__task=task,
@@ -195,25 +202,26 @@ def _read(
     columns = ("trial", "trial__number", "trial__outcome", "evidence", "briefing")
     if not (rows := list(attempts.values_list(*columns))):
         return None
-    briefings = archive.read_shared([rows[0][-1]]).values()
-    kinds = ToolKinds(Tool(**tool) for each in briefings for tool in each.get("tools", ()))
+    briefing = Briefing(**next(iter(archive.read_shared([rows[0][-1]]).values()), {}))
+    kinds, trials, reference = ToolKinds(briefing.tools), [], None
+    for id, number, outcome, stored, _ in rows:
+        # Without the briefing and the states, which take far longer to read.
+        evidence = archive.unpack(Attempt(evidence=stored))
+        if evidence and evidence.trace.steps:
+            trials.append((id, number, outcome == "pass", conduct_of(evidence.trace.steps, kinds)))
+            reference = evidence.reference
+    if task.reference is not None:
+        reference = tuple(ReferenceCall(**call).as_call() for call in task.reference)
+    return _TaskTrials(trials, kinds, briefing.system, reference)
 
-    def trials() -> Iterator[tuple[int, int, bool, Conduct]]:
-        for id, number, outcome, stored, _ in rows:
-            # Without the briefing and the states, which take far longer to read.
-            evidence = archive.unpack(Attempt(evidence=stored))
-            if evidence and evidence.trace.steps:
-                yield id, number, outcome == "pass", conduct_of(evidence.trace.steps, kinds)
 
-    return list(trials()), kinds, "".join(each.get("system", "") for each in briefings)
-
-
-def _needs(task: Task, known: material.Material | None, kinds: ToolKinds, prompt: str) -> TaskNeeds:
+def _needs(task: Task, known: material.Material | None, read: _TaskTrials) -> TaskNeeds:
+    kinds = read.kinds
     if not (known and known.run.results):
-        if task.reference is None:
+        if read.reference is None:
             return TaskNeeds()
-        calls = (ReferenceCall(**call).as_call() for call in task.reference)
-        return TaskNeeds(conduct_of([Step(role="tool", answers=call) for call in calls], kinds))
+        steps = [Step(role="tool", answers=call) for call in read.reference]
+        return TaskNeeds(conduct_of(steps, kinds))
     # As if the user had told all that they know, to see which of it the calls use.
     told = [Step(role="user", text=task.request), Step(role="agent")]
     reference = conduct_of([*told, Step(role="user", text=task.facts), *known.run.results], kinds)
@@ -226,9 +234,9 @@ def _needs(task: Task, known: material.Material | None, kinds: ToolKinds, prompt
         for passage in passages_in([step], wanted)
         if step.answers
     }
-    read = "\n".join(step.text for step in reference.readings)
-    records = tuple(id for id in needed_ids(known.run) if mentions(read, id))
-    given = passages_in([Step(role="harness", text=prompt)], list(passages))
+    seen = "\n".join(step.text for step in reference.readings)
+    records = tuple(id for id in needed_ids(known.run) if mentions(seen, id))
+    given = passages_in([Step(role="harness", text=read.prompt)], list(passages))
     to_find = tuple((passage, tool) for passage, tool in passages.items() if passage not in given)
     return TaskNeeds(reference, to_find, records, len(given))
 

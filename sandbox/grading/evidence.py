@@ -7,7 +7,7 @@ from sandbox.grading.accepted import AcceptedState
 from sandbox.grading.diff import Difference
 from sandbox.grading.rules import Row, States, TableRules
 from sandbox.text import shorten
-from sandbox.trace import Record, Step, Tool, Trace
+from sandbox.trace import Call, Record, Step, Tool, Trace
 
 
 class Question(Record):
@@ -61,6 +61,8 @@ class Evidence(Record):
     judgements: tuple[Judgement, ...] = ()
     # Those of an earlier judge, kept when another took its place.
     replaced_judgements: tuple[Judgement, ...] = ()
+    # The right calls, where an imported file gives them.
+    reference: tuple[Call, ...] | None = None
 
     @property
     def can_pass(self) -> bool:

@@ -113,7 +113,7 @@ class Connection:
     def _receive(self, source: Any, subject: str) -> None:
         data = b""
         with contextlib.suppress(ConnectionError):
-            if source is self._searches:
+            if self._searches and source is self._searches:
                 data, descriptors, _, _ = socket.recv_fds(source, 1, 1)
                 for descriptor in descriptors:
                     self._serve_search(socket.socket(fileno=descriptor))

@@ -149,3 +149,28 @@ def test_a_visitor_never_waits_for_a_large_campaign(db, tmp_path, client):
     assert "get_policy" not in client.get(campaign.get_absolute_url()).text
     Suite.objects.update(revision=2)
     assert stored_explanation(Campaign.objects.get()) is None
+
+
+@pytest.mark.parametrize("form", ["tau-bench", "tau2-bench"])
+def test_a_file_that_brings_its_reference_is_explained_where_nothing_passed(db, tmp_path, form):
+    call = {"id": "c", "name": "cancel", "arguments": {"booking": "B7"}}
+    messages = [
+        {"role": "user", "content": "Move my flight."},
+        {"role": "assistant", "tool_calls": [call]},
+        {"role": "tool", "id": "c", "content": "Cancelled"},
+    ]
+    ids = [{"task_id": task, "trial": trial} for task in range(6) for trial in range(2)]
+    if form == "tau-bench":
+        task = {"actions": [{"name": "cancel", "kwargs": {"booking": "B8"}}]}
+        content = [each | {"reward": 0, "info": {"task": task}, "traj": messages} for each in ids]
+    else:
+        criteria = {"actions": [{"name": "cancel", "arguments": {"booking": "B8"}}]}
+        failed = {"reward_info": {"reward": 0}, "messages": messages}
+        content = {
+            "info": {},
+            "tasks": [{"id": task, "evaluation_criteria": criteria} for task in range(6)],
+            "simulations": [each | failed for each in ids],
+        }
+    (path := tmp_path / "results.json").write_text(json.dumps(content))
+    (cause,) = explain(import_results(path).campaigns[0]).causes
+    assert (cause.kind, cause.details, cause.tasks) == ("wrong_argument", ["booking"], 6)

@@ -1,11 +1,11 @@
-"""Measure the peak memory of importing generated trials with their traces."""
+"""Measure importing generated trials with their traces, and explaining their failures."""
 
 import json
 from argparse import ArgumentParser
 from typing import Any
 
 from benchmark.console.command import bounded, note
-from twentyfold.bench.scratch import scratch_installation
+from twentyfold.bench.scratch import Finished, scratch_installation
 from twentyfold.bench.synthetic import TASKS, TRIALS, write_export
 
 
@@ -21,17 +21,21 @@ def run(options: dict[str, Any]) -> dict[str, Any]:
         note(f"Generating and importing {options['tasks'] * TRIALS:,} trials…")
         scratch.call(write_export, str(file), options["tasks"])
         finished = scratch.command("results", "import", file, "--json")
+        report = json.loads(finished.output)
         return {
-            "trials": json.loads(finished.output)["trials"],
+            "trials": report["trials"],
             "file_mb": round(file.stat().st_size / 1e6, 1),
-            "peak_rss_mb": round(finished.peak_rss_mb, 1),
-            "seconds": round(finished.seconds, 1),
-            "cpu_seconds": round(finished.cpu_seconds, 1),
+            **_cost(finished),
+            "explain": _cost(scratch.command("explain", report["campaign"], "--json")),
         }
 
 
+def _cost(finished: Finished) -> dict[str, float]:
+    names = ("peak_rss_mb", "seconds", "cpu_seconds")
+    return {name: round(getattr(finished, name), 1) for name in names}
+
+
 def show(document: dict[str, Any]) -> None:
-    print(
-        "Imported {trials:,} trials ({file_mb} MB) in {seconds} s, with {cpu_seconds} s of CPU. "
-        "Peak memory: {peak_rss_mb} MB.".format(**document)
-    )
+    cost = "in {seconds} s, with {cpu_seconds} s of CPU. Peak memory: {peak_rss_mb} MB."
+    print("Imported {trials:,} trials ({file_mb} MB)".format(**document), cost.format(**document))
+    print("Explained their failures", cost.format(**document["explain"]))

@@ -1,9 +1,9 @@
 """Reads the result files of tau-bench and tau2-bench. Neither keeps states."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
-from pydantic import BaseModel
+from pydantic import AliasChoices, BaseModel, Field
 
 from benchmark.transfer.readers.json_stream import JsonStream
 from benchmark.transfer.readers.transcript import Transcript, text_of
@@ -71,7 +71,28 @@ class _Message(BaseModel):
     tool_messages: list["_Message"] = []
 
 
-class _Instruction(BaseModel):
+class _Action(BaseModel):
+    name: str = ""
+    arguments: Any = Field(default={}, validation_alias=AliasChoices("arguments", "kwargs"))
+    requestor: str | None = None
+
+
+class _Criteria(BaseModel):
+    actions: list[_Action] | None = None
+
+    @property
+    def reference(self) -> tuple[Call, ...] | None:
+        if self.actions is None:
+            return None
+        return tuple(
+            Call(
+                name=each.name, arguments=text_of(each.arguments), by_user=each.requestor == "user"
+            )
+            for each in self.actions
+        )
+
+
+class _Instruction(_Criteria):
     instruction: str = ""
 
 
@@ -149,11 +170,19 @@ class _Scenario(BaseModel):
 class _Task(BaseModel):
     id: TaskName
     user_scenario: _Scenario = _Scenario()
+    evaluation_criteria: _Criteria | None = None
 
-    @property
-    def request(self) -> str:
+    def summary(self) -> "_TaskSummary":
         told = self.user_scenario.instructions
-        return told if isinstance(told, str) else text_of(told.get("reason_for_call"))
+        request = told if isinstance(told, str) else text_of(told.get("reason_for_call"))
+        return _TaskSummary(
+            shorten(request, 4000), (self.evaluation_criteria or _Criteria()).reference
+        )
+
+
+class _TaskSummary(NamedTuple):
+    request: str = ""
+    reference: tuple[Call, ...] | None = None
 
 
 def read_tau(records: Iterable[tuple[int, Any]]) -> Reading:
@@ -172,15 +201,17 @@ def _episode(line: int, episode: _Episode) -> ImportedTrial:
         ending = Ending.USER_LEFT
     elif last.name == "transfer_to_human_agents":
         ending = Ending.END_TOOL
-    briefing = Briefing(system="\n\n".join(transcript.system))
+    briefing, task = Briefing(system="\n\n".join(transcript.system)), info.task or _Instruction()
     return ImportedTrial(
         line,
-        TaskNote(episode.task_id, request=info.task.instruction if info.task else ""),
+        TaskNote(episode.task_id, request=task.instruction),
         episode.trial,
         outcome,
         reason,
         costs={"user": info.user_cost or None},
-        evidence=Evidence(briefing=briefing, trace=transcript.trace(ending)),
+        evidence=Evidence(
+            briefing=briefing, trace=transcript.trace(ending), reference=task.reference
+        ),
     )
 
 
@@ -236,19 +267,19 @@ def _run(upload: Upload, simulations: Iterable[tuple[int, _Simulation]]) -> Read
         model=model,
         first_trial=0,
         trials=run.num_trials,
-        tasks=[TaskNote(name, domain, request) for name, request in tasks.items()],
+        tasks=[TaskNote(name, domain, task.request) for name, task in tasks.items()],
     )
 
     def results() -> Iterator[ImportedTrial]:
         for line, simulation in simulations:
-            task = TaskNote(simulation.task_id, domain, tasks.get(simulation.task_id, ""))
-            yield _simulation(line, simulation, task, run.environment_info.policy)
+            task = tasks.get(simulation.task_id, _TaskSummary())
+            yield _simulation(line, simulation, task, run.environment_info)
 
     return Reading("tau2-bench", declared, results())
 
 
-def _heading(stream: JsonStream) -> tuple[_Run, dict[str, str]]:
-    """The run's settings and each task's request, wherever they stand in the file."""
+def _heading(stream: JsonStream) -> tuple[_Run, dict[str, _TaskSummary]]:
+    """The run's settings and its tasks, wherever they stand in the file."""
     run, tasks = None, {}
     for key in stream.fields():
         if key == "info":
@@ -256,7 +287,7 @@ def _heading(stream: JsonStream) -> tuple[_Run, dict[str, str]]:
         elif key == "tasks":
             for line, record in stream.items():
                 task = checked(_Task, line, record)
-                tasks[task.id] = shorten(task.request, 4000)
+                tasks[task.id] = task.summary()
                 if len(tasks) > MAX_TASKS:
                     raise FileError(line, f"there are more tasks than the limit of {MAX_TASKS:,}")
         else:
@@ -266,7 +297,9 @@ def _heading(stream: JsonStream) -> tuple[_Run, dict[str, str]]:
     return run or _Run(), tasks
 
 
-def _simulation(line: int, simulation: _Simulation, task: TaskNote, policy: str) -> ImportedTrial:
+def _simulation(
+    line: int, simulation: _Simulation, task: _TaskSummary, environment: _Environment
+) -> ImportedTrial:
     ended, messages = simulation.termination_reason, simulation.messages or []
     outcome, reason = _graded(simulation.reward_info.reward if simulation.reward_info else 0)
     if ended in _FAULTS and outcome == "fail":
@@ -287,13 +320,14 @@ def _simulation(line: int, simulation: _Simulation, task: TaskNote, policy: str)
     )
     said = "\n\n".join(trace.replies)
     evidence = Evidence(
-        briefing=Briefing(system=simulation.policy or policy),
+        briefing=Briefing(system=simulation.policy or environment.policy),
         trace=trace,
         judgements=simulation.reward_info.judgements(said) if simulation.reward_info else (),
+        reference=task.reference,
     )
     return ImportedTrial(
         line,
-        task,
+        TaskNote(simulation.task_id, environment.domain_name, task.request),
         simulation.trial or 0,
         outcome,
         reason,
