@@ -47,6 +47,15 @@ class Installation:
     def refusal(self, *arguments):
         return self(*arguments, status=2).stderr
 
+    def shell(self, script, folder):
+        """What the script prints. It finds `twentyfold` on its path."""
+        env = self.env | {"PATH": f"{os.path.dirname(sys.executable)}:{os.environ['PATH']}"}
+        done = subprocess.run(
+            ["sh", "-ec", script], cwd=folder, env=env, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr + done.stdout
+        return done.stdout
+
     def export(self, campaign):
         return [
             json.loads(line) for line in self("results", "export", campaign).stdout.splitlines()
@@ -68,6 +77,11 @@ class Installation:
         for process in self.started:
             process.kill()
             process.communicate()
+
+
+def commands_in(page):
+    """The `sh` blocks of a page of the manual, as one script."""
+    return "\n".join(re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S))
 
 
 def model_options(stand_in, spec="openai-chat:test", price="1000,2000"):

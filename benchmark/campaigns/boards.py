@@ -8,6 +8,7 @@ from benchmark.campaigns.launch import require_size
 from benchmark.campaigns.stored_keys import operator_key
 from benchmark.models import Board, Campaign, Finding, PauseCause, Source, Suite
 from benchmark.models.conditions import Conditions
+from benchmark.scoring.wording import counted
 from benchmark.suites import registry
 from benchmark.suites.checking import check
 from benchmark.trials import verdicts
@@ -37,7 +38,8 @@ def require_sound(suite: Suite) -> None:
     blocking = Finding.objects.filter(task__suite=suite, task__retired_in=None, blocking=True)
     if first := blocking.first():
         raise InputError(
-            f"no board can open on {suite.name}, which has {blocking.count()} blocking findings, "
+            f"no board can open on {suite.name}, which has "
+            f"{counted(blocking.count(), 'blocking finding')}, "
             f"such as {first}. See twentyfold suite check {suite.name}"
         )
 

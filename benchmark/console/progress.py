@@ -20,7 +20,7 @@ from benchmark.console.command import INCOMPLETE, note
 from benchmark.models import Campaign
 from benchmark.scoring.tallies import results_of
 from benchmark.scoring.task_scores import TaskScores
-from benchmark.scoring.wording import dollars
+from benchmark.scoring.wording import counted, dollars
 from benchmark.workers import embedded
 
 LOG_SECONDS = 30
@@ -79,7 +79,7 @@ def _progress(campaign: Campaign) -> tuple[int, int, str]:
     campaign.refresh_from_db()
     scores = TaskScores(results_of(campaign))
     outcomes = scores.outcomes
-    errors = f", {outcomes.errors:,} errors" if outcomes.errors else ""
+    errors = f", {counted(outcomes.errors, 'error')}" if outcomes.errors else ""
     budget = "" if campaign.budget_usd is None else f" of {dollars(campaign.budget_usd)}"
     summary = f"{outcomes.passed:,} passed{errors}, spend {dollars(campaign.spent)}{budget}"
     if campaign.status == Campaign.Status.RUNNING and (delay := holdup(campaign)):

@@ -29,7 +29,7 @@ from sandbox.suites.task import ReferenceCall
 from sandbox.trace import Call, Record, Step
 
 # Raise it when the method changes, so that stored explanations are worked out again.
-METHOD = 2
+METHOD = 3
 EXAMPLES = 3
 _WANTED = ""
 _LABELS = {

@@ -95,6 +95,10 @@ def _wrong_writes(
     known = {(tool, name) for each in models for tool, name, _ in each.arguments}
     wrong = {(tool, name) for tool, name, _ in lacking}
     wrong |= {(tool, name) for tool, name, _ in trial.arguments} - known
+    # Where passes choose among a few values, each seen again and again, any other value is wrong.
+    used = Counter(argument for each in models for argument in each.arguments)
+    open_ended = {(tool, name) for (tool, name, _), count in used.items() if count == 1}
+    wrong |= {(tool, name) for tool, name, _ in trial.arguments - used.keys()} - open_ended
     for tool in trial.writes | models[0].writes:
         made, counts = trial.writes[tool], [each.writes[tool] for each in models]
         if made < min(counts):

@@ -13,6 +13,7 @@ from accounts.roles import Viewer, is_admin
 from benchmark.campaigns.endpoints import address_policy
 from benchmark.campaigns.naming import MAX_NAME
 from benchmark.models import Board, Campaign, Source
+from benchmark.scoring.wording import counted
 from sandbox.errors import EndpointRefused, InputError
 from sandbox.providers.config import EFFORTS, ModelConfig, clean_url
 from sandbox.providers.pricing import MAX_PRICE, Rates
@@ -214,7 +215,7 @@ class EndpointForm(PricesForm, KeyForm):
 class BoardField(forms.ModelChoiceField):
     def label_from_instance(self, board: Any) -> str:
         user, judge = board.conditions.user, board.conditions.judge
-        size = f"{board.task_count:,} tasks × {board.trials_per_task}"
+        size = f"{counted(board.task_count, 'task')} × {board.trials_per_task}"
         name = board.name or board.suite.name
         return f"{name}: {size}, user {user and user.spec}, judge {judge and judge.spec}"
 

@@ -1,6 +1,5 @@
 import asyncio
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -12,21 +11,14 @@ from mcp import Client, StdioServerParameters
 from benchmark.models import Finding
 from benchmark.suites import checking, registry
 from sandbox.formats import load_suite
-from tests.installation import FOREIGN, ROOT, SHOP, fetch, model_options
+from tests.installation import FOREIGN, SHOP, commands_in, fetch, model_options
 from tests.stand_in import StandIn
 
 
 def test_the_tutorial_runs_as_written(twentyfold, tmp_path):
-    script = "\n".join(
-        re.findall(r"```sh\n(.*?)```", (ROOT / "docs/team/tutorial.md").read_text(), re.S)
-    )
-    env = twentyfold.env | {"PATH": f"{os.path.dirname(sys.executable)}:{os.environ['PATH']}"}
-    done = subprocess.run(
-        ["sh", "-ec", script], cwd=tmp_path, env=env, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
+    printed = twentyfold.shell(commands_in("team/tutorial.md"), tmp_path)
     for expected in ("PASS", "missing effect: refusals", "2 tasks, no finding"):
-        assert expected in done.stdout
+        assert expected in printed
     report = twentyfold.json("report", "first")
     assert report["trials"] == 40 and report["pass_hat_k"]["20"] < report["pass_at_1"]
 

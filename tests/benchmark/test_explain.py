@@ -174,3 +174,11 @@ def test_a_file_that_brings_its_reference_is_explained_where_nothing_passed(db, 
     (path := tmp_path / "results.json").write_text(json.dumps(content))
     (cause,) = explain(import_results(path).campaigns[0]).causes
     assert (cause.kind, cause.details, cause.tasks) == ("wrong_argument", ["booking"], 6)
+
+
+@pytest.mark.parametrize(
+    ("used", "expected"), [("BBCC", [("locker",)]), ("BBCD", []), ("AABB", []), ("BC", [])]
+)
+def test_a_value_is_wrong_if_it_is_none_of_those_that_passes_choose_among(used, expected):
+    own, *passes = (conduct_of(called("rent", locker=each), ToolKinds()) for each in "A" + used)
+    assert list(features_of(own, passes, TaskNeeds()).values()) == expected

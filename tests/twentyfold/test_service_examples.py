@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import itertools
 import json
 import os
 import shutil
@@ -12,10 +13,10 @@ from pathlib import Path
 import platformdirs
 import pytest
 
-from tests.installation import ROOT, SHOP, model_options, wait_until
+from tests.installation import ROOT, SHOP, commands_in, model_options, wait_until
 from tests.parts import require
 from tests.production.stack import production_stack
-from tests.stand_in import StandIn
+from tests.stand_in import Say, StandIn
 
 TYPESCRIPT = ROOT / "twentyfold/examples/typescript"
 
@@ -80,3 +81,31 @@ def test_the_example_on_the_openai_agents_sdk_completes_a_campaign(twentyfold, p
         report = twentyfold.json("run", "shop", *options)
     assert report["outcomes"]["pass"] == 4
     assert report["cost_usd"]["agent"] == pytest.approx(2 * (3 + 2) * 0.12)
+
+
+def test_the_guide_to_testing_your_own_agent_runs_as_written(twentyfold, tmp_path):
+    def respond(request):
+        """Asks for the number, and then takes each of the free lockers in turn."""
+        if request.for_user:
+            return Say("It is M-17.")
+        if request.is_test or len(request.results) == 2:
+            return Say("Done. <DONE>")
+        if len(request.messages) == 1:
+            return Say("What is your member number?")
+        if not request.results:
+            return Say(calls=[("list_lockers", {})])
+        return Say(calls=[("rent_locker", {"locker": next(lockers), "member": "M-17"})])
+
+    lockers = itertools.cycle(["B2", "B3", "B2", "A1"])
+    folder = shutil.copytree(ROOT / "twentyfold/examples/lockers", tmp_path / "lockers")
+    command = [sys.executable, "-m", "twentyfold.examples.openai_agents_service"]
+    twentyfold.env["OPENAI_API_KEY"] = "none"
+    with StandIn(respond) as model, running(command, model) as url:
+        script = commands_in("team/own-agent.md").replace("http://127.0.0.1:8700/agent", url)
+        script = script.replace("openai:gpt-5.4", f"openai:gpt-5.4 --base-url {model.url}")
+        printed = twentyfold.shell(script, folder)
+    for expected in ("1 task, no finding", "PASS", "rent_locker (locker)"):
+        assert expected in printed
+    report = twentyfold.json("report", "mine")
+    assert (report["pass_at_1"], report["dependable_tasks"]) == (0.75, 0)
+    assert "A1" in (folder / "mine.html").read_text()

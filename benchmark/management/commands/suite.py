@@ -12,6 +12,7 @@ from benchmark.console.new_suite import add_new_arguments, new_suite
 from benchmark.console.options import Options
 from benchmark.console.tables import print_table
 from benchmark.models import Suite
+from benchmark.scoring.wording import counted
 from benchmark.suites import authoring, registry
 from benchmark.suites.checking import check
 from sandbox.errors import InputError
@@ -79,7 +80,8 @@ class Command(Actions):
         if options["json"]:
             print_json(_summary(suite) | {"refused": list(loaded.refused)})
         else:
-            print(f"Added {suite.name}, version {suite.version}, with {suite.task_count} tasks.")
+            tasks = counted(suite.task_count, "task")
+            print(f"Added {suite.name}, version {suite.version}, with {tasks}.")
             has_references = all(task.reference is not None for task in loaded.tasks.values())
             baseline = "reference" if has_references else "idle"
             print(f"Try it: twentyfold run {suite.name} --model baseline:{baseline} --trials 1")
@@ -102,11 +104,10 @@ class Command(Actions):
             ordered = sorted(found.findings, key=lambda each: (not each.blocking, each.kind))
             if rows := [(e.task, e.kind + " (blocking)" * e.blocking, e.detail) for e in ordered]:
                 print_table(["Task", "Finding", "Detail"], rows)
-            counts = f"{blocking} blocking findings and {len(rows) - blocking} warnings"
-            print(
-                f"{name}: {len(loaded.tasks)} tasks, {counts if rows else 'no finding'}.",
-                *found.notes,
-            )
+            warnings = counted(len(rows) - blocking, "warning")
+            counts = f"{counted(blocking, 'blocking finding')} and {warnings}"
+            tasks = counted(len(loaded.tasks), "task")
+            print(f"{name}: {tasks}, {counts if rows else 'no finding'}.", *found.notes)
         if blocking:
             sys.exit(CHECK_FAILED)
 

@@ -1,0 +1,1 @@
+CREATE TABLE lockers (name TEXT PRIMARY KEY, size TEXT NOT NULL, member TEXT);
