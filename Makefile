@@ -9,11 +9,11 @@ run: .venv/run-installed
 	$(BIN)/twentyfold up --port $(PORT)
 
 test: .venv/dev-installed
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
 
 # The tests that start no installation, browser or server.
 quick: .venv/dev-installed
-	$(BIN)/pytest -n 2 -q -m "not slow" $(ARGS)
+	$(BIN)/pytest -n 2 --dist worksteal -q -m "not slow" $(ARGS)
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

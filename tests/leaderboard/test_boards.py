@@ -3,6 +3,7 @@ from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from benchmark.diagnosis.explanation import explain
 from benchmark.models import Board, Verdict
 from benchmark.scoring.wording import board_title
 from benchmark.transfer.published import ensure_published
@@ -173,6 +174,7 @@ def test_query_counts_stay_the_same_as_campaigns_and_trials_grow(client, record)
         made = [record(f"agent-{tasks}-{at}", marks, text="Done.") for at in range(campaigns)]
         last, board = made[-1], made[-1].board
         trial = last.trials.filter(outcome="fail").first()
+        explain(last)
         counts = []
         for address in (
             "/",

@@ -23,14 +23,16 @@ BOARD = ANSWERS["reports"]["stand-in-finished"]["board"]
 UNPUBLISHED = "stand-in-under-way"
 
 
-def known_part(new, old):
+def known_part(new, old, within=1e-9):
     """`new` without the keys that later releases have added."""
     if isinstance(old, dict) and isinstance(new, dict):
-        return {key: known_part(new[key], old[key]) for key in old if key in new}
+        # Release 1 rounded Student's t to two decimals for a pilot's estimate.
+        loose = {"estimate": 1e-3}
+        return {k: known_part(new[k], old[k], loose.get(k, within)) for k in old if k in new}
     if isinstance(old, list) and isinstance(new, list) and len(new) == len(old):
-        return list(map(known_part, new, old))
+        return [known_part(*pair, within) for pair in zip(new, old, strict=True)]
     # The order in which trials end moves the last digits of a sum.
-    return old if isinstance(old, float) and new == pytest.approx(old, rel=1e-9) else new
+    return old if isinstance(old, float) and new == pytest.approx(old, rel=within) else new
 
 
 def assert_same(new, old, what=""):
@@ -108,6 +110,9 @@ def compare_the_commands(twentyfold):
     assert_same(twentyfold.export(UNPUBLISHED), ANSWERS["exports"][UNPUBLISHED])
     for gate in ANSWERS["gates"]:
         answer = twentyfold.json("gate", *gate["arguments"], status=gate["status"])
+        restarts = [each for each in answer["warnings"] if "started afresh" in each]
+        assert bool(restarts) == bool(ANSWERS["reports"][answer["campaign"]]["discarded_attempts"])
+        answer["warnings"] = [each for each in answer["warnings"] if each not in restarts]
         assert_same(answer, gate["answer"], gate["arguments"])
 
 
