@@ -2,7 +2,6 @@
 
 import ast
 import contextlib
-import gc
 import importlib.util
 import json
 import os
@@ -18,6 +17,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from sandbox.guest import clock, confine, imports, repeatable, search_socket, streams, warming
+from sandbox.guest.sharing import share_memory
 
 ORDER = struct.Struct("!cQ")
 FORK, KILL, READY = b"F", b"K", b"R"
@@ -38,11 +38,7 @@ def main() -> None:
         clock.pin(spec["clock"])
     serve = _prepare(spec)
     sys.stdout.flush()
-    # Frozen objects are never visited by the collector, so their pages stay shared.
-    gc.collect()
-    gc.freeze()
-    # A fork lives for one trial, and gains little from frequent collections.
-    gc.set_threshold(50_000)
+    share_memory()
     signal.alarm(0)
     control.sendall(READY)
     _take_orders(control, serve, spec)
