@@ -1,10 +1,7 @@
-"""Who must confirm an e-mail address to sign in, and how a mistyped one is put right."""
-
-from typing import Any
+"""Our changes to allauth's sign-in, and how a mistyped address is put right."""
 
 from allauth.account.adapter import DefaultAccountAdapter, get_adapter
 from allauth.account.models import EmailAddress
-from allauth.account.stages import EmailVerificationStage
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.http import HttpRequest
@@ -15,23 +12,9 @@ UNCONFIRMED = "unconfirmed"
 
 class AccountAdapter(DefaultAccountAdapter):
     def get_login_stages(self) -> list[str]:
-        ours = f"{__name__}.{ConfirmationStage.__name__}"
+        ours = "accounts.stages.ConfirmationStage"
         stages = super().get_login_stages()
         return [ours if each.endswith(".EmailVerificationStage") else each for each in stages]
-
-
-class ConfirmationStage(EmailVerificationStage):
-    def handle(self) -> Any:
-        # There is no user when a sign-up gave another's address, which the page must not reveal.
-        user = self.login.user
-        # Sign-up takes an address, so the operator made any account that has none.
-        if user and (user.is_superuser or not user.email):
-            return None, True
-        response, goes_on = super().handle()
-        if response:
-            address = user.email if user else self.login.email
-            self.request.session[UNCONFIRMED] = {"user": user and user.pk, "email": address}
-        return response, goes_on
 
 
 def correct_address(request: HttpRequest, email: str) -> None:
