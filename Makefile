@@ -11,7 +11,7 @@ run: .venv/run-installed
 test: .venv/dev-installed
 	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
 
-# The tests that start no installation, browser or server.
+# The tests that start no installation or browser, and few sandboxes.
 quick: .venv/dev-installed
 	$(BIN)/pytest -n 2 --dist worksteal -q -m "not slow" $(ARGS)
 

@@ -9,7 +9,19 @@ from tests.postgres import postgres_server
 from tests.production.stack import production_stack
 from tests.stand_in import replay_reference
 
-SLOW_FIXTURES = {"prepared_home", "transactional_db"}
+# Each starts an installation, a server or sandboxes.
+SLOW_FIXTURES = {"prepared_home", "transactional_db", "shop", "library", "pool", "stage"}
+SLOW_FILES = (
+    "tests/stored/",
+    "tests/benchmark/test_authoring",
+    "tests/benchmark/test_conversation_options",
+    "tests/sandbox/test_isolation",
+    "tests/sandbox/test_remedies",
+    "tests/sandbox/test_soundness",
+    "tests/sandbox/test_suite_code",
+    "tests/sandbox/test_thinkingbox",
+    "tests/twentyfold/test_routes",
+)
 
 
 def pytest_configure(config):
@@ -20,7 +32,7 @@ def pytest_configure(config):
 def pytest_itemcollected(item):
     if item.get_closest_marker("django_db") or {"db", "transactional_db"} & {*item.fixturenames}:
         item.add_marker("database")
-    if SLOW_FIXTURES & {*item.fixturenames}:
+    if SLOW_FIXTURES & {*item.fixturenames} or item.nodeid.startswith(SLOW_FILES):
         item.add_marker("slow")
 
 
