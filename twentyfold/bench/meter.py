@@ -47,12 +47,10 @@ def measure(module: str, arguments: list[str], latency: float) -> dict[str, Any]
         stdout=subprocess.DEVNULL,
         preexec_fn=lambda: libc.prctl(_ON_PARENT_DEATH, int(signal.SIGKILL), 0, 0, 0),
     )
-    started = None
     while worker.poll() is None:
         looked = time.process_time()
         if campaign := Campaign.objects.filter(pk__gt=earlier).first():
             with contextlib.suppress(psutil.Error):
-                started = started or _cpu(psutil.Process(worker.pid))
                 samples.append(_sample(campaign, psutil.Process(worker.pid)))
         with contextlib.suppress(subprocess.TimeoutExpired):
             worker.wait(max(0.1, (time.process_time() - looked) / _LOOKING_SHARE))
@@ -64,6 +62,7 @@ def measure(module: str, arguments: list[str], latency: float) -> dict[str, Any]
     campaign = Campaign.objects.get(pk__gt=earlier)
     assert campaign.finished_at
     trials, cpu = campaign.trials.count(), _reaped_cpu() - reaped
+    started = samples[0].cpu - reaped if samples else 0
     seconds = (campaign.finished_at - campaign.created_at).total_seconds()
     replies = campaign.spends.exclude(role=Spend.Role.PROBE).count()
     return {
@@ -73,11 +72,11 @@ def measure(module: str, arguments: list[str], latency: float) -> dict[str, Any]
         "isolation": campaign.isolation,
         "concurrency": campaign.concurrency,
         "replies_per_trial": round(replies / trials, 1),
-        "start_cpu_seconds": round(started or 0, 1),
+        "start_cpu_seconds": round(started, 1),
         "stored_kb_per_trial": round((_database_bytes() - stored) / trials / 1e3, 1),
         "database_connections": max((each.connections for each in samples), default=None),
         "memory": _memory(samples),
-        "whole": _rates(campaign, latency, trials, replies, cpu - (started or 0), seconds),
+        "whole": _rates(campaign, latency, trials, replies, cpu - started, seconds),
         "steady": _steady(campaign, latency, samples),
     }
 
