@@ -11,7 +11,7 @@ from benchmark.models import Board, Campaign, Source
 from benchmark.scoring.statistics import Scope
 from benchmark.scoring.tallies import ScoreFilter, TaskCount, task_count
 from leaderboard.entrants import Entrants, entrants
-from leaderboard.standings import COLUMNS, BoardRow, Standings, sort_rows
+from leaderboard.standings import COLUMNS, BoardRow, PricePoint, Standings, sort_rows
 
 ROWS_PER_PAGE = 25
 
@@ -149,14 +149,16 @@ class BoardView:
     def cheapest(self) -> BoardRow | None:
         """By the cost of a dependable task, which is the same at every k."""
         kept = {row.entrant for row in self._matching}
-        priced = [p for p in self.frontiers["cost_per_dependable_task"] if p[0].entrant in kept]
-        return min(priced, key=lambda point: point[1])[0] if len(priced) > 1 else None
+        priced = [p for p in self.frontiers["cost_per_dependable_task"] if p.entrant in kept]
+        if len(priced) < 2:
+            return None
+        best = min(priced, key=lambda point: point.price).entrant
+        return BoardRow(best, self.board.trials_per_task, self.domain, self.scope)
 
     @property
-    def frontiers(self) -> dict[str, list[tuple[BoardRow, float, float, bool]]]:
+    def frontiers(self) -> dict[str, list[PricePoint]]:
         """They belong to the whole board and to n, whatever the search and k."""
-        n = self.board.trials_per_task
-        return self.entrants.standings(n, self.domain, self.scope).frontiers
+        return self.entrants.frontiers(self.board.trials_per_task, self.domain)
 
     @property
     def any_restarted(self) -> bool:

@@ -13,9 +13,9 @@ from benchmark import access
 from benchmark.models import Board, Campaign, Source
 from benchmark.scoring.tallies import LATEST, ScoreFilter
 from benchmark.scoring.task_scores import task_scores_of
-from leaderboard.standings import Entrant, Standings, domains_of
+from leaderboard.standings import Entrant, Standings, domains_of, frontiers
 
-_BOARDS_KEPT, _STANDINGS_KEPT = 32, 12
+_BOARDS_KEPT, _STANDINGS_KEPT = 32, 8
 _UNUSED = ("harness", "finished_at")
 # A campaign's stored row, and how many campaigns its owner began on its board.
 Stamp = tuple[tuple[Any, ...], int | None]
@@ -33,6 +33,8 @@ class Entrants:
         self.totals = next((each.reported for each in campaigns if each.reported), None)
         # Takes k, a domain and a scope.
         self.standings = functools.lru_cache(_STANDINGS_KEPT)(functools.partial(Standings, members))
+        # Takes n and a domain. Kept apart, since every view of the board needs them.
+        self.frontiers = functools.lru_cache(_STANDINGS_KEPT)(functools.partial(frontiers, members))
 
 
 _lock = threading.Lock()

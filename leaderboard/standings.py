@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -104,10 +104,6 @@ class Standings:
         self._places = {} if reported else {row: at for at, row in enumerate(self.ranked)}
         self._leads: dict[BoardRow, list[int]] = {}
 
-    @cached_property
-    def frontiers(self) -> dict[str, list[tuple[BoardRow, float, float, bool]]]:
-        return {cost: cost_frontier(self.rows, cost) for cost in FRONTIERS}
-
     def _passes(self) -> NDArray[np.uintc]:
         """Of each ranked row in each task. Not kept, because it is large."""
         packed = b"".join([row.scores.group(row.domain).passes for row in self.ranked])
@@ -157,10 +153,22 @@ def sort_rows(rows: list[BoardRow], column: str, reverse: bool = False) -> list[
     return sorted(rows, key=order)
 
 
-def cost_frontier(rows: list[BoardRow], cost: str) -> list[tuple[BoardRow, float, float, bool]]:
-    """Each contender with a trusted cost: that, its score, and whether it is on the frontier."""
+class PricePoint(NamedTuple):
+    entrant: Entrant
+    price: float
+    score: float
+    on_frontier: bool
+
+
+def frontiers(members: list[Entrant], n: int, domain: str) -> dict[str, list[PricePoint]]:
+    """By cost: each contender whose cost can be trusted, the most dependable first."""
+    rows = Standings(members, n, domain, Scope.SIMILAR).rows
+    return {cost: _cost_frontier(rows, cost) for cost in FRONTIERS}
+
+
+def _cost_frontier(rows: list[BoardRow], cost: str) -> list[PricePoint]:
     points = [
-        (row, price, score)
+        (row.entrant, price, score)
         for row in rows
         if row.contends
         and not row.campaign.cost_is_doubtful
@@ -168,7 +176,7 @@ def cost_frontier(rows: list[BoardRow], cost: str) -> list[tuple[BoardRow, float
         and (score := row.value(FRONTIERS[cost])) is not None
     ]
     flags = frontier([point[1:] for point in points])
-    return [(*point, flag) for point, flag in zip(points, flags, strict=True)]
+    return [PricePoint(*point, flag) for point, flag in zip(points, flags, strict=True)]
 
 
 def domains_of(members: list[Entrant]) -> list[str]:

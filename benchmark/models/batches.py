@@ -9,6 +9,6 @@ from django.db.models import QuerySet
 
 def in_batches(rows: QuerySet[Any, Any], size: int) -> Iterator[list[Any]]:
     """The rows in their order. Any thread may ask for the next batch, on any connection."""
-    ids = array("q", rows.values_list("pk", flat=True))
+    ids = array("q", list(rows.values_list("pk", flat=True)))
     for start in range(0, len(ids), size):
         yield list(rows.filter(pk__in=ids[start : start + size]))

@@ -16,14 +16,13 @@ FORMAT = 1
 # In the provenance of its import.
 FORMAT_NAME = "Twentyfold export"
 # A paused download keeps one batch in memory.
-_BATCH = 16
+_BATCH = 8
 
 
 def with_evidence(trials: QuerySet[Trial]) -> QuerySet[Trial]:
+    """For many trials, pass `campaign.trials`, so that they share one campaign object."""
     attempts = Attempt.objects.select_related("briefing", "goal").order_by("number")
-    # A suite's row lists all its files, and would be read again with every trial.
-    trials = trials.select_related("task", "campaign__board__suite")
-    return trials.defer("campaign__board__suite__files").prefetch_related(
+    return trials.select_related("task").prefetch_related(
         Prefetch("attempts", attempts), "verdicts", "spends"
     )
 

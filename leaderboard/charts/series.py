@@ -3,7 +3,7 @@
 from typing import Any
 
 from leaderboard.board_view import BoardView
-from leaderboard.standings import BoardRow
+from leaderboard.standings import BoardRow, Entrant
 
 MAX_AGENTS = 20
 MAX_CURVES = 6
@@ -22,7 +22,7 @@ def chart_data(view: BoardView) -> dict[str, Any]:
         "n": n,
         "agents": [
             {
-                "name": names[row.campaign.pk],
+                "name": names[row.entrant],
                 "once": row.value("pass_at_k"),
                 "usually": row.value("pass_at_1"),
                 "always": row.value("pass_hat_k"),
@@ -32,30 +32,30 @@ def chart_data(view: BoardView) -> dict[str, Any]:
         ],
         "domains": view.domains,
         "curves": [
-            {"name": names[row.campaign.pk], "k": ks, "scores": _curve(row, ks, view.domain)}
+            {"name": names[row.entrant], "k": ks, "scores": _curve(row, ks, view.domain)}
             for row in curved
         ],
         "frontiers": {
             cost: [
-                {"name": names[row.campaign.pk], "cost": price, "score": score, "best": best}
-                for row, price, score, best in points
-                if row.campaign.pk in names
+                {"name": names[entrant], "cost": price, "score": score, "best": best}
+                for entrant, price, score, best in points
+                if entrant in names
             ]
             for cost, points in view.frontiers.items()
         },
     }
 
 
-def _names(rows: list[BoardRow]) -> dict[int, str]:
+def _names(rows: list[BoardRow]) -> dict[Entrant, str]:
     """Distinct, because a chart has nothing else to tell two agents apart by."""
-    names: dict[int, str] = {}
+    names: dict[Entrant, str] = {}
     taken: set[str] = set()
     for row in rows:
         campaign = row.campaign
         name = campaign.slug if campaign.name in taken else campaign.name
         taken.add(name)
         unlabelled = row.scripted and "baseline" not in name
-        names[campaign.pk] = f"{name} (baseline)" if unlabelled else name
+        names[row.entrant] = f"{name} (baseline)" if unlabelled else name
     return names
 
 

@@ -1,6 +1,7 @@
 """The site against slow, vanished and greedy clients, over real sockets."""
 
 import contextlib
+import gzip
 import http.client
 import itertools
 import socket
@@ -85,6 +86,8 @@ def test_a_download_in_many_pieces_is_whole(site, campaign, client):
     whole = client.get(EXPORT).getvalue()
     assert len(whole) > 5 * gateway.PIECE_BYTES and whole.count(b"\n") == 40
     assert site.ask(EXPORT) == (200, whole)
+    zipped = client.get(EXPORT, headers={"accept-encoding": "gzip"})
+    assert zipped["Content-Encoding"] == "gzip" and gzip.decompress(zipped.getvalue()) == whole
     assert site.ask(EXPORT, "HEAD") == (200, b"")
 
 

@@ -17,7 +17,7 @@ from a2wsgi.wsgi import build_environ
 from django.conf import settings
 from django.db import close_old_connections
 
-PIECE_BYTES = 2**16
+PIECE_BYTES = 2**14
 SILENCE_SECONDS = 60
 # A longer body goes to disk, and an address may send only a few of those at once.
 SMALL_BODY_BYTES = 2**18
