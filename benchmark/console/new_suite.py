@@ -8,7 +8,7 @@ from typing import get_args
 
 from django.conf import settings
 
-from benchmark.console.command import print_json
+from benchmark.console.command import note, print_json
 from benchmark.console.options import Options
 from benchmark.suites import authoring, registry
 from benchmark.suites.server_draft import DOMAIN, ServerOrigin, draft_suite
@@ -53,6 +53,11 @@ def _from_server(options: Options) -> None:
     )
     path, backend = options["path"], backends.choose(settings.ISOLATION)
     draft = draft_suite(path, origin, backend, registry.sandbox_options(None))
+    for variable in draft.unread_variables:
+        note(
+            f"The server's source never names {variable}. Unless a library reads it, the server "
+            f"will miss the trial's database. Then correct `env` in {path / DOMAIN}/domain.yaml."
+        )
     if options["json"]:
         return print_json(dataclasses.asdict(draft))
     told = next((f" in {k}" for k, value in draft.variables.items() if "{database}" in value), "")

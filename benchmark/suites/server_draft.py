@@ -64,6 +64,8 @@ class ServerDraft:
     python: str
     tools: list[str]
     tables: list[str]
+    # Those that lead to the database, and that the server's source never names.
+    unread_variables: list[str]
 
 
 def draft_suite(
@@ -119,7 +121,10 @@ def _write(
     about["tools"] = {tool.name: {"read_only": tool.only_reads} for tool in tools}
     _write_yaml(domain / "domain.yaml", "../", about, _advice(layout))
     _write_task(domain, tools)
-    return ServerDraft(name, database, variables, python, [t.name for t in tools], list(layout))
+    told = (variable for variable, value in variables.items() if "{database}" in value)
+    unread = [each for each in told if source and each.lower() not in source.lower()]
+    names = [tool.name for tool in tools]
+    return ServerDraft(name, database, variables, python, names, list(layout), unread)
 
 
 def _copy_server(words: list[str], domain: Path) -> tuple[list[str], str]:

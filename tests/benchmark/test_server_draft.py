@@ -61,3 +61,9 @@ def test_a_server_that_does_not_start_leaves_no_draft_and_says_why(draft, tmp_pa
     with pytest.raises(InputError, match=" app/settings.py:2: KeyError: 'NOTES_DB'"):
         draft(variables=("OTHER={database}",))
     assert not (tmp_path / "notes").exists()
+
+
+@pytest.mark.parametrize(("variable", "unread"), [("NOTES_DB", []), ("NOTE_DB", ["NOTE_DB"])])
+def test_a_variable_that_the_server_never_names_is_pointed_out(draft, tmp_path, variable, unread):
+    (tmp_path / "app/settings.py").write_text("import os\nFILE = os.getenv('NOTES_DB', 'my.db')\n")
+    assert draft(variables=(f"{variable}={{database}}", "TZ=UTC")).unread_variables == unread
