@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -62,6 +63,7 @@ def test_the_official_client_reaches_the_offered_tools_and_no_others(shop):
         _, verdict, bills = play(shop, service.url, harness=Harness(tools=("refund_*",)))
     assert verdict.outcome == "pass" and bills == [None]
     assert seen["tools"] == ["refund_order"] and not seen["refund"].is_error
+    assert seen["refund"].structured_content == json.loads(seen["refund"].content[0].text)
     for hidden in (seen["get_order"], seen["__reserved__geteffects"]):
         assert hidden.is_error and "delivered" not in hidden.content[0].text
     (turn,) = service.turns

@@ -102,7 +102,13 @@ class TrialTools:
                 return reply_to_call(request, OVER, True)
             self._unanswered.add(pending.result)
         self._deliver(pending)
-        return reply_to_call(request, *await asyncio.wrap_future(pending.result))
+        text, failed = await asyncio.wrap_future(pending.result)
+        reply = reply_to_call(request, text, failed)
+        # From the text, and not from the server, so that an injected fault is in both.
+        with contextlib.suppress(ValueError, RecursionError):
+            if isinstance(value := parse_json(text), dict):
+                reply["result"]["structuredContent"] = value
+        return reply
 
 
 def _refusal(status: int, message: str) -> Response:
