@@ -35,13 +35,19 @@ def require_sound(suite: Suite) -> None:
     """Runs the probes that can block, if this version was never checked."""
     if not suite.checked_at:
         check(registry.files_of(suite), suite, warnings=False)
+    if findings := blocking_findings(suite):
+        raise InputError(f"no board can open on {suite.name}, which has {findings}")
+
+
+def blocking_findings(suite: Suite) -> str:
+    """What its last check found, in words that follow "has". Empty if nothing blocks."""
     blocking = Finding.objects.filter(task__suite=suite, task__retired_in=None, blocking=True)
-    if first := blocking.first():
-        raise InputError(
-            f"no board can open on {suite.name}, which has "
-            f"{counted(blocking.count(), 'blocking finding')}, "
-            f"such as {first}. See twentyfold suite check {suite.name}"
-        )
+    if not (first := blocking.first()):
+        return ""
+    return (
+        f"{counted(blocking.count(), 'blocking finding')}, such as {first}. "
+        f"See twentyfold suite check {suite.name}"
+    )
 
 
 def open_board(suite: Suite, conditions: Conditions) -> Board:

@@ -25,7 +25,9 @@ def claim_name(chosen: str | None, fallback: str) -> tuple[str, str]:
     slug = slug_of(name) or "campaign"
     taken = set(Campaign.objects.filter(slug__startswith=slug).values_list("slug", flat=True))
     if chosen and slug in taken:
-        raise InputError(f"there is already a campaign {slug}; choose another --name")
+        paused = Campaign.objects.filter(slug=slug, status=Campaign.Status.PAUSED).exists()
+        other = f", or go on with twentyfold resume {slug}" * paused
+        raise InputError(f"there is already a campaign {slug}; choose another --name{other}")
     numbered = (f"{slug}-{number}" for number in itertools.count(2))
     return name, next(each for each in itertools.chain([slug], numbered) if each not in taken)
 

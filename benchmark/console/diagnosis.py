@@ -16,14 +16,14 @@ def print_explanation(found: Explanation) -> None:
             f"+{cause.tasks:,}",
             f"{cause.among_failures:,} of {found.failures:,}",
             f"{cause.among_passes:,} of {found.passes:,}",
-            " ".join(str(example.id) for example in cause.examples),
+            "\n".join(f"{each.id} ({each.task} #{each.number})" for each in cause.examples),
         )
         for cause in found.causes
     ]
     title = f"{found.campaign}: {counted(found.failures, 'failed trial')} with a trace"
     if rows:
-        headings = ["Cause", "Explains", "Dependable without it", "In failures", "In passes"]
-        print_table([*headings, "Example trials"], rows, title)
+        headings = ["Cause", "Failures it explains", "Dependable tasks without it"]
+        print_table([*headings, "In failures", "In passes", "Example trials"], rows, title)
     else:
         print(f"{title}. No step is confidently associated with failing.")
     if found.unexplained:
@@ -32,9 +32,13 @@ def print_explanation(found: Explanation) -> None:
         print(f"Of those, {found.nothing_to_compare:,} have no pass or reference to compare with.")
     if found.without_trace:
         print(f"Left out for want of a trace: {counted(found.without_trace, 'failed trial')}.")
+    if found.evidence_recall:
+        print(
+            "Evidence recall is the share of the needed passages and records seen before writing."
+        )
     for side, recall in found.evidence_recall.items():
         print(
-            f"Evidence recall in {side}: {percent(recall.seen)} ({percent(recall.unprompted)} of "
+            f"In {side}: {percent(recall.seen)} ({percent(recall.unprompted)} of "
             f"its own accord, {percent(recall.after_error)} only after an error)."
         )
     if rows:

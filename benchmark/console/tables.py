@@ -142,7 +142,11 @@ def _rows(report: dict[str, Any]) -> Iterable[tuple[str, str, str]]:
     yield f"Cost per dependable task{mark}", per_task, whole if report["full_cost_usd"] else ""
     outcomes = ", ".join(f"{n:,} {name}" for name, n in (report["outcomes"] or {}).items())
     yield "Trials", f"{report['trials']:,}", outcomes
-    yield f"Error rate{mark}", percent(report["error_rate"]), "our faults or the provider's"
+    yield (
+        f"Error rate{mark}",
+        percent(report["error_rate"]),
+        "trials that broke before they could be graded",
+    )
     for group in report["errors"]:
         yield "Errors", f"{group['trials']:,}", group["label"]
     if restarts := report["discarded_attempts"]:

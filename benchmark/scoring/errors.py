@@ -41,11 +41,13 @@ def error_groups(campaign: Campaign) -> list[ErrorGroup]:
     """The largest first."""
     errors = campaign.trials.filter(outcome="error", task__retired_in=None)
     rows = errors.values_list("error_cause").annotate(count=Count("*"), first=Min("pk"))
+    service = campaign.cast.get("agent", {}).get("protocol")
+    callees = _MODELS | ({"agent": "The agent's service"} if service else {})
     groups = []
     for stored, count, first in rows.order_by("-count", "first"):
         role, _, cause = stored.rpartition(":")
         if role:
-            label = f"{_MODELS[role]}: {Cause(cause).label}"
+            label = f"{callees[role]}: {Cause(cause).label}"
         else:
             label = dict(_OTHER_CAUSES.values()).get(cause, "Another cause, which the trial names")
         groups.append(ErrorGroup(cause or "other", role or None, label, count, first))

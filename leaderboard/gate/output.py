@@ -14,7 +14,7 @@ HEADINGS = ("Check", "Tasks", "Seen", "Bound", "Threshold", "Answer")
 MEANINGS = {
     SUCCESS: "The share of trials that pass.",
     CONSISTENCY: "The share of tasks that pass every trial, or as many as you ask for.",
-    ERROR_RATE: "The share of trials lost to a fault of ours or the provider's.",
+    ERROR_RATE: "The share of trials that broke before they could be graded.",
 }
 _MAX_REASONS = 3
 _NO_MARGIN = " That no drop is shown does not rule one out; --margin does."

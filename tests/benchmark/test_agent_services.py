@@ -41,6 +41,9 @@ def test_errors_in_a_row_pause_the_campaign_and_get_no_second_attempt(twentyfold
         options = ("--agent-url", service.url, "--trials", 9, "--concurrency", 1)
         done = twentyfold(*RUN, *options, status=3)
         assert "5 trials in a row" in done.stdout + done.stderr
+        assert "The agent's service: a server error" in done.stdout
+        assert done.stderr.startswith("WARNING: In the connection test, ")
+        assert "or go on with twentyfold resume x" in twentyfold.refusal(*RUN, *options)
         failed = len(service.turns)
         broken.clear()
         outcomes = twentyfold.json("resume", "x", status=3)["outcomes"]

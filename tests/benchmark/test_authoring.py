@@ -107,6 +107,8 @@ def test_a_blocking_finding_fails_the_check_shows_on_pages_and_keeps_boards_shut
     roles = ["--user-model", "openai-chat:u", "--judge-model", "openai-chat:j"]
     assert "passes_when_idle" in twentyfold.refusal("board", "open", "lax", *roles)
     checked = twentyfold.json("suite", "check", "lax", status=1)
+    done = twentyfold("run", "lax", "--model", "baseline:idle", "--trials", 1)
+    assert "The score may mislead, since the suite has 1 blocking finding" in done.stderr
     found = [(each["task"], each["kind"], each["blocking"]) for each in checked["findings"]]
     assert (checked["tasks"], found) == (2, [("shop/refuse", "passes_when_idle", True)])
     with twentyfold.site("--no-demo") as url:

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.urls import reverse
 
 from benchmark.campaigns import launch
+from benchmark.campaigns.boards import blocking_findings
 from benchmark.campaigns.naming import claim_name, find_campaign
 from benchmark.campaigns.reruns import only_failed_in
 from benchmark.campaigns.scheduling import SAMPLED
@@ -121,6 +122,8 @@ def _announce(campaign: Campaign) -> None:
 
 def _caution(plan: launch.Plan, on_board: bool) -> None:
     user = plan.conditions.user
+    if findings := blocking_findings(plan.suite):
+        note(f"The score may mislead, since the suite has {findings}")
     if plan.isolation == "auto" and (obstacle := backends.bubblewrap_obstacle()):
         note(f"Suite code runs with your rights, since bubblewrap is not available: {obstacle}.")
     if not on_board and user and user.spec == plan.agent.spec:
