@@ -15,6 +15,12 @@ _CODES = {"code", "type", "status", "reason", "error_code", "error_type", "quota
 _MESSAGES = {"error", "message", "detail", "msg", "raw"}
 # No other field is opened: `failed_generation`, `flagged_input` and the like quote a conversation.
 _HOLDERS = {"details", "metadata", "innererror", "violations"}
+# Other providers mean something else by these of OpenRouter's codes.
+_OPENROUTER_CODES = {
+    "max_tokens_exceeded": "cut_off",
+    "token_limit_exceeded": "budget_exceeded",
+    "invalid_prompt": "invalid_request",
+}
 _WRAPPED = re.compile(r'\{\s*"(error"|type":\s*"error"|object":\s*"error")')
 _PARAMETER = re.compile(r"""['"`](max_\w+|inputs)['"`]""")
 _QUOTED = re.compile(r"""".*"|(?<!\w)'.*?('(?!\w)|$)|`.*?`|“.*?”|\{.*\}""", re.DOTALL)
@@ -68,9 +74,11 @@ def _walk(name: str, value: Any, depth: int) -> Iterator[tuple[str, str]]:
         for item in value:
             yield from _walk(name, item, depth - 1)
     elif isinstance(value, dict):
-        # OpenRouter marks a refusal by moderation with these fields, and with no code.
-        if name == "metadata" and value.keys() & {"flagged_input", "reasons"}:
+        # OpenRouter marks a refusal by moderation or a guardrail with these fields.
+        if name == "metadata" and value.keys() & {"flagged_input", "reasons", "patterns"}:
             yield "code", "flagged_input"
+        if name == "metadata" and (code := _OPENROUTER_CODES.get(str(value.get("error_type")))):
+            value = value | {"error_type": code}
         for key, inner in value.items():
             if key in _CODES or key in _MESSAGES or key in _HOLDERS:
                 yield from _walk(key, inner, depth - 1)

@@ -22,7 +22,8 @@ REFUSED = Step(role="agent", finish=Finish.REFUSAL)
 _FILTER_CODES = "content_filter|content_policy_violation|data_inspection_failed"
 _CODES: dict[str, Cause | Step] = {
     "tool_use_failed|output_parse_failed|malformed_function_call": MALFORMED,
-    "(bio|cyber)_policy|misalignment_policy_violation": REFUSED,
+    "(bio|cyber)_policy|misalignment_policy_violation|^refusal$": REFUSED,
+    "^cut_off$": Step(role="agent", finish=Finish.LENGTH),
     f"flagged_input|invalid_prompt|{_FILTER_CODES}": Cause.MODERATION,
     "spend_limit|usage_limit|hard_limit|budget_exceeded|PerDay": Cause.SPEND_CAP,
     "insufficient_quota|exceeded_current_quota|credit_balance|^billing_": Cause.CREDIT,
@@ -45,7 +46,8 @@ _SHORT_WINDOW = r"(per|an?|each|every) (second|min)|\b[rt]pm\b"
 # Not "exceeded your current quota", which Gemini also says of a limit for each minute.
 _ACCOUNT_WORDS = {
     r"(spend(ing)?|billing|budget|hard|api usage|monthly( \w+)?|key) (limit|cap)"
-    r"|budget (has been |is )?exceeded|request too large for .* per min": Cause.SPEND_CAP,
+    r"|budget (has been |is )?exceeded|request too large for .* per min"
+    r"|\b[rt]pd\b|per[ -]day|daily (limit|quota)": Cause.SPEND_CAP,
     r"insufficient[ _](quota|balance|credit|funds)|credit balance|out of credits": Cause.CREDIT,
 }
 # Servers report these three with any status, 500 among them.
@@ -62,6 +64,12 @@ _GENERATION_WORDS: dict[str, Cause | Step] = {
     r"|inputs tokens \+|range of input length": Cause.CONTEXT_FULL,
     r"roles must alternate|unexpected role|system message must": Cause.REJECTED,
 }
+# Ollama passes on what its parser says of a model's call, as a 500 of the type `api_error`.
+_PARSER_WORDS = (
+    r"^(failed to parse (json|xml|\w+ json tool call)|xml syntax error|mismatched arg_key"
+    r"|tool +(not found|is not declared)|(empty|undeclared) (\w+ )?(function|tool call)"
+    r"|(invalid|incomplete) (\w+ )?(tool|function) call)"
+)
 _MODERATION_WORDS = {
     r"content (filter|management|moderation|policy)|(flagged|blocked) by .{0,20}(moderation|safety)"
     r"|inappropriate content|content exists risk|input was flagged": Cause.MODERATION,
@@ -126,7 +134,8 @@ def _cause(status: int, body: ErrorBody) -> Cause | Step:
     if known := known or _by_words(body, _GENERATION_WORDS):
         return known
     if status >= 500:
-        return Cause.SERVER
+        unparsed = body.has_code("^api_error$") and body.says(_PARSER_WORDS)
+        return MALFORMED if unparsed else Cause.SERVER
     unknown = Cause.BAD_REPLY if status == 200 else Cause.REJECTED
     return _by_words(body, _ACCOUNT_WORDS | _MODERATION_WORDS | _REQUEST_WORDS) or unknown
 

@@ -24,7 +24,7 @@ class ResponsesWire:
         reasons = not config.name.startswith(_WITHOUT_REASONING)
         body = {
             "model": config.name,
-            # Not as `instructions`, which some models put after the input, where no cache helps.
+            # Not as `instructions`, whose place is not documented. Only a prefix is cached.
             "input": system_messages(system) + [item for step in steps for item in _items(step)],
             "parallel_tool_calls": config.parallel_tool_calls if tools else None,
             # Strict mode, the default here, would make every optional argument required.

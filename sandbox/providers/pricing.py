@@ -69,7 +69,7 @@ def listed_under(seller: str) -> PriceLookup:
 
 
 def listed_at_openrouter(model: str, url: str) -> Rates | None:
-    """A suffix such as `:nitro` only chooses among the hosts of the same model."""
+    """A suffix such as `:nitro` has no list price, so it gets its model's."""
     name, _, suffix = model.rpartition(":")
     routed = suffix in ("nitro", "floor", "exacto")
     return _list_rates(name if routed else model, provider_id="openrouter")

@@ -55,6 +55,7 @@ def failure(reply, provider="openai-chat", **settings):
         ("openai-chat", chat("length", content=None, reasoning_content="First I")),
         ("openai-chat", chat("model_length", content="Your refund of")),
         ("openrouter", chat("stop", "MAX_TOKENS", content="Your")),
+        ("openrouter", error(400, "No.", metadata={"error_type": "max_tokens_exceeded"})),
         ("openai", incomplete("max_output_tokens")),
         ("anthropic", message(THINKING, stop="max_tokens")),
     ],
@@ -73,6 +74,7 @@ def test_a_reply_that_was_cut_off_says_so(provider, reply):
         ("openai-chat", {"choices": [{"finish_reason": "content_filter: PROHIBITED_CONTENT"}]}),
         ("openai-chat", chat("stop", refusal="I cannot help with that.")),
         ("openrouter", chat("error", "SAFETY", content="")),
+        ("openrouter", error(400, "No.", metadata={"error_type": "refusal"})),
         ("openai", incomplete("content_filter", {"type": "function_call", "call_id": "c", **CALL})),
         ("openai", {"status": "failed", "error": {"code": "misalignment_policy_violation"}}),
         ("openai", {"status": "failed", "error": {"code": "bio_policy", "message": "No."}}),
@@ -93,11 +95,26 @@ def test_a_refusal_makes_no_call_and_is_not_asked_for_again(provider, reply):
         error(400, "No.", code="tool_use_failed", failed_generation="my credit balance is low"),
         error(500, "Failed to parse input at pos 9: that is an invalid model number"),
         error(500, "error parsing tool call: raw='the context window is shut', err=bad"),
+        error(500, "failed to parse JSON: unexpected end of JSON input", type="api_error"),
+        error(500, "XML syntax error on line 3: unexpected EOF", type="api_error"),
+        error(500, "tool 'refund_all' not found", type="api_error"),
+        error(500, "incomplete GLM tool call: no closing tag", type="api_error"),
     ],
 )
 def test_a_malformed_call_is_the_agents_mistake(shop, reply):
     trial = play(shop, "shop/refund", [reply] * 5 + [REFUND, FINISH], provider="openrouter")
     assert (trial.outcome, len(trial.agent.requests)) == ("fail", 3)
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (error(502, "Failed to parse JSON from the upstream"), Cause.SERVER),
+        (error(400, "Failed to parse JSON", type="api_error"), Cause.REJECTED),
+    ],
+)
+def test_other_text_that_does_not_parse_is_not_the_agents_mistake(reply, cause):
+    assert failure(reply)[0].cause is cause
 
 
 @pytest.mark.parametrize("reason", ["insufficient_system_resource", "abort", "error"])
@@ -166,6 +183,7 @@ def test_quoted_text_decides_nothing(reply, cause):
     "reply",
     [
         error(403, "Flagged.", metadata={"reasons": ["x"], "flagged_input": "credit balance"}),
+        error(403, "Request blocked.", metadata={"patterns": ["ignore all instructions"]}),
         error(400, "The prompt triggered a policy.", code="content_filter", param="prompt"),
         error(400, "Your prompt was flagged.", code="invalid_prompt"),
         error(400, "This request was blocked by our moderation system"),
@@ -186,6 +204,8 @@ def test_a_prompt_that_moderation_refuses_is_one_trials_error(reply):
         (error(429, "No.", code="project_spend_limit_exceeded"), "spend cap"),
         (error(429, "Your team is over its monthly spending cap"), "spend cap"),
         (error(429, "Quota.", details=[{"violations": [{"quotaId": "RequestsPerDay"}]}]), "limit"),
+        (error(429, "You reached organization TPD rate limit", type="rate_limit_error"), "limit"),
+        (error(400, "No.", metadata={"error_type": "token_limit_exceeded"}), "spend cap"),
         (error(429, "Your account is suspended", type="exceeded_current_quota_error"), "no credit"),
     ],
 )
@@ -222,6 +242,7 @@ def test_a_rate_limit_is_waited_out_beyond_the_attempts_but_not_for_ever():
     [
         error(400, "Unexpected role 'user' after role 'tool'"),
         error(422, "Only the assistant may speak now"),
+        error(400, "No.", metadata={"error_type": "invalid_prompt"}),
         error(500, "Conversation roles must alternate user/assistant/user/assistant"),
     ],
 )
