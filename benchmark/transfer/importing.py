@@ -18,7 +18,7 @@ from benchmark.models.conditions import Conditions
 from benchmark.transfer import imported_suites, published, storing
 from benchmark.transfer.readers import tau_submission, totals_table
 from benchmark.transfer.readers.formats import recognise
-from benchmark.transfer.readers.table import Table
+from benchmark.transfer.readers.table import Sheet
 from benchmark.transfer.records import MAX_TASKS, Reading, RunDescription
 from benchmark.transfer.reported import Entry, Publication, store_reported
 from benchmark.transfer.spool import Grid, Spool
@@ -95,7 +95,7 @@ def import_results(path: Path, options: ImportOptions | None = None) -> Imported
             _refuse(options, fixed, f"a {tau_submission.FORMAT_NAME}")
             groups = [(publication, [entry]) for publication, entry in content.entries]
             return _store_totals(groups, origin | {"format": tau_submission.FORMAT_NAME})
-        if isinstance(content, Table):
+        if isinstance(content, Sheet):
             _refuse(options, _TRIALS_ONLY, "published totals")
             return _import_totals(content, options, origin | {"format": "published totals"})
         _refuse(options, _TOTALS_ONLY, "trials")
@@ -203,7 +203,7 @@ def _cost_notes(spool: Spool, grid: Grid, options: ImportOptions, rates: Rates |
     return []
 
 
-def _import_totals(table: Table, options: ImportOptions, origin: dict[str, Any]) -> Imported:
+def _import_totals(table: Sheet, options: ImportOptions, origin: dict[str, Any]) -> Imported:
     entries = totals_table.read(table, options.tasks or MAX_TASKS)
     described = any(getattr(options, name) for name in (*_TOTALS_ONLY, "suite", "trials"))
     if not described and entries == published.entries():

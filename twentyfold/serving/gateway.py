@@ -86,7 +86,7 @@ class Gateway:
             self._large_bodies -= Counter([address])
 
     async def _respond(self, environ: dict[str, Any], receive: Any, send: Any) -> None:
-        answer = Answer(self._django, environ)
+        answer = OpenResponse(self._django, environ)
         # Once the body is in, the only message left is that the client has gone.
         left = asyncio.ensure_future(receive())
         static = environ["PATH_INFO"].startswith(settings.STATIC_URL)
@@ -105,7 +105,7 @@ class Gateway:
                 threads.submit(answer.close)
 
 
-class Answer:
+class OpenResponse:
     """One response. Each method runs on a thread, and gives back its database connection."""
 
     def __init__(self, django: Any, environ: dict[str, Any]) -> None:

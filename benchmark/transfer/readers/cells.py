@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from benchmark.transfer.readers.table import TableRow
+from benchmark.transfer.readers.table import SheetRow
 from benchmark.transfer.records import MAX_COST
 from benchmark.transfer.upload import FileError
 from sandbox.text import shorten
@@ -29,11 +29,11 @@ def is_blank(cell: str) -> bool:
     return cell.casefold() in _UNKNOWN
 
 
-def bad(row: TableRow, column: str, cause: str) -> FileError:
+def bad(row: SheetRow, column: str, cause: str) -> FileError:
     return FileError(row.line, f"{column} is {shorten(row[column], 40)!r}, {cause}")
 
 
-def truth(row: TableRow, column: str) -> bool:
+def truth(row: SheetRow, column: str) -> bool:
     word = re.sub(r"^([01])[.,]0+$", r"\1", row.word(column).strip("'").removesuffix("."))
     if word not in _TRUTH:
         raise bad(row, column, "which is neither true nor false; write true or false")
@@ -60,7 +60,7 @@ class Numbers:
         # Where the decimal mark is a comma, spreadsheets separate with semicolons.
         self._point_is_decimal = not marks and separator != ";"
 
-    def number(self, row: TableRow, column: str, most: float) -> float | None:
+    def number(self, row: SheetRow, column: str, most: float) -> float | None:
         cell = row.word(column)
         if is_blank(_DOLLARS.sub("", cell).strip()):
             return None
@@ -81,12 +81,12 @@ class Numbers:
             raise bad(row, column, f"which is not a number from 0 to {most:,}")
         return value
 
-    def dollars(self, row: TableRow, column: str) -> float | None:
+    def dollars(self, row: SheetRow, column: str) -> float | None:
         if "%" in row[column]:
             raise bad(row, column, "which is not an amount of money")
         return self.number(row, column, MAX_COST)
 
-    def count(self, row: TableRow, column: str, most: int) -> int | None:
+    def count(self, row: SheetRow, column: str, most: int) -> int | None:
         value = self.number(row, column, most)
         if value is not None and (not value.is_integer() or "%" in row[column]):
             raise bad(row, column, "which is not a whole number")

@@ -10,7 +10,7 @@ from benchmark.transfer.readers import (
     trial_table,
 )
 from benchmark.transfer.readers.json_stream import MAX_LARGE_RECORD, MAX_RECORD, JsonStream
-from benchmark.transfer.readers.table import Table
+from benchmark.transfer.readers.table import Sheet
 from benchmark.transfer.readers.tau_submission import PublishedTotals
 from benchmark.transfer.records import Reading
 from benchmark.transfer.upload import FileError, Upload
@@ -29,7 +29,7 @@ _SUBMISSION = {"model_name", "results"}
 _MARKS = set().union(_INSPECT, _TAU2_FOLDER, _SUBMISSION, *(each[0] for each in _READERS))
 
 
-def recognise(upload: Upload) -> Reading | Table | PublishedTotals:
+def recognise(upload: Upload) -> Reading | Sheet | PublishedTotals:
     """Trials that are yet to be read, or published totals."""
     if not upload.head.strip():
         raise FileError(None, "the file is empty")
@@ -41,7 +41,7 @@ def recognise(upload: Upload) -> Reading | Table | PublishedTotals:
         files = ZippedFiles(upload)
         if set(inspect_log.HEADERS) & set(files.names):
             return inspect_log.read_eval(files)
-    table = Table(upload, lambda row: trial_table.is_header(row) or totals_table.is_header(row))
+    table = Sheet(upload, lambda row: trial_table.is_header(row) or totals_table.is_header(row))
     if not table.columns:
         raise FileError(
             None,

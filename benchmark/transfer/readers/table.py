@@ -29,7 +29,7 @@ _GUARD = re.compile(r"^'(?=\s*[=+\-@])")
 
 
 @dataclass(frozen=True)
-class TableRow:
+class SheetRow:
     line: int
     cells: dict[str, str]
 
@@ -46,7 +46,7 @@ class TableRow:
         return first.casefold().rstrip(":") in ("total", "totals", "grand total", "sum", "average")
 
 
-class Table:
+class Sheet:
     def __init__(self, upload: Upload, is_header: Callable[[set[str]], bool]) -> None:
         """With no header that `is_header` accepts, `columns` is empty."""
         self._text = _decode(upload)
@@ -58,7 +58,7 @@ class Table:
                     self.columns, self.separator, self._header_line = columns, separator, line
                     return
 
-    def rows(self, wanted: Callable[[str], bool]) -> Iterator[TableRow]:
+    def rows(self, wanted: Callable[[str], bool]) -> Iterator[SheetRow]:
         """The rows under the header, with the cells of the wanted columns."""
         used = {column: at for at, column in enumerate(self.columns) if wanted(column)}
         for column in used:
@@ -76,7 +76,7 @@ class Table:
                     f"this row has more cells than the header; put quotes around a value that "
                     f"holds {self.separator!r}",
                 )
-            yield TableRow(line, picked)
+            yield SheetRow(line, picked)
 
     def _rows(self, separator: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
         # The empty line after the end is only ever read as part of a row by an unclosed quote.

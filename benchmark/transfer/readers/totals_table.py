@@ -4,7 +4,7 @@ from benchmark.campaigns.naming import MAX_NAME
 from benchmark.models import Campaign
 from benchmark.models.totals import Totals
 from benchmark.transfer.readers.cells import Numbers, bad, is_blank
-from benchmark.transfer.readers.table import Table, TableRow
+from benchmark.transfer.readers.table import Sheet, SheetRow
 from benchmark.transfer.reported import Entry
 from benchmark.transfer.upload import FileError
 from sandbox.text import printable, shorten
@@ -23,10 +23,10 @@ def is_header(columns: set[str]) -> bool:
     return {"model", _OVERALL} <= columns
 
 
-def read(table: Table, tasks: int) -> list[Entry]:
+def read(table: Sheet, tasks: int) -> list[Entry]:
     figures = [column for column in table.columns if column.endswith("_pct")]
     figures += [_ONCE, _ALWAYS, _COST]
-    rows: dict[str, TableRow] = {}
+    rows: dict[str, SheetRow] = {}
     for row in table.rows({"model", "weights", *figures}.__contains__):
         # A footnote has no figures, and a sum is not a model.
         if row.is_sum or not any(row[name] for name in figures):
@@ -43,7 +43,7 @@ def read(table: Table, tasks: int) -> list[Entry]:
     return [_entry(row, numbers, tasks) for row in rows.values()]
 
 
-def _entry(row: TableRow, numbers: Numbers, tasks: int) -> Entry:
+def _entry(row: SheetRow, numbers: Numbers, tasks: int) -> Entry:
     if not 0 < len(row["model"]) <= MAX_NAME:
         raise bad(row, "model", f"but should be a name of 1 to {MAX_NAME} characters")
     weights = "" if is_blank(row["weights"]) else _WEIGHTS.get(row.word("weights"))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from benchmark.models import OutcomeChoice
 from benchmark.models.conditions import MAX_TRIALS
 from benchmark.transfer.readers.cells import Numbers, bad, is_blank, truth
-from benchmark.transfer.readers.table import Table, TableRow
+from benchmark.transfer.readers.table import Sheet, SheetRow
 from benchmark.transfer.records import ImportedTrial, Reading, RunDescription, TaskNote
 from benchmark.transfer.upload import FileError
 
@@ -17,12 +17,12 @@ def is_header(columns: set[str]) -> bool:
     return {"task", "trial"} <= columns and bool({"passed", "outcome"} & columns)
 
 
-def read(table: Table) -> Reading:
+def read(table: Sheet) -> Reading:
     declared = RunDescription()
     return Reading("CSV", declared, _results(table, declared))
 
 
-def _rows(table: Table) -> Iterator[TableRow]:
+def _rows(table: Sheet) -> Iterator[SheetRow]:
     for row in table.rows(_COLUMNS.__contains__):
         # A task may be called "total", but then it has a trial number and a result.
         result = row.word("outcome") or row.word("passed")
@@ -30,7 +30,7 @@ def _rows(table: Table) -> Iterator[TableRow]:
             yield row
 
 
-def _results(table: Table, declared: RunDescription) -> Iterator[ImportedTrial]:
+def _results(table: Sheet, declared: RunDescription) -> Iterator[ImportedTrial]:
     costs = (row.word(column) for row in _rows(table) for column in _COSTS.values())
     numbers, names = Numbers(costs, table.separator), _spellings(table)
     domains: dict[str, str] = {}
@@ -45,7 +45,7 @@ def _results(table: Table, declared: RunDescription) -> Iterator[ImportedTrial]:
         yield ImportedTrial(row.line, task, number, _outcome(row, table), costs=spent)
 
 
-def _spellings(table: Table) -> dict[str, str]:
+def _spellings(table: Sheet) -> dict[str, str]:
     """One name for tasks that differ only in case, unless each has its own trial of a number."""
     names: dict[str, str] = {}
     seen: dict[tuple[str, str], str] = {}
@@ -58,7 +58,7 @@ def _spellings(table: Table) -> dict[str, str]:
     return {folded: name for folded, name in names.items() if folded not in distinct}
 
 
-def _outcome(row: TableRow, table: Table) -> str | None:
+def _outcome(row: SheetRow, table: Sheet) -> str | None:
     if is_blank(row["outcome"]):
         if "outcome" in table.columns and is_blank(row["passed"]):
             return None
