@@ -21,8 +21,8 @@ def read_conversation(path: Path) -> Trace:
             _add(transcript, message)
         except (KeyError, TypeError, AttributeError):
             raise InputError(
-                f"{path}: message {number} is not in OpenAI's format. Each needs a `role`, "
-                "and each tool call a `function` with a `name`"
+                f"{path}: message {number} is not in OpenAI's format. Each needs a `role` of "
+                "system, user, assistant or tool, and each tool call a `function` with a `name`"
             ) from None
     return transcript.trace(Ending.UNKNOWN)
 
@@ -48,6 +48,8 @@ def _add(transcript: Transcript, message: dict[str, Any]) -> None:
     if role in ("tool", "function"):
         transcript.answer(message.get("tool_call_id") or "", message.get("name") or "", text)
         return
+    if role not in ("system", "developer", "user", "assistant"):
+        raise KeyError(role)
     # `function_call` is the form from before parallel calls.
     older = [{"function": message["function_call"]}] if message.get("function_call") else []
     calls = [

@@ -78,6 +78,7 @@ def test_a_log_reads_the_same_however_it_was_saved(tmp_path, saved):
     [
         ('[\n{"role": "user",}]', "log.json:2"),
         ('[{"content": "Hi"}]', "message 1 is not"),
+        ('[{"role": "user", "content": "Hi"}, {"role": "ai"}]', "message 2 .* user, assistant"),
         ('{"messages": []}\n{"messages": []}', "2 conversations"),
     ],
 )

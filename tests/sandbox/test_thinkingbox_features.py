@@ -124,6 +124,13 @@ def test_a_history_that_names_nothing_is_refused_at_its_task(foreign_files, refe
         load_suite(foreign_files)
 
 
+def test_a_call_with_no_name_in_a_history_is_refused(foreign_files):
+    with_history(foreign_files)
+    replace((foreign_files / CASES).with_suffix(".meta.yaml"), "{name: place_hold, ", "{")
+    with pytest.raises(InputError, match="a call has no `name`"):
+        load_suite(foreign_files)
+
+
 def test_a_direct_response_reaches_the_user_the_agent_and_the_judge(foreign_files):
     replace(
         foreign_files / SCENARIO,

@@ -37,6 +37,8 @@ def read_history(file: MetaFile, reference: str) -> tuple[Step, ...]:
                 role: Literal["user", "agent"] = "user" if message.role == "user" else "agent"
                 steps.append(Step(role=role, text=message.content))
         elif made := message.tool_calls or [message] * (message.arguments is not None):
+            if not all(each.name for each in made):
+                raise ValueError("a call has no `name`")
             calls = tuple(
                 Call(id=e.id, name=e.name, arguments=json.dumps(e.arguments or {}, default=str))
                 for e in made
