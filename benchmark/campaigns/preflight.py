@@ -47,9 +47,7 @@ def preflight(
             except ProviderError as error:
                 told = explained(config, error)
                 if error.cause is Cause.CONTEXT_FULL:
-                    told = (
-                        f"the prompt and tools alone fill the context; raise the server's ({told})"
-                    )
+                    told = f"the prompt and tools alone fill the context; enlarge it ({told})"
                 if not is_transient(error) and error.cause is not Cause.MODERATION:
                     raise InputError(f"no trial of the domain {domain} could run: {told}") from None
                 found = [f"The test failed: {told}"]

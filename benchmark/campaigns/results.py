@@ -21,7 +21,7 @@ from sandbox.episode.progress import seen_by_agent
 from sandbox.errors import Cause, ProviderError
 from sandbox.grading.evidence import Evidence
 from sandbox.providers.metering import undercounted
-from sandbox.trace import Finish
+from sandbox.trace import Ending, Finish
 from sandbox.trial import TrialResult
 
 # This many errors in a row are an outage, and no longer a string of results.
@@ -82,6 +82,7 @@ def _replies(evidence: Evidence, submitted: bool) -> ReplyCounts:
         replies=len(own),
         cut_off=sum(step.finish is Finish.LENGTH for step in own),
         undercounted=len(list(undercounted(briefing.system, briefing.tools, steps, submitted))),
+        context_full=int(evidence.trace.ending is Ending.CONTEXT_FULL),
     )
 
 

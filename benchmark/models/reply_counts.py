@@ -16,6 +16,8 @@ class ReplyCounts:
     undercounted: int = 0
     prompt_tokens: int = 0
     cached_tokens: int = 0
+    # Requests that got no reply for that reason. Each ends its trial.
+    context_full: int = 0
 
     def __add__(self, other: "ReplyCounts") -> "ReplyCounts":
         return ReplyCounts(*map(sum, zip(astuple(self), astuple(other), strict=True)))

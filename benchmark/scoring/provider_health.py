@@ -5,6 +5,7 @@ from typing import Any
 
 from benchmark.models import Campaign
 from benchmark.scoring.errors import ErrorGroup, error_groups
+from benchmark.scoring.wording import counted
 
 # Providers cache no shorter prompt, and nothing for the first few replies.
 _MIN_CACHED_PROMPT = 1024
@@ -54,6 +55,11 @@ def _warnings(campaign: Campaign) -> list[ProviderWarning]:
         found["cut_off"] = (
             f"{counts.cut_off:,} of {counts.replies:,} replies were cut off, which may lower the "
             "score. Raise --max-output-tokens, or the server's context."
+        )
+    if counts.context_full:
+        found["context_full"] = (
+            f"The agent's context was full in {counted(counts.context_full, 'trial')}, which "
+            "lowers the score. Check that the server allows the model's whole context."
         )
     too_few = (
         f"For {counts.undercounted:,} of {counts.replies:,} replies, the endpoint counted far "

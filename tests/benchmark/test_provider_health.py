@@ -16,7 +16,7 @@ from sandbox.grading.evidence import Briefing, Evidence
 from sandbox.providers.config import ModelConfig
 from sandbox.providers.metering import BilledUsage
 from sandbox.providers.pricing import parse_rates
-from sandbox.trace import Finish, Step, Trace, Usage
+from sandbox.trace import Ending, Finish, Step, Trace, Usage
 from sandbox.trial import TrialResult
 from tests.installation import SHOP
 from tests.sandbox.playing import call
@@ -35,12 +35,12 @@ def campaign_of(suite, **agent):
     return launch.create(launch.Plan(suite, Conditions(trials=4), agent, concurrency=1))
 
 
-def finish_next(campaign, steps=(), error=None, system=""):
+def finish_next(campaign, steps=(), error=None, system="", **trace):
     [trial] = scheduling.dispatch(campaign.pk)
     claim, agent = leases.claim(trial), campaign.roles["agent"]
     bills = [spending.Bill("agent", step.usage, cost_of(agent, step.usage)) for step in steps]
     spending.record(campaign.pk, bills, trial)
-    evidence = Evidence(briefing=Briefing(system=system), trace=Trace(steps=tuple(steps)))
+    evidence = Evidence(briefing=Briefing(system=system), trace=Trace(steps=tuple(steps), **trace))
     verdict = Verdict(outcome="error" if error else "pass", author="test")
     result = TrialResult(evidence, error, continuable=True)
     results.finish(claim, result, archive.pack(evidence), verdict)
@@ -74,6 +74,14 @@ def test_many_replies_that_were_cut_off_are_a_warning(shop):
     assert warnings(campaign) == []
     finish_next(campaign, replies(3, Finish.LENGTH, input=9))
     assert "4 of 43 replies were cut off" in provider_health(campaign, 0).warnings[0].message
+
+
+def test_a_full_context_is_a_warning(shop):
+    campaign = campaign_of(shop)
+    for ending in (Ending.CONTEXT_FULL, Ending.TURN_LIMIT, Ending.CONTEXT_FULL):
+        finish_next(campaign, replies(1, input=9), ending=ending)
+    (warning,) = provider_health(campaign, 0).warnings
+    assert warning.kind == "context_full" and "full in 2 trials" in warning.message
 
 
 @pytest.mark.parametrize(
