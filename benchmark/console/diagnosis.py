@@ -10,20 +10,23 @@ from benchmark.scoring.wording import counted, dollars, percent
 def print_explanation(found: Explanation) -> None:
     rows = [
         (
-            " ".join(filter(None, [cause.label + ":" * bool(cause.tool), cause.tool]))
+            f"{number}. "
+            + " ".join(filter(None, [cause.label + ":" * bool(cause.tool), cause.tool]))
             + (f" ({', '.join(cause.details)})" if cause.details else ""),
             f"{cause.trials:,}",
             f"+{cause.tasks:,}",
             f"{cause.among_failures:,} of {found.failures:,}",
             f"{cause.among_passes:,} of {found.passes:,}",
-            "\n".join(f"{each.id} ({each.task} #{each.number})" for each in cause.examples),
         )
-        for cause in found.causes
+        for number, cause in enumerate(found.causes, 1)
     ]
     title = f"{found.campaign}: {counted(found.failures, 'failed trial')} with a trace"
     if rows:
         headings = ["Cause", "Failures it explains", "Dependable tasks without it"]
-        print_table([*headings, "In failures", "In passes", "Example trials"], rows, title)
+        print_table([*headings, "In failures", "In passes"], rows, title)
+        for number, cause in enumerate(found.causes, 1):
+            trials = (f"{each.id} (task {each.task}, #{each.number})" for each in cause.examples)
+            print(f"Trials with cause {number}: {', '.join(trials)}")
     else:
         print(f"{title}. No step is confidently associated with failing.")
     if found.unexplained:

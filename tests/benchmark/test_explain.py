@@ -107,7 +107,7 @@ def test_a_task_is_gained_only_if_the_cause_is_all_that_it_has(db, tmp_path, cap
     assert (cause["trials"], cause["tasks"], cause["tasks_affected"]) == (9, 2, 3)
     assert (found["unexplained"], found["nothing_to_compare"]) == (8, 8)
     call_command("explain", "mine")
-    assert "{id} ({task} #{number})".format(**cause["examples"][0]) in capsys.readouterr().out
+    assert "{id} (task {task}, #{number})".format(**cause["examples"][0]) in capsys.readouterr().out
 
 
 def test_the_reference_stands_in_where_nothing_passed(db, tmp_path):
