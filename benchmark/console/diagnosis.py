@@ -45,7 +45,7 @@ def print_explanation(found: Explanation) -> None:
             f"its own accord, {percent(recall.after_error)} only after an error)."
         )
     if rows:
-        note("These are associations, not proof.")
+        note("These are associations, not proof. twentyfold up shows each trial at /trials/ID/.")
 
 
 def print_branches(report: BranchReport) -> None:
