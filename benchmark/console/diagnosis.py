@@ -22,7 +22,7 @@ def print_explanation(found: Explanation) -> None:
     ]
     title = f"{found.campaign}: {counted(found.failures, 'failed trial')} with a trace"
     if rows:
-        headings = ["Cause", "Failures it explains", "Dependable tasks without it"]
+        headings = ["Cause", "Failures it\nexplains", "Dependable tasks\nwithout it"]
         print_table([*headings, "In failures", "In passes"], rows, title)
         for number, cause in enumerate(found.causes, 1):
             trials = (f"{each.id} (task {each.task}, #{each.number})" for each in cause.examples)
