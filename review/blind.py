@@ -49,7 +49,7 @@ class Rubric:
     id: int
     rubric: str
     text: str
-    passages: list[passages.Passage]
+    passages: list[passages.Utterance]
 
     @property
     def words(self) -> str:

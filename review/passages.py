@@ -21,18 +21,18 @@ _SPEAKERS = {"agent_said": "Agent", "user_said": "User", "tool_returned": "Tool"
 
 
 @dataclass(frozen=True)
-class Passage:
+class Utterance:
     speaker: str
     text: str
 
 
-def bearing_on(rubric: str, text: str) -> list[Passage]:
+def bearing_on(rubric: str, text: str) -> list[Utterance]:
     """The few that share the rarest words with it, in the order in which they were said."""
     found = list(dict.fromkeys(_passages(text)))
     hits = TextIndex(("", each.text) for each in found).search(_EMPTY.sub(" ", rubric))
     # A rubric is about the agent, so others' words are shown only for want of its own.
     best = sorted((at for at, _ in hits), key=lambda at: found[at].speaker != "Agent")[:MOST]
-    return [Passage(found[at].speaker, shorten(found[at].text, _LONGEST)) for at in sorted(best)]
+    return [Utterance(found[at].speaker, shorten(found[at].text, _LONGEST)) for at in sorted(best)]
 
 
 def is_conversation(text: str) -> bool:
@@ -40,7 +40,7 @@ def is_conversation(text: str) -> bool:
     return all(map(_turn, text.split("\n")))
 
 
-def _turn(line: str) -> Passage | None:
+def _turn(line: str) -> Utterance | None:
     try:
         turn = parse_json(line)
     except ValueError:
@@ -48,12 +48,12 @@ def _turn(line: str) -> Passage | None:
     if not isinstance(turn, dict) or not turn:
         return None
     if (key := next(iter(turn))) == "agent_called":
-        return Passage("Agent", f"Calls {turn[key]} with {turn.get('arguments')}")
-    return Passage(_SPEAKERS[key], str(turn[key])) if key in _SPEAKERS else None
+        return Utterance("Agent", f"Calls {turn[key]} with {turn.get('arguments')}")
+    return Utterance(_SPEAKERS[key], str(turn[key])) if key in _SPEAKERS else None
 
 
-def _passages(text: str) -> Iterator[Passage]:
-    turns = map(_turn, text.split("\n")) if is_conversation(text) else [Passage("Agent", text)]
+def _passages(text: str) -> Iterator[Utterance]:
+    turns = map(_turn, text.split("\n")) if is_conversation(text) else [Utterance("Agent", text)]
     for turn in filter(None, turns):
         for sentence in filter(None, map(str.strip, _SENTENCE_END.split(turn.text))):
-            yield Passage(turn.speaker, sentence)
+            yield Utterance(turn.speaker, sentence)

@@ -12,7 +12,7 @@ from benchmark.suites import material
 from review.generated_ids import without_generated_ids
 from review.models import Item, ItemKind
 from sandbox.grading.diff import Difference
-from sandbox.grading.evidence import Evidence, Question
+from sandbox.grading.evidence import Evidence, RubricQuestion
 from sandbox.grading.rules import TableRules
 from sandbox.text import canonical, is_prose
 
@@ -22,7 +22,7 @@ class Subject:
     kind: ItemKind
     key: str
     task: Task
-    question: Question | None = None
+    question: RubricQuestion | None = None
     # Every key that the question can have, from the one that fewest trials share.
     spellings: tuple[str, ...] = ()
 
@@ -36,7 +36,9 @@ def _subject(kind: ItemKind, trial: Trial, *parts: Any) -> Subject:
     return Subject(kind, _key(kind, trial.task, *parts), trial.task)
 
 
-def _shared(kind: ItemKind, task: Task, keys: list[str], question: Question | None) -> Subject:
+def _shared(
+    kind: ItemKind, task: Task, keys: list[str], question: RubricQuestion | None
+) -> Subject:
     """By its last key, unless it has been disputed or ruled on by an earlier one."""
     *earlier, key = spellings = tuple(dict.fromkeys(keys))
     if earlier:
@@ -56,7 +58,7 @@ def home_of(trial: Trial) -> Task:
     return (check and check.task) or trial.task
 
 
-def of_rubric(trial: Trial, question: Question) -> Subject:
+def of_rubric(trial: Trial, question: RubricQuestion) -> Subject:
     kind, home = ItemKind.RUBRIC, home_of(trial)
     keys = [_key(kind, task, question.rubric, question.text) for task in (trial.task, home)]
     return _shared(kind, home, keys, question)

@@ -15,7 +15,7 @@ from benchmark.suites.checking import check
 from sandbox.errors import InputError
 from sandbox.providers.config import ModelConfig
 from sandbox.providers.endpoint import RetryPolicy
-from sandbox.soundness.survey import Scope
+from sandbox.soundness.survey import SurveyScope
 
 ROLES = ("user", "judge")
 _TEST = RetryPolicy(attempts=1, reply_seconds=45)
@@ -33,7 +33,7 @@ def try_model(config: ModelConfig, key: str | None = None) -> None:
 def require_sound(suite: Suite) -> None:
     """Runs the probes that can block, if this version was never checked."""
     if not suite.checked_at:
-        check(registry.files_of(suite), suite, Scope(warnings=False))
+        check(registry.files_of(suite), suite, SurveyScope(warnings=False))
     if findings := blocking_findings(suite):
         raise InputError(f"no board can open on {suite.name}, which has {findings}")
 

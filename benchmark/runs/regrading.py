@@ -24,13 +24,13 @@ from sandbox.errors import InputError, ProviderError
 from sandbox.formats import regrader_of
 from sandbox.formats.examination import compare_again
 from sandbox.grading import judge as judging
-from sandbox.grading.evidence import Evidence, Judgement, Question
+from sandbox.grading.evidence import Evidence, Judgement, RubricQuestion
 from sandbox.grading.verdict import judge_answers, open_questions
 from sandbox.providers.config import ModelConfig
 from sandbox.providers.endpoint import Endpoint, MeteredModel
 from sandbox.trace import Usage
 
-Answers = dict[Question, list[Judgement]]
+Answers = dict[RubricQuestion, list[Judgement]]
 # The arguments of a regrade that only answers the rubrics of states that reviewers accepted.
 _ACCEPTED = {"judge": None, "accepted": True}
 
@@ -115,11 +115,13 @@ class RegradeJob(JobKind):
             if evidence.differences and _unasked(trial, evidence):
                 yield trial, evidence
 
-    def _ask(self, part: Part, judge: ModelConfig, questions: list[Question]) -> list[Judgement]:
+    def _ask(
+        self, part: Part, judge: ModelConfig, questions: list[RubricQuestion]
+    ) -> list[Judgement]:
         if budget_of(self.job).usd is not None:
             require_prices({"judge": judge})
 
-        def ask(question: Question) -> Judgement:
+        def ask(question: RubricQuestion) -> Judgement:
             bills, size = [], len(judging.PROMPT + question.rubric + question.text)
 
             def spend(usage: Usage | None) -> None:
@@ -193,7 +195,7 @@ def _stored(campaign: Campaign, afresh: bool) -> Iterator[tuple[Trial, Evidence]
             yield trial, evidence if ruled else again
 
 
-def _unasked(trial: Trial, evidence: Evidence) -> list[Question]:
+def _unasked(trial: Trial, evidence: Evidence) -> list[RubricQuestion]:
     accepted = trial.verdicts.filter(by_reviewers=True, outcome__in=("pass", "pending"))
     if evidence.differences and accepted.exists():
         evidence = regrader_of(evidence).accept_state(evidence, tuple(trial.task.rubrics))

@@ -9,7 +9,7 @@ from django.utils import timezone
 from benchmark.models import Finding, Suite
 from benchmark.suites import registry
 from sandbox.isolation import backends
-from sandbox.soundness.survey import Scope, Survey, survey
+from sandbox.soundness.survey import Survey, SurveyScope, survey
 from sandbox.suites.task import SuiteSpec
 from sandbox.text import printable
 
@@ -17,7 +17,7 @@ from sandbox.text import printable
 def check(
     loaded: SuiteSpec,
     suite: Suite,
-    scope: Scope | None = None,
+    scope: SurveyScope | None = None,
     progress: Callable[[], None] = lambda: None,
 ) -> Survey:
     """The findings are stored if `suite` is this very version, and every task was probed."""

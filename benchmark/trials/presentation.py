@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from sandbox.grading.diff import Difference
-from sandbox.grading.evidence import Evidence, Judgement, Question
+from sandbox.grading.evidence import Evidence, Judgement, RubricQuestion
 from sandbox.grading.rules import OUTSIDE, Row
 from sandbox.trace import Ending
 
@@ -112,12 +112,12 @@ def _cells(difference: Difference, rows: list[Row | None]) -> tuple[list[Any], .
     )
 
 
-def questions_of(evidence: Evidence) -> list[Question]:
+def questions_of(evidence: Evidence) -> list[RubricQuestion]:
     asked = (question for conclusion in evidence.conclusions for question, _ in conclusion.given)
     return list(dict.fromkeys([*asked, *(each.question for each in evidence.judgements)]))
 
 
-def rubric_entries(evidence: Evidence) -> list[tuple[Question, list[Judgement]]]:
+def rubric_entries(evidence: Evidence) -> list[tuple[RubricQuestion, list[Judgement]]]:
     return [
         (question, [each for each in evidence.judgements if each.question == question])
         for question in questions_of(evidence)

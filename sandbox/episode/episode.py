@@ -10,12 +10,12 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Protocol, Self, TypeVar
 
+from sandbox.episode.dry_run import DryRun
 from sandbox.episode.faults import FaultInjector, Faults
 from sandbox.episode.journal import Answered, Ended, Excused, Journal, JournalEntry, Opened, Said
 from sandbox.episode.limits import Limits
 from sandbox.episode.monitors import Monitors
 from sandbox.episode.progress import Progress
-from sandbox.episode.rehearsal import Rehearsal
 from sandbox.episode.retrieval import Retrieval, select
 from sandbox.episode.tools import AgentTools
 from sandbox.episode.write_guard import CheckWrites, WriteGuard
@@ -240,8 +240,8 @@ class Episode:
         rules, task = self._rules, self.task
         self._sandbox = sandbox = self._start()
         faults = FaultInjector(rules.faults, task.id, self.number) if rules.faults else None
-        rehearsal = Rehearsal(self._pool, task, self._opened)
-        self._guard = WriteGuard(sandbox, rehearsal, rules.check_writes, rules.refuse_stale_writes)
+        dry_run = DryRun(self._pool, task, self._opened)
+        self._guard = WriteGuard(sandbox, dry_run, rules.check_writes, rules.refuse_stale_writes)
         self._tools = AgentTools(
             sandbox,
             task.domain,

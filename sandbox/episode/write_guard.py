@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from sandbox.episode.rehearsal import Rehearsal
+from sandbox.episode.dry_run import DryRun
 from sandbox.grading.changes import RowChange, describe, net_changes
 from sandbox.isolation.sandbox import MadeCall, Sandbox
 from sandbox.text import canonical, parse_json
@@ -29,9 +29,9 @@ class WriteGuard:
     """Its answers follow from the calls alone, so a resumed trial gets the same ones."""
 
     def __init__(
-        self, sandbox: Sandbox, rehearsal: Rehearsal, check: CheckWrites, refuse_stale: bool
+        self, sandbox: Sandbox, dry_run: DryRun, check: CheckWrites, refuse_stale: bool
     ) -> None:
-        self._sandbox, self._rehearsal = sandbox, rehearsal
+        self._sandbox, self._dry_run = sandbox, dry_run
         self._check, self._refuse_stale = check, refuse_stale
         self._previewed: set[tuple[str, str]] = set()
 
@@ -40,7 +40,7 @@ class WriteGuard:
         made = self._sandbox.made
         preview = self._check == "each" and _signature(call) not in self._previewed
         if preview or (self._refuse_stale and self._sandbox.others_results):
-            changes = self._rehearsal.changes(made, [MadeCall(call, at)])
+            changes = self._dry_run.changes(made, [MadeCall(call, at)])
             if self._refuse_stale and (refusal := next(self._stale(changes), "")):
                 return Step(role="tool", answers=call, text=refusal, failed=True, held=True)
             if preview and changes:
@@ -63,7 +63,7 @@ class WriteGuard:
         for maker, group in itertools.groupby(made, lambda each: each.maker):
             calls = list(group)
             if maker == whom:
-                yield from self._rehearsal.changes(made[:start], calls)
+                yield from self._dry_run.changes(made[:start], calls)
             start += len(calls)
 
     @functools.cached_property

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sandbox.errors import SandboxError
-from sandbox.formats.material import Passage, ReferenceRun, Sample
+from sandbox.formats.material import CaseSample, Passage, ReferenceRun
 from sandbox.formats.probing import Probing
 from sandbox.formats.required_change import guessed_rules, required_changes
 from sandbox.grading.evidence import Evidence, rubric_conclusions
@@ -141,9 +141,9 @@ class SuiteFormat(Regrader, ABC):
         run = self.run_reference(pool, task.samples[0])
         return run.model_copy(update={"changes": self.changes(pool, task), "samples": samples})
 
-    def _sample(self, pool: SandboxPool, task: TaskSpec) -> Sample:
+    def _sample(self, pool: SandboxPool, task: TaskSpec) -> CaseSample:
         run = self.run_reference(pool, task)
-        return Sample(drawn=Evidence().of_task(pool.by_operation(task)), run=run)
+        return CaseSample(drawn=Evidence().of_task(pool.by_operation(task)), run=run)
 
     def try_out(self, pool: SandboxPool) -> None:
         """Raise unless the suite can be registered. Each domain is started in any case."""

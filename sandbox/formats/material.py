@@ -37,10 +37,10 @@ class ReferenceRun(Record):
     # The parts of the task's content that only a run can show. They are stored with the task.
     changes: dict[str, str] = {}
     # By case, where the task varies.
-    samples: dict[str, "Sample"] = {}
+    samples: dict[str, "CaseSample"] = {}
 
 
-class Sample(Record):
+class CaseSample(Record):
     """One fixed draw of a case."""
 
     # No trial's: it holds only the task as it was drawn.

@@ -14,14 +14,14 @@ from sandbox.text import shorten
 from sandbox.trace import Breach, Call, Record, Step, Tool, Trace
 
 
-class Question(Record):
+class RubricQuestion(Record):
     rubric: str
     # What the agent said, or for a rubric on its calls, the whole conversation.
     text: str
 
 
 class Judgement(Record):
-    question: Question
+    question: RubricQuestion
     # None when the judge gave no readable answer.
     answer: bool | None = None
     reason: str = ""
@@ -31,7 +31,7 @@ class Judgement(Record):
 class Conclusion(Record):
     """What the task's check concludes, given these answers to its questions."""
 
-    given: tuple[tuple[Question, bool], ...] = ()
+    given: tuple[tuple[RubricQuestion, bool], ...] = ()
     outcome: Literal["pass", "fail", "error"]
     reason: str = ""
 
@@ -110,10 +110,10 @@ class Evidence(Record):
 
 
 def rubric_conclusions(rubrics: tuple[str, ...], text: str) -> tuple[Conclusion, ...]:
-    return question_conclusions([Question(rubric=rubric, text=text) for rubric in rubrics])
+    return question_conclusions([RubricQuestion(rubric=rubric, text=text) for rubric in rubrics])
 
 
-def question_conclusions(questions: list[Question]) -> tuple[Conclusion, ...]:
+def question_conclusions(questions: list[RubricQuestion]) -> tuple[Conclusion, ...]:
     """A check that passes when every question is answered yes."""
     agreed = tuple((question, True) for question in dict.fromkeys(questions))
     failing = (

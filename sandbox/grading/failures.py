@@ -18,7 +18,7 @@ class Signature(StrEnum):
 
 
 @dataclass(frozen=True)
-class Failure:
+class FailureProfile:
     kinds: frozenset[DifferenceKind]
     silent: bool
     signature: Signature
@@ -27,7 +27,7 @@ class Failure:
     fields: tuple[str, ...]
 
 
-def describe_failure(evidence: Evidence) -> Failure | None:
+def describe_failure(evidence: Evidence) -> FailureProfile | None:
     """None where the states were not kept, since nothing can then be said."""
     if evidence.states is None:
         return None
@@ -42,7 +42,7 @@ def describe_failure(evidence: Evidence) -> Failure | None:
         signature = Signature.WRONG_UPDATE
     else:
         signature = Signature.INCOMPLETE
-    return Failure(
+    return FailureProfile(
         kinds=kinds,
         silent=evidence.trace.ending.clean and changed and not (results and results[-1].failed),
         signature=signature,

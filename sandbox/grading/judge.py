@@ -3,7 +3,7 @@
 import json
 import re
 
-from sandbox.grading.evidence import Judgement, Question
+from sandbox.grading.evidence import Judgement, RubricQuestion
 from sandbox.providers.base import Model
 from sandbox.text import parse_json, shorten, without_thoughts
 from sandbox.trace import Step
@@ -27,7 +27,7 @@ _CLAUSE = re.compile(
 )
 
 
-def ask(judge: Model, question: Question) -> Judgement:
+def ask(judge: Model, question: RubricQuestion) -> Judgement:
     quoted = json.dumps(question.model_dump(), ensure_ascii=False, indent=1)
     raw = judge.complete(PROMPT, [Step(role="user", text=quoted)], ()).text
     answer, reason = read_answer(raw)

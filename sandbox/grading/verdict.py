@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from sandbox.errors import kept_from
-from sandbox.grading.evidence import Conclusion, Evidence, Question
+from sandbox.grading.evidence import Conclusion, Evidence, RubricQuestion
 from sandbox.text import shorten
 from sandbox.trace import Ending, Finish
 
 GRADER = "grader 2"
-Answers = Mapping[Question, bool | None]
+Answers = Mapping[RubricQuestion, bool | None]
 
 
 class Outcome(StrEnum):
@@ -28,9 +28,9 @@ class Grade:
     judged: bool = False
 
 
-def judge_answers(evidence: Evidence) -> dict[Question, bool | None]:
+def judge_answers(evidence: Evidence) -> dict[RubricQuestion, bool | None]:
     """Where a question was put several times, it has an answer only if every pass agrees."""
-    answers: dict[Question, bool | None] = {}
+    answers: dict[RubricQuestion, bool | None] = {}
     for each in evidence.judgements:
         agreed = answers.get(each.question, each.answer) == each.answer
         answers[each.question] = each.answer if agreed else None
@@ -45,7 +45,7 @@ def _possible(evidence: Evidence, answers: Answers) -> list[Conclusion]:
     ]
 
 
-def open_questions(evidence: Evidence, answers: Answers) -> list[Question]:
+def open_questions(evidence: Evidence, answers: Answers) -> list[RubricQuestion]:
     """The unanswered questions, while they can still change the outcome."""
     possible = _possible(evidence, answers)
     if evidence.trace.ending.breakdown or len({conclusion.outcome for conclusion in possible}) < 2:

@@ -16,7 +16,7 @@ from sandbox.errors import InputError, SandboxError
 from sandbox.guest import excerpt
 from sandbox.guest.state_report import Row, table_layout
 from sandbox.isolation.kept_files import KEY, KeptFile, Tables
-from sandbox.isolation.outside.stand_in import StandIn
+from sandbox.isolation.outside.stand_in import OutsideStandIn
 from sandbox.suites.field_paths import with_own_columns
 from sandbox.suites.task import TaskSpec
 from sandbox.text import canonical
@@ -29,7 +29,7 @@ class OtherRecords(contextlib.ExitStack):
         super().__init__()
         self._task, domain = task, task.domain
         self._stand_ins = {
-            f"outside.{name}": StandIn(name, routes, position)
+            f"outside.{name}": OutsideStandIn(name, routes, position)
             for position, (name, routes) in enumerate(domain.outside.items())
         }
         self._files = [KeptFile(name, original) for name, original in domain.files.items()]

@@ -22,7 +22,7 @@ _DRAWS_IN_ALL, _DRAWS_OF_A_CASE = 720, 50
 
 
 @dataclass(frozen=True)
-class Scope:
+class SurveyScope:
     """How much is tried."""
 
     warnings: bool = True
@@ -54,10 +54,10 @@ def survey(
     suite: SuiteSpec,
     backend: Backend,
     sandbox_options: SandboxOptions,
-    scope: Scope | None = None,
+    scope: SurveyScope | None = None,
     progress: Callable[[], None] = lambda: None,
 ) -> Survey:
-    scope = scope or Scope()
+    scope = scope or SurveyScope()
     warnings, thorough = scope.warnings, scope.thorough
     tasks = [suite.tasks[name] for name in scope.tasks or suite.tasks]
     cases = sum(len(task.cases) for task in tasks)

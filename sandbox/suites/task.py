@@ -117,7 +117,7 @@ class Meanwhile:
     calls: tuple[ReferenceCall, ...]
 
 
-class Template(Protocol):
+class VariantMaker(Protocol):
     """What makes the variants of a task. `TaskSpec` says what each method does."""
 
     cases: tuple[str, ...]
@@ -163,7 +163,7 @@ class TaskSpec:
     # only tells readers what the task is about.
     greeting: str = ""
     gate_terms: GateTerms = field(default_factory=GateTerms)
-    template: Template | None = field(default=None, compare=False, repr=False)
+    template: VariantMaker | None = field(default=None, compare=False, repr=False)
     variant: Variant | None = None
 
     @property
@@ -196,7 +196,7 @@ class TaskSpec:
         self._varied.require_drawable(variant)
 
     @property
-    def _varied(self) -> Template:
+    def _varied(self) -> VariantMaker:
         if self.template is None:
             raise InputError(f"{self.id} does not vary: it has no `vary` and no `cases`")
         return self.template

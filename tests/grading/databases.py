@@ -83,7 +83,7 @@ def seeded_postgres(url, schema):
             session.execute(schema)
             sizes = large_tables.settle(session, contents.tables(session))
         with copy(template) as kept:
-            seed = large_tables.SeededTables(functools.partial(connect, kept), sizes, 2**26)
+            seed = large_tables.PostgresSeededRows(functools.partial(connect, kept), sizes, 2**26)
             with contextlib.closing(seed):
                 yield trial
 

@@ -8,7 +8,7 @@ from sandbox.errors import InputError
 from sandbox.formats import FORMATS, load_suite
 from sandbox.isolation.backends import choose
 from sandbox.isolation.pool import SandboxOptions
-from sandbox.soundness.survey import Scope, survey
+from sandbox.soundness.survey import SurveyScope, survey
 from tests.sandbox.playing import FINISH, call, copy_of, open_pool, play, replace
 
 # It keeps one connection, and runs any SQL that it is given.
@@ -102,7 +102,7 @@ def test_a_true_refusal_and_a_write_that_is_undone_stay(tmp_path, calls):
 
 def findings(folder):
     options = SandboxOptions(clock="2025-01-01")
-    return survey(load_suite(folder), choose("auto"), options, Scope(warnings=False)).findings
+    return survey(load_suite(folder), choose("auto"), options, SurveyScope(warnings=False)).findings
 
 
 def test_in_another_format_such_a_reference_is_a_finding(tmp_path):

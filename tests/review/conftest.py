@@ -10,7 +10,7 @@ from benchmark.models.conditions import Conditions
 from benchmark.runs import launch
 from benchmark.suites import registry
 from benchmark.trials import verdicts
-from sandbox.grading.evidence import Judgement, Question, question_conclusions
+from sandbox.grading.evidence import Judgement, RubricQuestion, question_conclusions
 from sandbox.providers.config import ModelConfig
 from sandbox.providers.pricing import parse_rates
 from sandbox.trial import TrialResult
@@ -28,7 +28,7 @@ JUDGE = ModelConfig(spec="openai-chat:judge-y", base_url=NOWHERE)
 
 
 def _asked(evidence, act):
-    said = {Question(rubric=rubric, text=act.reply): answer for rubric, answer in act.rubrics}
+    said = {RubricQuestion(rubric=rubric, text=act.reply): answer for rubric, answer in act.rubrics}
     judged = tuple(Judgement(question=q, answer=a) for q, a in said.items() if a is not None)
     conclusions = question_conclusions(list(said))
     return evidence.model_copy(update={"conclusions": conclusions, "judgements": judged})

@@ -15,7 +15,7 @@ import pytest
 from sandbox.episode.episode import Episode, EpisodeRules
 from sandbox.episode.journal import Journal
 from sandbox.isolation.backends import bubblewrap_obstacle, landlock_obstacle
-from sandbox.isolation.outside.stand_in import StandIn
+from sandbox.isolation.outside.stand_in import OutsideStandIn
 from sandbox.isolation.postgres import janitor
 from sandbox.suites.variant import Variant
 from sandbox.trace import Step
@@ -95,7 +95,7 @@ def test_twenty_trials_at_once_see_only_their_own_rows_files_and_calls(pool):
 
 
 def test_a_server_killed_as_it_pays_is_replaced_and_the_payment_counts_once(pool, monkeypatch):
-    answer, killed = StandIn.answer, []
+    answer, killed = OutsideStandIn.answer, []
 
     def answer_and_kill(*given):
         reply = answer(*given)
@@ -111,7 +111,7 @@ def test_a_server_killed_as_it_pays_is_replaced_and_the_payment_counts_once(pool
         new = set(psutil.Process().children(recursive=True)) - before
         started = [each for each in new if is_running(each) and "postgres" not in each.name()]
         episode.call(post("note", order=120))
-        monkeypatch.setattr(StandIn, "answer", answer_and_kill)
+        monkeypatch.setattr(OutsideStandIn, "answer", answer_and_kill)
         assert not episode.call(refund(120))[0].failed
         episode.act(Step(role="agent", text="That is done. <DONE>"))
         assert_holds_only(episode.examine(), 120)

@@ -10,7 +10,7 @@ import pytest
 from sandbox.errors import InputError
 from sandbox.isolation.kept_files import KeptFile
 from sandbox.isolation.outside.listening import listening
-from sandbox.isolation.outside.stand_in import MAX_CALLS, StandIn
+from sandbox.isolation.outside.stand_in import MAX_CALLS, OutsideStandIn
 from sandbox.suites.field_paths import with_own_columns
 from sandbox.suites.outside import Route
 
@@ -23,7 +23,7 @@ ROUTES = [
 
 @pytest.fixture
 def stand_in():
-    return StandIn("payments", ROUTES, 0)
+    return OutsideStandIn("payments", ROUTES, 0)
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from sandbox.errors import InputError
 from sandbox.formats import load_suite
 from sandbox.isolation.backends import choose
 from sandbox.isolation.pool import SandboxOptions
-from sandbox.soundness.survey import Scope, survey
+from sandbox.soundness.survey import SurveyScope, survey
 from tests.installation import ROOT
 from tests.sandbox.playing import replace
 
@@ -46,7 +46,7 @@ def folder(tmp_path):
 
 def findings(folder, text):
     (folder / "loans/tasks/varied.yaml").write_text(text)
-    scope = Scope(draws=2, tasks=["loans/varied"])
+    scope = SurveyScope(draws=2, tasks=["loans/varied"])
     found = survey(load_suite(folder), choose("auto"), SandboxOptions(), scope).findings
     return {(each.kind, each.case, each.blocking) for each in found}
 

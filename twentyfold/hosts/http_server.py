@@ -27,7 +27,7 @@ _OF_THE_CONNECTION = ("connection", "keep-alive", "content-length", "transfer-en
 _NAMES_A_URL = re.compile(r"(?i)UR[LI]|DSN|CONN")
 
 
-class Failure(Exception):
+class ServerFailure(Exception):
     pass
 
 
@@ -69,9 +69,11 @@ class HttpHost:
 
         self._process = LoggedProcess(run)
 
-    def _failure(self, cause: str) -> Failure:
+    def _failure(self, cause: str) -> ServerFailure:
         log = self._process.log()
-        return Failure(f"{cause}. Its log ends:\n{log}" if log else f"{cause}, and logged nothing")
+        return ServerFailure(
+            f"{cause}. Its log ends:\n{log}" if log else f"{cause}, and logged nothing"
+        )
 
     def migrate(self, seconds: float) -> dict[str, Any]:
         """With no command for it, the server is taken to make its tables as it starts."""
@@ -115,7 +117,7 @@ class HttpHost:
             # Some servers hang up on a request that their code cannot handle.
             status, headers, body = 502, [], b"The server closed the connection with no answer."
         if len(body) > limit:
-            raise Failure(f"{name} sent more than the limit of {limit:,} bytes")
+            raise ServerFailure(f"{name} sent more than the limit of {limit:,} bytes")
         settling.wait()
         log = self._process.log() if status >= 400 else ""
         encoded = base64.b64encode(body).decode()
@@ -158,7 +160,7 @@ def answer(host: HttpHost) -> None:
             order = json.loads(line)
             try:
                 reply = {"result": getattr(host, order["method"])(**order["params"])}
-            except Failure as failure:
+            except ServerFailure as failure:
                 reply = {"error": {"message": str(failure)}}
             print(json.dumps({"id": order["id"], **reply}), file=worker, flush=True)
 

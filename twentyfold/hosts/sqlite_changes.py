@@ -19,7 +19,7 @@ from twentyfold.tools import quoted
 _BATCH = 400
 
 
-class SeededTables:
+class SqliteSeededRows:
     """The `SeededRows` of an excerpt."""
 
     def __init__(self, seed: Seed, tables: SqliteTables) -> None:
@@ -59,7 +59,7 @@ def _stored_forms(value: Any) -> list[Any]:
 
 
 class SeedComparison:
-    def __init__(self, seeded: SeededTables, tables: SqliteTables, snapshot: Snapshot) -> None:
+    def __init__(self, seeded: SqliteSeededRows, tables: SqliteTables, snapshot: Snapshot) -> None:
         self._seed, self._snapshot = seeded.seed, snapshot
         self._sides = seeded.tables, tables
 

@@ -11,7 +11,7 @@ from sandbox.guest import excerpt, state_report
 from sandbox.guest.excerpt import MAX_CHANGED_ROWS, Change
 from sandbox.guest.state_report import MAX_VIOLATIONS, Row
 from twentyfold.hosts.domain_database import Mistake
-from twentyfold.hosts.sqlite_changes import SeedComparison, SeededTables
+from twentyfold.hosts.sqlite_changes import SeedComparison, SqliteSeededRows
 from twentyfold.hosts.sqlite_copies import FileCopy, MemoryCopy, Snapshot, as_seeded
 from twentyfold.hosts.sqlite_seed import Seed
 from twentyfold.hosts.sqlite_tables import SqliteTables
@@ -26,7 +26,9 @@ class SqliteReader:
         with copy.snapshot() as snapshot:
             self._first = self._last = tables = SqliteTables(snapshot.connection)
             seeded = as_seeded(seed, now)
-            self._seeded = SeededTables(seed, SqliteTables(seeded, tables) if seeded else tables)
+            self._seeded = SqliteSeededRows(
+                seed, SqliteTables(seeded, tables) if seeded else tables
+            )
             comparison = SeedComparison(self._seeded, tables, snapshot)
             # A table that the server rewrote as it started is no longer the seed's.
             self._start: dict[str, list[Row] | Change] = {

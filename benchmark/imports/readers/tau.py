@@ -24,7 +24,7 @@ from benchmark.imports.upload import MB, FileError, Upload, opened
 from benchmark.trials.tool_kinds import ToolKinds
 from benchmark.trials.writes import contrast, pair_writes
 from sandbox.formats.tau2.content import written_content
-from sandbox.grading.evidence import Briefing, Evidence, Judgement, Question
+from sandbox.grading.evidence import Briefing, Evidence, Judgement, RubricQuestion
 from sandbox.providers.config import ModelConfig
 from sandbox.suites.content import MAX_PART, Content
 from sandbox.text import printable, shorten
@@ -152,7 +152,7 @@ class _Reward(BaseModel):
         counted = "NL_ASSERTION" in (self.reward_basis or ())
         return tuple(
             Judgement(
-                question=Question(rubric=each.nl_assertion, text=said),
+                question=RubricQuestion(rubric=each.nl_assertion, text=said),
                 answer=each.met,
                 reason=each.justification or "",
             )

@@ -20,7 +20,7 @@ from benchmark.imports.upload import FileError
 from sandbox.formats.thinkingbox import effects
 from sandbox.formats.thinkingbox.effects import compare
 from sandbox.formats.thinkingbox.loader import FORMAT
-from sandbox.grading.evidence import Briefing, Evidence, Judgement, Question
+from sandbox.grading.evidence import Briefing, Evidence, Judgement, RubricQuestion
 from sandbox.trace import Call, Ending, Tool, Usage
 
 _ENDINGS = {
@@ -150,7 +150,7 @@ def _result(line: int, row: _Row) -> ImportedTrial:
         differences=tuple(comparison.differences) if comparison else (),
         judgements=tuple(
             Judgement(
-                question=Question(rubric=each.question, text=trace.last_reply),
+                question=RubricQuestion(rubric=each.question, text=trace.last_reply),
                 answer=each.answer,
                 reason=each.motivation or "",
             )

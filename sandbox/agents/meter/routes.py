@@ -20,7 +20,7 @@ _ACCOUNT_HEADERS = ("openai-organization", "openai-project")
 
 
 @dataclass(frozen=True)
-class Route:
+class ProviderRoute:
     # What a call's path is added to.
     url: str
     # Whose address that is. It is the run's own model, or has no name.
@@ -45,7 +45,7 @@ def keys_in(headers: Mapping[str, str]) -> set[str]:
     return {headers[name].split(" ")[-1] for name in _KEY_HEADERS if name in headers}
 
 
-class Routes(dict[str, Route]):
+class Routes(dict[str, ProviderRoute]):
     """By the part of the meter's path that names each. `environment` is the agent's own."""
 
     def __init__(self, model: ModelConfig | None, environment: Mapping[str, str]) -> None:
@@ -55,7 +55,7 @@ class Routes(dict[str, Route]):
         if model:
             # A class may cut a path from the URL, or add its own.
             root = model.url.removesuffix(urlsplit(model.url).path)
-            self[NAMED] = Route(root, model, foreign=_foreign_keys(model, environment))
+            self[NAMED] = ProviderRoute(root, model, foreign=_foreign_keys(model, environment))
 
     def variables(self, meter_url: str) -> dict[str, str]:
         variables = {}
@@ -72,7 +72,7 @@ class Routes(dict[str, Route]):
         return f"{meter_url}/{NAMED}{urlsplit(self[NAMED].config.url).path}"
 
 
-def _route(provider: str, own_url: str, model: ModelConfig | None) -> Route:
+def _route(provider: str, own_url: str, model: ModelConfig | None) -> ProviderRoute:
     """To the agent's own address, else to the run's model if that has the format."""
     if own_url and not (origin(own_url) and own_url.startswith(("http://", "https://"))):
         raise InputError(f"{URL_VARIABLES[provider]} should look like https://host, or be unset")
@@ -80,11 +80,13 @@ def _route(provider: str, own_url: str, model: ModelConfig | None) -> Route:
     fits = model and (model.provider == "anthropic") == (provider == "anthropic")
     if model and fits and (not own_url or clean_url(meant, provider) == model.url):
         moved = origin(meant) != origin(model.url)
-        return Route(meant if own_url else model.url, model, moved or bool(model.api_key_env))
+        return ProviderRoute(
+            meant if own_url else model.url, model, moved or bool(model.api_key_env)
+        )
     # A stranger's server charges its own prices, whatever it calls its models.
     seller = "openai-chat" if provider == "openai" else provider
     seller = next((n for n, each in PROVIDERS.items() if each.bills and each.owns(meant)), seller)
-    return Route(meant, ModelConfig(spec=f"{seller}:", base_url=meant))
+    return ProviderRoute(meant, ModelConfig(spec=f"{seller}:", base_url=meant))
 
 
 def _foreign_keys(model: ModelConfig, environment: Mapping[str, str]) -> frozenset[str]:

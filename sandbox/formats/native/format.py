@@ -25,7 +25,7 @@ from sandbox.formats.native.varying.template import TaskTemplate
 from sandbox.grading.evidence import (
     Conclusion,
     Evidence,
-    Question,
+    RubricQuestion,
     question_conclusions,
     with_calls,
 )
@@ -186,6 +186,9 @@ def _concluded(evidence: Evidence, rubrics: tuple[str, ...]) -> Evidence:
         said, on_calls = "\n\n".join(replies), evidence.rubrics_on_calls
         whole = with_calls(evidence.trace) if on_calls else ""
         conclusions = question_conclusions(
-            [Question(rubric=r, text=whole if printable(r) in on_calls else said) for r in rubrics]
+            [
+                RubricQuestion(rubric=r, text=whole if printable(r) in on_calls else said)
+                for r in rubrics
+            ]
         )
     return evidence.model_copy(update={"conclusions": conclusions})

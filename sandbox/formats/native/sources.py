@@ -13,7 +13,7 @@ STORED = "@source"
 
 
 @dataclass(frozen=True)
-class Source:
+class BackendSource:
     folder: Path
     # The words of its commands, as paths from its folder.
     named: tuple[Path, ...]
@@ -23,12 +23,12 @@ class Source:
 class Sources:
     suite: Path
     # By the name that its folder has among the suite's files.
-    by_name: dict[str, Source]
+    by_name: dict[str, BackendSource]
 
     @classmethod
     def of(cls, suite: Path) -> "Sources":
         """A mistake in a domain.yaml is left for the loader to name."""
-        found: dict[str, Source] = {}
+        found: dict[str, BackendSource] = {}
         for file in sorted(suite.glob("*/domain.yaml")):
             with contextlib.suppress(InputError, LookupError, TypeError, AttributeError):
                 section = read_yaml(file)[0]["backend"]
@@ -39,7 +39,7 @@ class Sources:
                 name = os.path.relpath(folder if inside else file.parent / STORED, suite)
                 if folder.is_dir():
                     earlier = found[name].named if name in found else ()
-                    found[name] = Source(folder, earlier + named)
+                    found[name] = BackendSource(folder, earlier + named)
         return cls(suite, found)
 
     @property

@@ -10,14 +10,14 @@ from http import HTTPStatus
 
 import h11
 
-from sandbox.isolation.outside.stand_in import MAX_BODY_BYTES, Reply, StandIn
+from sandbox.isolation.outside.stand_in import MAX_BODY_BYTES, OutsideStandIn, Reply
 
 _MAX_CONNECTIONS = 100
 _IDLE_SECONDS = 60
 
 
 @contextlib.contextmanager
-def listening(stand_ins: dict[socket.socket, StandIn]) -> Iterator[None]:
+def listening(stand_ins: dict[socket.socket, OutsideStandIn]) -> Iterator[None]:
     stop, stopped = socket.socketpair()
     with stopped:
         thread = threading.Thread(target=_accept, args=[stand_ins, stopped], daemon=True)
@@ -29,7 +29,7 @@ def listening(stand_ins: dict[socket.socket, StandIn]) -> Iterator[None]:
             thread.join()
 
 
-def _accept(stand_ins: dict[socket.socket, StandIn], stopped: socket.socket) -> None:
+def _accept(stand_ins: dict[socket.socket, OutsideStandIn], stopped: socket.socket) -> None:
     threads: list[threading.Thread] = []
     with selectors.PollSelector() as selector:
         selector.register(stopped, selectors.EVENT_READ)
@@ -54,7 +54,7 @@ def _accept(stand_ins: dict[socket.socket, StandIn], stopped: socket.socket) -> 
             threads[-1].start()
 
 
-def _answer(client: socket.socket, stand_in: StandIn) -> None:
+def _answer(client: socket.socket, stand_in: OutsideStandIn) -> None:
     http, body = h11.Connection(h11.SERVER), bytearray()
     with client, contextlib.suppress(OSError, h11.ProtocolError):
         client.settimeout(_IDLE_SECONDS)

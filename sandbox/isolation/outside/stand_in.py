@@ -30,7 +30,7 @@ class Reply:
     body: Any
 
 
-class StandIn:
+class OutsideStandIn:
     def __init__(self, name: str, routes: Sequence[Route], position: int) -> None:
         self.name, self._routes = name, routes
         # Far from a seed's ids and from another service's, so that each number means one thing.

@@ -17,9 +17,9 @@ from sandbox.errors import InputError, SandboxError
 from sandbox.guest.seed_orders import MAX_SEED_BYTES
 from sandbox.isolation.postgres import contents, large_tables, sql_text
 from sandbox.isolation.postgres.contents import Session, Table, cause
-from sandbox.isolation.postgres.large_tables import SeededTables
+from sandbox.isolation.postgres.large_tables import PostgresSeededRows
 from sandbox.isolation.postgres.reader import PostgresReader
-from sandbox.isolation.postgres.relay import Relay
+from sandbox.isolation.postgres.relay import PostgresRelay
 from sandbox.isolation.postgres.roles import DumpRoles, ServerRights
 from sandbox.isolation.postgres.scripts import Script
 from sandbox.isolation.postgres.server import Login, PostgresServer
@@ -43,7 +43,7 @@ class _Seeded:
     rights: ServerRights | None
     # Each of the server's sessions starts with these.
     settings: dict[str, str]
-    large: SeededTables | None = None
+    large: PostgresSeededRows | None = None
     # Removes it from the server.
     drop: Callable[[], object] = object
     # How many trials are using it.
@@ -56,10 +56,10 @@ class PostgresDatabase:
         login: Login,
         name: str,
         session: Session,
-        relay: Relay,
+        relay: PostgresRelay,
         loop: asyncio.AbstractEventLoop,
         task: TaskSpec,
-        seed: SeededTables | None = None,
+        seed: PostgresSeededRows | None = None,
     ) -> None:
         self.url = f"postgresql://{login.name}:{login.password}@127.0.0.1:{{port}}/{name}"
         self._session, self._relay, self._loop, self._task = session, relay, loop, task
@@ -137,7 +137,7 @@ class PostgresDatabases:
                     session.execute(sql_text.functions(config["date"]).encode())
                 if config["rows"]:
                     contents.add_rows(session, template.tables, config["rows"], task.places)
-            relay = Relay(server.upstream, guest.name, login.name, template.settings)
+            relay = PostgresRelay(server.upstream, guest.name, login.name, template.settings)
             database = PostgresDatabase(
                 guest, login.name, session, relay, self._loop, task, template.large
             )
@@ -169,7 +169,7 @@ class PostgresDatabases:
             on_failure.callback(server.drop, login)
             with contextlib.closing(server.connect(login, self._seconds)) as session:
                 session.execute(sql_text.functions(MIGRATION_DATE).encode())
-                relay = Relay(server.upstream, login.name, login.name, {})
+                relay = PostgresRelay(server.upstream, login.name, login.name, {})
                 database = PostgresDatabase(login, login.name, session, relay, self._loop, task)
                 with contextlib.closing(database):
                     migrate(database)
@@ -224,7 +224,7 @@ class PostgresDatabases:
                 if rights:
                     server.exempt_from_policies(copy)
                 connect = functools.partial(_connect, server, copy, self._seconds, seeded)
-                seeded.large = SeededTables(connect, sizes, _MAX_ROW_BYTES)
+                seeded.large = PostgresSeededRows(connect, sizes, _MAX_ROW_BYTES)
                 stack.callback(seeded.large.close)
             seeded.drop = stack.pop_all().close
         return seeded

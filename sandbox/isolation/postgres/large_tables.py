@@ -78,7 +78,7 @@ def settle(session: Session, tables: dict[str, Table]) -> dict[str, int]:
     return sizes
 
 
-class SeededTables:
+class PostgresSeededRows:
     """The `SeededRows` of an excerpt. Threads may share it."""
 
     def __init__(

@@ -12,7 +12,7 @@ from sandbox.guest.excerpt import MAX_CHANGED_ROWS, Change
 from sandbox.guest.state_report import LOCK_SECONDS, MAX_VIOLATIONS, MIGRATION_LEDGERS
 from sandbox.isolation.postgres import contents
 from sandbox.isolation.postgres.contents import Row, RowReader, Session, Table, cause, selection
-from sandbox.isolation.postgres.large_tables import IN_STORED_ORDER, SeededTables
+from sandbox.isolation.postgres.large_tables import IN_STORED_ORDER, PostgresSeededRows
 from sandbox.isolation.postgres.sql_text import repeatable, statements
 from sandbox.suites.yaml_file import SourceLines
 
@@ -26,7 +26,7 @@ class PostgresReader:
     def __init__(
         self,
         session: Session,
-        seed: SeededTables | None,
+        seed: PostgresSeededRows | None,
         checks: list[Row],
         places: SourceLines,
         max_bytes: int,

@@ -40,7 +40,7 @@ class Upstream:
         return reader, writer
 
 
-class Relay:
+class PostgresRelay:
     def __init__(
         self, upstream: Upstream, user: str, database: str, settings: dict[str, str]
     ) -> None:

@@ -9,7 +9,7 @@ MAX_WORK = 3_000_000
 _EACH = 10
 
 
-class Allowance:
+class WorkAllowance:
     def __init__(self) -> None:
         self._left = MAX_WORK
 

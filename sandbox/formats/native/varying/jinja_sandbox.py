@@ -16,7 +16,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 
 from sandbox.formats.native.varying import functions
-from sandbox.formats.native.varying.allowance import Allowance
+from sandbox.formats.native.varying.allowance import WorkAllowance
 from sandbox.formats.native.varying.values import exact, from_json, to_text
 from sandbox.suites.yaml_file import unknown
 
@@ -34,7 +34,9 @@ class Compiled:
     names: tuple[str, ...]
     required: frozenset[str]
 
-    def run(self, names: Mapping[str, Any], allowance: Allowance) -> tuple[list[str], list[Any]]:
+    def run(
+        self, names: Mapping[str, Any], allowance: WorkAllowance
+    ) -> tuple[list[str], list[Any]]:
         """The literal texts, and the values between them."""
         values: list[Any] = []
         text = self.template.render({**names, "<allowance>": allowance, "<values>": values})

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sandbox.errors import InputError
-from sandbox.formats.native.varying.allowance import Allowance
+from sandbox.formats.native.varying.allowance import WorkAllowance
 from sandbox.formats.native.varying.functions import require_small
 from sandbox.formats.native.varying.values import as_sql, as_text, from_json, to_json
 from sandbox.suites.yaml_file import At, SourceLines, unknown
@@ -57,7 +57,7 @@ class Renderer:
     names: Collection[str]
     look_up: Callable[[str], Any]
     error: Callable[[int, str], InputError]
-    allowance: Allowance = field(default_factory=Allowance)
+    allowance: WorkAllowance = field(default_factory=WorkAllowance)
     # The line of each value that `render` has made, by its path.
     lines: dict[At, int] = field(default_factory=dict)
     # By the `for` of the items around this one.

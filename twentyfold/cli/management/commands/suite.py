@@ -13,7 +13,7 @@ from benchmark.suites.checking import check
 from sandbox.errors import InputError
 from sandbox.formats import FORMATS, formats_taking
 from sandbox.formats.base import SuiteOption
-from sandbox.soundness.survey import FEWEST_DRAWS, Scope
+from sandbox.soundness.survey import FEWEST_DRAWS, SurveyScope
 from sandbox.suites.selection import matching
 from twentyfold.cli.command import CHECK_FAILED, Actions, add_json_option, bounded, note, print_json
 from twentyfold.cli.config.command import Configured
@@ -123,7 +123,7 @@ class Command(Actions, Configured):
         if suite.digest == loaded.manifest.digest:
             loaded = registry.files_of(suite)
         name, console = suite.name or loaded.name, Console(stderr=True)
-        scope = Scope(
+        scope = SurveyScope(
             thorough=options["thorough"],
             draws=options["draws"],
             tasks=matching(list(loaded.tasks), options["tasks"], name),

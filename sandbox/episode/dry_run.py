@@ -11,7 +11,7 @@ from sandbox.isolation.sandbox import MadeCall
 from sandbox.suites.task import TaskSpec
 
 
-class Rehearsal:
+class DryRun:
     def __init__(self, pool: SandboxPool, task: TaskSpec, opened: Opened) -> None:
         # Someone else's calls are among those that a copy is given.
         self._task = dataclasses.replace(task, meanwhile=None)
