@@ -29,9 +29,11 @@ from twentyfold.settings import DATABASES, HOME  # noqa: E402
 
 # The installations that tests start choose their own database.
 os.environ.pop("DATABASE_URL", None)
+# Its tables come straight from the models, which a test holds equal to the migrations.
+DATABASES["default"]["TEST"] = {"MIGRATE": False}
 if _database == "sqlite":
     # A file, because threads share it.
-    DATABASES["default"]["TEST"] = {"NAME": str(HOME / "test.sqlite3")}
+    DATABASES["default"]["TEST"]["NAME"] = str(HOME / "test.sqlite3")
 # All tests in a process would count as one visitor.
 HEAVY_PER_MINUTE = 0
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -15,12 +15,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from sandbox.errors import InputError
+from twentyfold import schema
 
 FORMAT = 1
 _BATCH = 500
@@ -108,7 +108,11 @@ def _restore(lines: Iterator[Any]) -> int:
     _require_empty()
     if set(executor.loader.applied_migrations) - _ancestors(executor, migrations):
         raise InputError("this database is newer than the backup; restore into one with no tables")
-    executor.migrate(migrations)
+    outdated = set(migrations) != set(executor.loader.graph.leaf_nodes())
+    if outdated:
+        executor.migrate(migrations)
+    else:
+        schema.migrate()
     by_table, count = _models(executor, migrations), 0
     with transaction.atomic(), connection.cursor() as cursor:
         for statement in connection.ops.sql_flush(no_style(), list(by_table), allow_cascade=True):
@@ -124,7 +128,8 @@ def _restore(lines: Iterator[Any]) -> int:
             raise ValueError
         for statement in connection.ops.sequence_reset_sql(no_style(), list(by_table.values())):
             cursor.execute(statement)
-    call_command("migrate", verbosity=0, skip_checks=True)
+    if outdated:
+        schema.migrate()
     return count
 
 

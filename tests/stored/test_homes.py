@@ -12,8 +12,11 @@ import urllib.error
 import urllib.request
 from pathlib import Path
 
+import environ
 import pytest
+from django.apps import apps
 from django.conf import settings
+from django.db.utils import ConnectionHandler
 
 from tests.forked import run_forked
 from tests.installation import Installation, fetch, wait_until
@@ -206,3 +209,32 @@ def test_the_same_conditions_lead_to_the_old_boards(home, tmp_path):
         if with_faults := home.answers["reports"].get("stand-in-faults"):
             opened = later("board", "open", "starter", *conditions, *faults)
             assert with_faults["board"] in opened
+
+
+def layout_of(twentyfold):
+    """Its tables and its applied migrations, but for the names that the database makes up."""
+    twentyfold("campaign", "list")
+    url = twentyfold.env.get("DATABASE_URL", f"sqlite:///{twentyfold.home}/twentyfold.sqlite3")
+    database = ConnectionHandler({"default": environ.Env.db_url_config(url)})["default"]
+    options = [model._meta for model in apps.get_models()]
+    ours = {each.name for meta in options for each in (*meta.indexes, *meta.constraints)}
+    with contextlib.closing(database), database.cursor() as cursor:
+        cursor.execute("SELECT app, name FROM django_migrations")
+        layout, look = {"applied": sorted(cursor.fetchall())}, database.introspection
+        for table in look.table_names(cursor):
+            rules = look.get_constraints(cursor, table).items()
+            layout[table] = (
+                sorted(look.get_table_description(cursor, table)),
+                sorted(str((name in ours and name, rule)) for name, rule in rules),
+            )
+    return layout
+
+
+@pytest.mark.parametrize("release", ["release-1"])
+def test_a_new_home_has_the_tables_of_an_upgraded_one(home, tmp_path, django_db_blocker):
+    """A new one gets them in one step, and runs no migration."""
+    new = Installation(tmp_path / "new")
+    with contextlib.ExitStack() as stack, django_db_blocker.unblock():
+        if "DATABASE_URL" in home.twentyfold.env:
+            new.env["DATABASE_URL"] = str(stack.enter_context(postgres_server()))
+        assert layout_of(new) == layout_of(home.twentyfold)

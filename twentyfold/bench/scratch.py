@@ -16,6 +16,8 @@ from typing import Any
 import django
 from django.core.management import CommandError
 
+from twentyfold import schema
+
 _NOT_INHERITED = ("TWENTYFOLD_", "DATABASE_URL", "REDIS_URL")
 
 
@@ -66,7 +68,7 @@ class Scratch:
 def scratch_installation() -> Iterator[Scratch]:
     with tempfile.TemporaryDirectory(prefix="twentyfold-bench-") as folder:
         scratch = Scratch(Path(folder))
-        scratch.command("migrate", "--verbosity", "0", "--skip-checks")
+        scratch.call(schema.migrate)
         yield scratch
 
 

@@ -116,18 +116,17 @@ def _overview() -> str:
 
 def _migrate() -> None:
     from django.conf import settings
-    from django.core.management import call_command
     from django.db import connection
-    from django.db.migrations.executor import MigrationExecutor
+
+    from twentyfold import schema
 
     # Two commands may start at once on a new home.
     with open(settings.HOME / "migrate.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        if not schema.is_current():
             with _lock_across_hosts():
                 _refuse_another_programs_database()
-                call_command("migrate", verbosity=0, skip_checks=True)
+                schema.migrate()
     connection.close()
 
 
