@@ -42,6 +42,8 @@ def _store(suite: Suite, found: Survey) -> None:
             detail=printable(each.sentence),
         )
         for each in found.findings
+        # A draft whose reference fails is not registered.
+        if each.task in tasks
     )
     suite.checked_at, suite.check_notes = timezone.now(), " ".join(found.notes)
     suite.save(update_fields=["checked_at", "check_notes"])

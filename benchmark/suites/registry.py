@@ -1,6 +1,7 @@
 """Registers suites, and finds their files again."""
 
 import contextlib
+import logging
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -27,8 +28,9 @@ from sandbox.isolation.pool import SandboxOptions, SandboxPool
 from sandbox.search.typesense import Typesense
 from sandbox.suites.task import SuiteSpec
 from sandbox.suites.yaml_file import unknown
-from sandbox.text import printable
+from sandbox.text import printable, shorten
 
+log = logging.getLogger(__name__)
 STARTER = "starter"
 BUILT_IN = (STARTER, "advanced")
 # The version last read under each name, with the copy and the interpreter that it was read for.
@@ -44,6 +46,16 @@ class SuiteLocations:
 
 
 on_this_host = SuiteLocations()
+
+
+class BrokenTasks(InputError):
+    """`faults` says of each task whose reference fails why."""
+
+    def __init__(self, faults: dict[str, str]) -> None:
+        first, *others = faults
+        also = f"\nThese are broken too: {shorten(', '.join(others), 500)}" * bool(others)
+        super().__init__(faults[first] + also)
+        self.faults = faults
 
 
 def runnable() -> QuerySet[Suite]:
@@ -243,18 +255,36 @@ def _register(loaded: SuiteSpec, model: Suite) -> Suite:
         packed = storage.pack(loaded.folder, model.files)
         model.tree, model.needs, blobs = packed.tree, packed.needs, packed.blobs
         loaded = _unpacked(model, blobs)
-    format = FORMATS[loaded.format]
     with _trying(loaded, model.clock) as pool:
-        # The project's tests draw every case of a built-in suite at both ends of its ranges.
-        if not _is_built_in(model):
-            format.try_out(pool)
-        tried = loaded.tasks.values() if format.tries_references else ()
-        runs = {task.id: format.study(pool, task) for task in tried}
         model.offers = _list_offers(pool, blobs)
-        loaded = replace(loaded, tasks={k: pool.by_operation(v) for k, v in loaded.tasks.items()})
+        # The project's tests draw every case of a built-in suite at both ends of its ranges.
+        runs, drafts = _try_references(pool, at_the_ends=not _is_built_in(model))
+        tasks = {k: pool.by_operation(v) for k, v in loaded.tasks.items() if k not in drafts}
+    for name, fault in drafts.items():
+        log.warning("The draft %s is left out: %s", name, fault)
     with transaction.atomic():
         archive.store_shared(blobs)
-        return _store(loaded, model, runs)
+        return _store(replace(loaded, tasks=tasks), model, runs)
+
+
+def _try_references(
+    pool: SandboxPool, at_the_ends: bool
+) -> tuple[dict[str, ReferenceRun], dict[str, str]]:
+    """What each did, and why any draft's failed. Nobody has vouched for those, so they may."""
+    format, tasks, runs, faults = FORMATS[pool.suite.format], pool.suite.tasks, {}, {}
+    for name, task in tasks.items() if format.tries_references else ():
+        try:
+            if at_the_ends:
+                format.try_out(pool, task)
+            runs[name] = format.study(pool, task)
+        except (InputError, SandboxError) as fault:
+            faults[name] = str(fault)
+    broken = {name: fault for name, fault in faults.items() if not tasks[name].gate_terms.unchecked}
+    if broken:
+        raise BrokenTasks(broken)
+    if faults and not runs:
+        raise InputError(next(iter(faults.values())))
+    return runs, faults
 
 
 @contextlib.contextmanager
@@ -269,7 +299,8 @@ def _trying(loaded: SuiteSpec, clock: str) -> Iterator[SandboxPool]:
 
 def _list_offers(pool: SandboxPool, blobs: dict[str, bytes]) -> str:
     listed: dict[str, Offer] = {}
-    for task in (each for each in pool.suite.tasks.values() if each.domain.name not in listed):
+    tasks = sorted(pool.suite.tasks.values(), key=lambda task: task.gate_terms.unchecked)
+    for task in (each for each in tasks if each.domain.name not in listed):
         with pool.open(task) as sandbox:
             listed[task.domain.name] = Offer(tools=sandbox.tools, advice=sandbox.instructions)
     return archive.share(blobs, {name: offer.model_dump() for name, offer in listed.items()})

@@ -145,8 +145,8 @@ class SuiteFormat(Regrader, ABC):
         run = self.run_reference(pool, task)
         return CaseSample(drawn=Evidence().of_task(pool.by_operation(task)), run=run)
 
-    def try_out(self, pool: SandboxPool) -> None:
-        """Raise unless the suite can be registered. Each domain is started in any case."""
+    def try_out(self, pool: SandboxPool, *only: TaskSpec) -> None:
+        """Raise unless these tasks, or else all, can be registered, where it tries references."""
         return
 
 

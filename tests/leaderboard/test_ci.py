@@ -145,6 +145,17 @@ def test_a_budget_that_runs_out_is_not_enough_evidence_and_saves_nothing(
     assert file.read_bytes() == saved and list(tmp_path.glob(".*partial")) == []
 
 
+def test_a_draft_whose_reference_fails_is_left_out_until_someone_accepts_it(twentyfold, suite):
+    task = (suite / "shop/tasks/refund.yaml").read_text().replace("33", "-1")
+    (draft := suite / "shop/tasks/a-draft.yaml").write_text(task + "unchecked: true")
+    added = twentyfold("suite", "add", suite, "--name", "mine")
+    assert "The draft shop/a-draft is left out" in added.stderr and "2 tasks" in added.stdout
+    assert "shop/a-draft" in twentyfold("suite", "check", "mine", status=1).stdout
+    assert twentyfold.json("ci", suite, *SCRIPT, "--min-success", 0.3)["answer"] == "met"
+    draft.write_text(task)
+    assert "shop/a-draft is broken" in twentyfold.refusal("suite", "add", suite)
+
+
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [

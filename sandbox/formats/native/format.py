@@ -80,8 +80,8 @@ class NativeFormat(SuiteFormat):
         cases = [self.changes(pool, task.sample(each)) for each in in_content_order(task.template)]
         return {part: of_cases([each[part] for each in cases]) for part in cases[0]}
 
-    def try_out(self, pool: SandboxPool) -> None:
-        for task in pool.suite.tasks.values():
+    def try_out(self, pool: SandboxPool, *only: TaskSpec) -> None:
+        for task in only or pool.suite.tasks.values():
             if isinstance(task.template, TaskTemplate):
                 task.template.verify()
             for sample in task.samples:

@@ -12,7 +12,7 @@ from benchmark.runs import launch
 from benchmark.scoring.metrics import OutcomeCounts
 from benchmark.scoring.tallies import results_of
 from benchmark.scoring.wording import counted
-from benchmark.suites.failing_references import failing_references
+from benchmark.suites.registry import BrokenTasks
 from leaderboard.gate import in_rounds, junit, markdown, rounds
 from leaderboard.gate.baseline_file import how_to_make, outcomes_of, read_baseline, save_baseline
 from leaderboard.gate.decision import GateDecision, Thresholds, decide, with_failing_references
@@ -129,9 +129,9 @@ def _register(options: shared.Options, gated: bool) -> dict[str, str]:
         return {}
     try:
         options["suite"] = register(*found)
-    except InputError:
-        if gated and (faults := failing_references(*found)):
-            return faults
+    except BrokenTasks as broken:
+        if gated:
+            return broken.faults
         raise
     return {}
 
