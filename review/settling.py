@@ -25,9 +25,9 @@ from sandbox.grading.verdict import judge_answers
 from sandbox.text import printable, shorten
 
 _BINDING = (Ruling.Outcome.PASS, Ruling.Outcome.FAIL)
-_UNRULED_NEAR = """SELECT DISTINCT a.key FROM benchmark_trial t
+_RAISED_NEAR = """SELECT DISTINCT a.key, i.ruling_id FROM benchmark_trial t
     JOIN review_appearance a ON a.trial_id = t.id JOIN review_item i ON i.key = a.key
-    WHERE t.campaign_id = %s AND t.task_id = %s AND i.ruling_id IS NULL"""
+    WHERE t.campaign_id = %s AND t.task_id = %s"""
 
 
 def on_graded(trial: Trial, evidence: Evidence | None, **_: Any) -> None:
@@ -164,4 +164,5 @@ def _machine_answer(trial: Trial, subject: Subject, evidence: Evidence) -> str:
 def raised_near(trials: Iterable[Trial]) -> set[str]:
     """The keys of unruled items that any trial of these trials' campaigns and tasks raises."""
     places = {(trial.campaign_id, trial.task_id) for trial in trials}
-    return {key for place in places for (key,) in rows(_UNRULED_NEAR, *place)}
+    # Filtered here, or SQLite would walk the index of every item with no ruling.
+    return {key for place in places for key, ruling in rows(_RAISED_NEAR, *place) if not ruling}

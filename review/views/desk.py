@@ -88,9 +88,8 @@ def _next(request: HttpRequest) -> HttpResponse:
 def _handed(request: HttpRequest, id: int) -> Item:
     """Only those who were handed the item may read it."""
     handed = Item.objects.filter(assignments__reviewer=request.user.pk).distinct()
-    return get_object_or_404(
-        handed.select_related("task__suite", "trial").defer("task__suite__files"), pk=id
-    )
+    related = handed.select_related("task__suite", "trial__campaign__board")
+    return get_object_or_404(related.defer("task__suite__files"), pk=id)
 
 
 @never_cache

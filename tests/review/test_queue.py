@@ -1,8 +1,10 @@
 """What enters the queue, and in which order."""
 
 import pytest
+from django.db import connection
 
 from benchmark.models import Task
+from review import settling
 from review.models import Item
 from tests.review.acting import holds, loan, refund, refusal
 from tests.review.people import outcomes, report, standing
@@ -134,3 +136,22 @@ def test_storing_a_trial_takes_no_more_queries_as_its_tasks_queue_grows(
     run(*(refusal("Yes", "No", reply=f"Too late ({number}).") for number in range(6)))
     with django_assert_max_num_queries(most):
         run(refusal(pays=True))
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="it counts the steps of SQLite")
+def test_finding_the_items_near_a_trial_takes_no_longer_in_a_long_queue(run):
+    [trial] = run(refusal()).trials.all()
+    [own] = Item.objects.values_list("key", flat=True)
+
+    def steps():
+        taken = []
+        connection.connection.set_progress_handler(lambda: taken.append(1), 1)
+        try:
+            assert settling.raised_near([trial]) == {own}
+        finally:
+            connection.connection.set_progress_handler(None, 1)
+        return len(taken)
+
+    alone = steps()
+    Item.objects.bulk_create(Item(key=str(n), task=trial.task, trial=trial) for n in range(500))
+    assert steps() < 2 * alone
