@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from benchmark.models import Campaign
+from sandbox.text import with_texts
 
 MASK = "[the agent]"
 # What models call themselves and their makers, whatever their campaign is called.
@@ -28,11 +29,7 @@ class NameMask:
 
     def __call__(self, value: Any) -> Any:
         """Text, or JSON with text at any depth."""
-        if isinstance(value, str):
-            return self._pattern.sub(self._replace, value)
-        if isinstance(value, dict):
-            return {key: self(each) for key, each in value.items()}
-        return [self(each) for each in value] if isinstance(value, list) else value
+        return with_texts(value, lambda text: self._pattern.sub(self._replace, text))
 
     def _replace(self, found: re.Match[str]) -> str:
         return found[0] if f" {_words(found[0])} " in self._task_words() else MASK

@@ -14,7 +14,7 @@ from review.models import Item, ItemKind
 from sandbox.grading.diff import Difference
 from sandbox.grading.evidence import Evidence, RubricQuestion
 from sandbox.grading.rules import TableRules
-from sandbox.text import canonical, is_prose
+from sandbox.text import canonical, is_prose, leaves
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,7 @@ def of_copy(trial: Trial, evidence: Evidence) -> Subject | None:
     if trial.campaign.owner_id is None:
         return None
     reference = material.reference_of(trial.task, evidence) or ()
-    if not _holds_prose([call.parsed() for call in reference]):
+    if not any(is_prose(value) for call in reference for _, value in leaves(call.parsed())):
         return None
     calls = (step.answers for step in evidence.trace.results if step.answers)
     made = iter([(call.name, _given(call.parsed())) for call in calls])
@@ -127,8 +127,3 @@ def _given(value: Any) -> Any:
     if isinstance(value, dict):
         return {name: _given(each) for name, each in value.items() if each is not None}
     return value
-
-
-def _holds_prose(value: Any) -> bool:
-    parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return is_prose(value) or any(map(_holds_prose, parts))

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections.abc import Callable, Iterator
 from typing import Any
 
 # Kept apart: a pattern that starts with a literal is found many times faster than an alternation.
@@ -72,6 +73,25 @@ def _finite(literal: str) -> float:
 def canonical(value: Any) -> str:
     """One spelling per JSON value, for comparing and hashing."""
     return json.dumps(value, sort_keys=True, separators=(",", ":"))
+
+
+def leaves(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
+    """Every plain value within some JSON, with the name of its field."""
+    if isinstance(value, dict):
+        yield from (pair for key, each in value.items() for pair in leaves(each, key))
+    elif isinstance(value, list):
+        yield from (pair for each in value for pair in leaves(each, name))
+    else:
+        yield name, value
+
+
+def with_texts(value: Any, change: Callable[[str], Any]) -> Any:
+    """Some JSON with each text in it changed, at any depth. Keys stay."""
+    if isinstance(value, dict):
+        return {key: with_texts(each, change) for key, each in value.items()}
+    if isinstance(value, list):
+        return [with_texts(each, change) for each in value]
+    return change(value) if isinstance(value, str) else value
 
 
 def without_thoughts(text: str) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 
 from benchmark.trials.roles import Roles, flattened
 from benchmark.trials.tool_kinds import ToolKinds, arguments_of, is_prose, name_of
+from sandbox.text import leaves
 from sandbox.trace import Step
 
 _ID = re.compile(r"\S*[\d@]\S*")
@@ -58,7 +59,8 @@ def conduct_of(steps: Sequence[Step], kinds: ToolKinds, roles: Roles | None = No
         if not step.answers:
             continue
         tool, arguments = name_of(step.answers), arguments_of(step.answers)
-        values = [text for text in _texts(arguments) if not is_prose(text)]
+        plain = (value for _, value in leaves(arguments) if type(value) in (str, int))
+        values = [str(value).lower() for value in plain if not is_prose(value)]
         ids = [text for text in values if _ID.fullmatch(text)]
         erred |= step.failed
         if step.failed:
@@ -81,14 +83,6 @@ def conduct_of(steps: Sequence[Step], kinds: ToolKinds, roles: Roles | None = No
                 read += f"\n{step.text.lower()}"
     conduct.heard = given + answered + read
     return conduct
-
-
-def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from _texts(part)
-    elif isinstance(value, str | int) and not isinstance(value, bool):
-        yield str(value).lower()
 
 
 def _comparable(

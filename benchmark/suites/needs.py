@@ -11,7 +11,7 @@ from sandbox.formats.material import Passage, ReferenceRun
 from sandbox.grading.evidence import Evidence
 from sandbox.grading.rules import Row, State, TableRules
 from sandbox.guest.excerpt import CODE, MAX_DETAILS
-from sandbox.text import parse_json
+from sandbox.text import leaves, parse_json
 from sandbox.trace import Step
 
 # A table, and a row's position in it.
@@ -118,17 +118,12 @@ class RowLinks:
                 yield at, row
 
     def named_in(self, value: Any, column: str = "") -> Iterator[RowPlace]:
-        if isinstance(value, dict):
-            for name, part in value.items():
-                yield from self.named_in(part, name)
-        elif isinstance(value, list):
-            for part in value:
-                yield from self.named_in(part, column)
-        elif isinstance(value, int | str) and str(value).isdigit():
-            yield from self._numbered(str(value), column.lower())
-        elif isinstance(value, str):
-            for id in dict.fromkeys([value, *CODE.findall(value)]):
-                yield from self._by_id.get(id, ())[:MAX_DETAILS]
+        for name, each in leaves(value, column):
+            if isinstance(each, int | str) and str(each).isdigit():
+                yield from self._numbered(str(each), name.lower())
+            elif isinstance(each, str):
+                for id in dict.fromkeys([each, *CODE.findall(each)]):
+                    yield from self._by_id.get(id, ())[:MAX_DETAILS]
 
     def _numbered(self, id: str, column: str) -> list[RowPlace]:
         """Many tables have a row 1, so a number needs a column that says whose id it is."""

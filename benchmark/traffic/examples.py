@@ -12,11 +12,11 @@ from benchmark.traffic.logs.conversations import Conversation
 from benchmark.traffic.logs.events import unpacked
 from benchmark.traffic.personal.replacing import Pseudonyms, Replace
 from benchmark.traffic.rehearsal import Document, Rehearsal, Replay
-from benchmark.traffic.rows import Start, completed, fields, given, starting_rows
+from benchmark.traffic.rows import Start, completed, given, starting_rows
 from benchmark.traffic.tables import Key, Rows, Tables, as_state
 from benchmark.traffic.tools import MatchedCall
 from sandbox.grading.rules import Row
-from sandbox.text import is_prose
+from sandbox.text import is_prose, leaves
 
 _THANKS = re.compile(r"(?i)^(?:(?:great|perfect|thank)[^.!?]{0,60}[.!]\s+)+")
 _AGREEING = re.compile(r"(?i)(yes|sure|ok(ay)?|confirm\w*|correct)\b(?!.*\balso\b)")
@@ -87,7 +87,7 @@ class Examples:
             or shown & {str(value) for value in row.values() if len(str(value)) > 2}
         ]
         rows = [as_state(start.rows), as_state(start.details)]
-        text = json.dumps([value for _, value in fields(kept)], ensure_ascii=False)
+        text = json.dumps([value for _, value in leaves(kept)], ensure_ascii=False)
         return self.pseudonyms.replacer([*contents(conversation), *rows], text if kept else "")
 
     def _fitted(
@@ -163,7 +163,7 @@ def _undone(
     rows: Rows, certain: Rows, replay: Replay, calls: list[MatchedCall], tables: Tables
 ) -> Rows:
     """Takes the conversation's own effects, as its replay shows them, out of rows read after it."""
-    rows, set_outright = dict(rows), [value for c in calls for _, value in fields(c.arguments)]
+    rows, set_outright = dict(rows), [value for c in calls for _, value in leaves(c.arguments)]
     for key, new in replay.after.items():
         if (old := replay.before.get(key)) is None:
             rows.pop(

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from benchmark.traffic.logs.events import unpacked
-from benchmark.traffic.rows import fields
 from benchmark.traffic.tables import Rows, Tables
 from benchmark.traffic.tools import MatchedCall
 from sandbox.errors import InputError, SandboxError
@@ -23,7 +22,7 @@ from sandbox.isolation.sandbox import Sandbox
 from sandbox.suites.manifest import Manifest
 from sandbox.suites.task import ReferenceCall, SuiteSpec, TaskSpec
 from sandbox.suites.yaml_file import SourceLines, read_yaml
-from sandbox.text import parse_json, shorten
+from sandbox.text import leaves, parse_json, shorten
 
 Document = dict[str, Any]
 _DRAFT = "draft.yaml"
@@ -131,8 +130,8 @@ def _without_place(error: Exception) -> str:
 
 def _new_ids(call: MatchedCall, answer: Any) -> dict[tuple[str, str], Any]:
     """By a later argument's type and text, what stands for an id that a logged write made."""
-    now = dict(reversed(list(fields(answer))))
-    then = dict(reversed(list(fields(unpacked(call.result)))))
+    now = dict(reversed(list(leaves(answer))))
+    then = dict(reversed(list(leaves(unpacked(call.result)))))
     return {
         (type(old).__name__, str(old)): now[name]
         for name, old in then.items()
@@ -159,10 +158,10 @@ def _differences(call: MatchedCall, answer: Any) -> list[str]:
     logged = unpacked(call.result)
     if isinstance(logged, str) or isinstance(answer, str):
         return []
-    now = set(fields(answer))
+    now = set(leaves(answer))
     names, lists = {name for name, _ in now}, "[]" in str(answer) or not now
     return [
         f"{name or 'the answer'} of {call.operation}"
-        for name, value in fields(logged)
+        for name, value in leaves(logged)
         if (lists or name in names) and (name, value) not in now
     ]

@@ -6,7 +6,7 @@ they are now. So the log's values are laid over the database's.
 
 import contextlib
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,6 +16,7 @@ from benchmark.traffic.tables import Key, Rows, Tables, singular
 from benchmark.traffic.tools import MatchedCall
 from sandbox.grading.rules import Row
 from sandbox.guest.excerpt import MAX_DETAILS
+from sandbox.text import leaves
 from sandbox.trace import request_named
 
 MAX_ROWS = 500
@@ -31,21 +32,11 @@ class Start:
     details: Rows = field(default_factory=dict)
 
 
-def fields(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
-    """Every plain value within, with the name of its field."""
-    if isinstance(value, dict):
-        yield from (pair for key, each in value.items() for pair in fields(each, key))
-    elif isinstance(value, list):
-        yield from (pair for each in value for pair in fields(each, name))
-    else:
-        yield name, value
-
-
 def given(call: MatchedCall) -> list[tuple[str, Any]]:
     """Its arguments. In a request's path, each part is named by the one before it."""
     line = request_named(call.tool, call.arguments)
     parts = re.split("[/?&=]", line[1]) if line else []
-    named = [*zip(parts, parts[1:], strict=False), *fields(call.arguments)]
+    named = [*zip(parts, parts[1:], strict=False), *leaves(call.arguments)]
     return [(name, value) for name, value in named if type(value) in (str, int) and value != ""]
 
 
@@ -88,7 +79,7 @@ class _Search:
                 touched |= self._meant_by(call, name, value)
             if call.writes:
                 known = {str(value) for _, value in given(call)}
-                new |= {str(v) for n, v in fields(unpacked(call.result)) if n == "id"} - known
+                new |= {str(v) for n, v in leaves(unpacked(call.result)) if n == "id"} - known
                 new -= {str(row.get("id")) for row in touched.values()}
         self.start.rows = self._with_parents(self.start.rows | touched)
         details: Rows = {}

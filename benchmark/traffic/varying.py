@@ -10,9 +10,8 @@ from typing import Any
 
 from benchmark.traffic.personal.finding import snake_case
 from benchmark.traffic.rehearsal import Document
-from benchmark.traffic.rows import fields
 from benchmark.traffic.tables import Tables, singular
-from sandbox.text import canonical
+from sandbox.text import canonical, leaves, with_texts
 
 _DRAWN = "seen"
 # With fewer digits, there would be too few to draw from.
@@ -85,7 +84,7 @@ def _drawn_ids(task: Document, tables: Tables, patterns: dict[str, str]) -> dict
         for value in (row.get(key) for key in tables.single_key(table) for row in rows):
             if isinstance(value, str) and _ID.fullmatch(value) and value in named:
                 rest = _token(value).sub(
-                    "", json.dumps([v for _, v in fields(task)], ensure_ascii=False)
+                    "", json.dumps([v for _, v in leaves(task)], ensure_ascii=False)
                 )
                 # A user who left out the prefix would then name another order.
                 if max(re.findall(r"\d+", value), key=len) in rest or value in _keys(task):
@@ -105,17 +104,15 @@ def _token(text: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![^\W_])(?<!\w-){re.escape(text)}(?![^\W_]|-\w)")
 
 
-def _with_expressions(value: Any, ids: dict[str, str]) -> Any:
+def _with_expressions(task: Document, ids: dict[str, str]) -> Document:
     """What a user wrote stays text, even if it looks like an expression."""
-    if isinstance(value, dict):
-        return {key: _with_expressions(each, ids) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_with_expressions(each, ids) for each in value]
-    if not isinstance(value, str) or not (
-        _JINJA.search(value) or any(each in value for each in ids)
-    ):
+
+    def written(value: str) -> str:
+        if not (_JINJA.search(value) or any(each in value for each in ids)):
+            return value
+        value = value.replace("{", "{{ '{' }}")
+        for text, name in ids.items():
+            value = _token(text).sub(f"{{{{ {name} }}}}", value)
         return value
-    value = value.replace("{", "{{ '{' }}")
-    for text, name in ids.items():
-        value = _token(text).sub(f"{{{{ {name} }}}}", value)
-    return value
+
+    return with_texts(task, written)
