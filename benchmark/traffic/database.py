@@ -11,7 +11,7 @@ from typing import Any, Protocol
 import psycopg
 from psycopg import sql
 
-from benchmark.traffic.logs.events import unpacked
+from benchmark.traffic.spelling import unpacked
 from sandbox.errors import InputError
 from sandbox.grading.rules import Row
 from sandbox.isolation.postgres import contents

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from django.utils.text import slugify
 
+from benchmark.runs.naming import first_free
 from benchmark.traffic import files
 from benchmark.traffic.examples import Example, Examples, contents
 from benchmark.traffic.logs.conversations import Conversation, Place
@@ -159,8 +160,7 @@ class Drafter:
             text = read_text(namesake)
             if "# Path: " not in text and all(tool in text for tool in group.path):
                 earlier = namesake
-        names = (f"{stem}-{number}" if number > 1 else stem for number in range(1, len(taken) + 2))
-        return next(name for name in names if name not in taken), earlier
+        return first_free(stem, taken), earlier
 
     def _cases(self, group: Group) -> tuple[dict[str, list[Example]], list[Example]]:
         """The examples that replay, by the name of their decision, and those that do not."""
@@ -209,12 +209,8 @@ class Drafter:
         yield used[0].task, used[:1]
 
     def _where(self, example: Example) -> str:
-        shown = shown_place(
-            example.conversation.place,
-            self._source,
-            self._examples.pseudonyms,
-            example.conversation,
-        )
+        logged = example.conversation
+        shown = shown_place(logged.place, self._source, self._examples.pseudonyms, logged)
         return shown.removeprefix(f"{self._source.parent}/")
 
 
@@ -237,10 +233,7 @@ def _best_first(members: list[Member]) -> list[Member]:
 
 
 def shown_place(
-    place: Place,
-    source: Path,
-    pseudonyms: Pseudonyms | None,
-    conversation: Conversation | None = None,
+    place: Place, source: Path, pseudonyms: Pseudonyms | None, conversation: Conversation | None
 ) -> str:
     """A log may be named after its customer."""
     folder = source if source.is_dir() else source.parent

@@ -9,10 +9,10 @@ from typing import Any
 
 from benchmark.traffic.database import Database
 from benchmark.traffic.logs.conversations import Conversation
-from benchmark.traffic.logs.events import unpacked
 from benchmark.traffic.personal.replacing import Pseudonyms, Replace
 from benchmark.traffic.rehearsal import Document, Rehearsal, Replay
 from benchmark.traffic.rows import Start, completed, given, starting_rows
+from benchmark.traffic.spelling import unpacked
 from benchmark.traffic.tables import Key, Rows, Tables, as_state
 from benchmark.traffic.tools import MatchedCall
 from sandbox.grading.rules import Row

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from benchmark.traffic.logs.events import unpacked
+from benchmark.traffic.spelling import unpacked
 from benchmark.traffic.tables import Rows, Tables
 from benchmark.traffic.tools import MatchedCall
 from sandbox.errors import InputError, SandboxError

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from benchmark.traffic.database import Database
-from benchmark.traffic.logs.events import unpacked
+from benchmark.traffic.spelling import unpacked
 from benchmark.traffic.tables import Key, Rows, Tables, singular
 from benchmark.traffic.tools import MatchedCall
 from sandbox.grading.rules import Row

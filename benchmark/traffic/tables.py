@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from benchmark.traffic.personal.finding import snake_case
+from benchmark.traffic.spelling import snake_case
 from sandbox.grading.rules import OUTSIDE, Row, State
 from sandbox.suites.task import TableDeclaration
 from sandbox.text import canonical

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from benchmark.traffic.logs.conversations import LoggedCall
-from benchmark.traffic.personal.finding import snake_case
+from benchmark.traffic.spelling import snake_case
 from sandbox.trace import Call, Tool, named_like_a_look_up, request_named
 
 # Tools that agents bring with them, which leave no record.

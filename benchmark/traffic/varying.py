@@ -8,8 +8,8 @@ import json
 import re
 from typing import Any
 
-from benchmark.traffic.personal.finding import snake_case
 from benchmark.traffic.rehearsal import Document
+from benchmark.traffic.spelling import snake_case
 from benchmark.traffic.tables import Tables, singular
 from sandbox.text import canonical, leaves, with_texts
 

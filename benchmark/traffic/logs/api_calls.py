@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from benchmark.imports.readers.transcript import text_of
-from benchmark.traffic.logs.events import Event, Piece, first_of, moment, unpacked
+from benchmark.traffic.logs.events import Event, Piece, first_of, moment
 from benchmark.traffic.logs.messages import is_message, read_messages, today_in
+from benchmark.traffic.spelling import unpacked
 
 Record = dict[str, Any]
 THREADS = ("conversation_id", "thread_id", "session_id")

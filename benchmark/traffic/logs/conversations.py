@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from benchmark.traffic.logs.events import Event, Level, Piece, first_of, moment, unpacked
+from benchmark.traffic.logs.events import Event, Level, Piece, first_of, moment
+from benchmark.traffic.spelling import unpacked
 from sandbox.text import without_thoughts
 from sandbox.trace import DONE, Call, reports_error
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple
 
-from sandbox.text import parse_json
+from benchmark.traffic.spelling import unpacked
 
 
 class Event(NamedTuple):
@@ -52,14 +52,6 @@ def called(tool: Any, arguments: Any, call_id: Any) -> Event:
     # A request spells the arguments of the reply before it in its own way.
     text = json.dumps(unpacked(arguments) or {}, ensure_ascii=False)
     return Event("call", text, tool, "" if call_id is None else str(call_id))
-
-
-def unpacked(value: Any) -> Any:
-    """JSON that a log holds as text."""
-    if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
-        with contextlib.suppress(ValueError):
-            return parse_json(value)
-    return value
 
 
 def first_of(record: Any, *keys: str) -> Any:

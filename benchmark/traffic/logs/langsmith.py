@@ -5,8 +5,9 @@ from typing import Any
 
 from benchmark.imports.readers.transcript import text_of
 from benchmark.traffic.logs.api_calls import THREADS, Record, answered, asked, history_in
-from benchmark.traffic.logs.events import Event, Level, Piece, called, first_of, moment, unpacked
+from benchmark.traffic.logs.events import Event, Level, Piece, called, first_of, moment
 from benchmark.traffic.logs.messages import is_message, read_messages, result_text
+from benchmark.traffic.spelling import unpacked
 
 
 def is_run(record: Record) -> bool:

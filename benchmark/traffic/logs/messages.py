@@ -10,7 +10,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from benchmark.imports.readers.transcript import text_of
-from benchmark.traffic.logs.events import Event, Unreadable, called, first_of, unpacked
+from benchmark.traffic.logs.events import Event, Unreadable, called, first_of
+from benchmark.traffic.spelling import unpacked
 
 Part = dict[str, Any]
 _ROLES = {

@@ -15,9 +15,9 @@ from benchmark.traffic.logs.events import (
     called,
     first_of,
     moment,
-    unpacked,
 )
 from benchmark.traffic.logs.messages import read_messages, result_text, today_in
+from benchmark.traffic.spelling import unpacked
 
 BATCHES = ("resourceSpans", "resource_spans", "resourceLogs", "batches")
 _NESTING = (

@@ -11,8 +11,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from benchmark.traffic.logs.events import unpacked
 from benchmark.traffic.personal import dates
+from benchmark.traffic.spelling import snake_case, unpacked
 
 
 class Kind(enum.Enum):
@@ -136,11 +136,6 @@ def _first_names() -> frozenset[str]:
 def ordinary_words(replies: Iterable[str]) -> set[str]:
     """Agents give names a capital, so a word that they write without one is also no name."""
     return {*_NOT_NAMES, *(word for text in replies for word in _ORDINARY.findall(text))}
-
-
-@functools.lru_cache(maxsize=4096)
-def snake_case(name: str) -> str:
-    return re.sub(r"(?<=[a-z\d])(?=[A-Z])|[\W_]+", "_", name).lower().strip("_")
 
 
 @functools.lru_cache(maxsize=4096)
