@@ -20,7 +20,7 @@ MAX_RUNS = 200
 _TRUNKS = ("main", "master", "trunk", "develop")
 
 
-class Agent(NamedTuple):
+class FollowedAgent(NamedTuple):
     """Runs with injected faults measure something else, so they are followed apart."""
 
     label: str
@@ -60,9 +60,9 @@ class Point:
     conditions: list[ConditionChange]
 
 
-def history(viewer: Viewer, suite: str, branch: str = "") -> dict[Agent, list[Point]]:
+def history(viewer: Viewer, suite: str, branch: str = "") -> dict[FollowedAgent, list[Point]]:
     """Each agent's points, oldest first. The agent with the newest comes first."""
-    found: dict[Agent, list[Point]] = {}
+    found: dict[FollowedAgent, list[Point]] = {}
     for agent, own in builds(viewer, suite, branch).items():
         scores = task_scores_of(each.campaign for each in own)
         found[agent] = [
@@ -78,16 +78,16 @@ def branches(viewer: Viewer, suite: str) -> list[str]:
     return sorted(filter(None, names), key=lambda name: name not in _TRUNKS)
 
 
-def builds(viewer: Viewer, suite: str, branch: str = "") -> dict[Agent, list[Build]]:
+def builds(viewer: Viewer, suite: str, branch: str = "") -> dict[FollowedAgent, list[Build]]:
     """The newest `MAX_RUNS`, oldest first. A run and the imports of its export count once."""
     chosen = [each for each in _checkouts(viewer, suite) if branch in ("", each[1].branch)]
     checkouts = dict(chosen[-MAX_RUNS:])
     campaigns = access.with_commits(viewer).defer("board__suite__files").in_bulk(checkouts)
-    found: dict[Agent, dict[Checkout, Campaign]] = defaultdict(dict)
+    found: dict[FollowedAgent, dict[Checkout, Campaign]] = defaultdict(dict)
     for pk in (each for each in reversed(checkouts) if each in campaigns):
         campaign = campaigns[pk]
         faults = campaign.board.conditions.faults
-        own = found[Agent(campaign.origin.agent_label, faults, campaign.scripted)]
+        own = found[FollowedAgent(campaign.origin.agent_label, faults, campaign.scripted)]
         own[checkouts[pk]] = max(own.get(checkouts[pk], campaign), campaign, key=_fullness)
     return {
         agent: [Build(campaign, checkout) for checkout, campaign in reversed(own.items())]

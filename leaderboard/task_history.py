@@ -15,7 +15,7 @@ from benchmark.scoring.metrics import Counts
 from benchmark.scoring.shifts import RISK, Shift, shifts
 from benchmark.scoring.tallies import TaskResult, count_outcomes, read_results
 from benchmark.suites.pairing import pair_tasks
-from leaderboard.history import Agent, builds, line_to, trunk_of
+from leaderboard.history import FollowedAgent, builds, line_to, trunk_of
 from sandbox.suites.content import TaskPart
 
 
@@ -44,7 +44,7 @@ class TaskHistory:
     turns: list[Turn]
 
 
-def task_history(viewer: Viewer, task: Task) -> dict[Agent, TaskHistory]:
+def task_history(viewer: Viewer, task: Task) -> dict[FollowedAgent, TaskHistory]:
     by_agent = builds(viewer, task.suite.name)
     campaigns = [each.campaign for own in by_agent.values() for each in own]
     edited = _versions(task, {each.board.suite_id for each in campaigns})

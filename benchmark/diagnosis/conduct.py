@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from benchmark.trials.roles import Roles, flattened
-from benchmark.trials.tool_kinds import ToolKinds, arguments_of, is_prose, name_of
+from benchmark.trials.tool_kinds import ToolKinds, arguments_of, is_a_note, name_of
 from sandbox.text import leaves
 from sandbox.trace import Step
 
@@ -60,7 +60,7 @@ def conduct_of(steps: Sequence[Step], kinds: ToolKinds, roles: Roles | None = No
             continue
         tool, arguments = name_of(step.answers), arguments_of(step.answers)
         plain = (value for _, value in leaves(arguments) if type(value) in (str, int))
-        values = [str(value).lower() for value in plain if not is_prose(value)]
+        values = [str(value).lower() for value in plain if not is_a_note(value)]
         ids = [text for text in values if _ID.fullmatch(text)]
         erred |= step.failed
         if step.failed:
@@ -89,7 +89,7 @@ def _comparable(
     tool: str, arguments: dict[str, Any], roles: Roles | None
 ) -> Iterator[tuple[str, str, str]]:
     for name, value in flattened(arguments):
-        if is_prose(value):
+        if is_a_note(value):
             continue
         if roles:
             yield tool, name, roles.of(value, tool, name) or _NO_ROLE

@@ -17,7 +17,7 @@ from benchmark.diagnosis.features import (
     features_of,
     sighting_of,
 )
-from benchmark.diagnosis.patterns import Finding, PatternKind, Played, find_patterns
+from benchmark.diagnosis.patterns import Pattern, PatternKind, Played, find_patterns
 from benchmark.diagnosis.reading import ReadTrial, read_trials
 from benchmark.jobs import control
 from benchmark.jobs.kind import JobKind, Part
@@ -264,7 +264,7 @@ def _played(campaign: Campaign, results: dict[int, TaskResult]) -> Iterator[Play
 
 
 def _pattern(
-    found: Finding, played: Sequence[Played], results: dict[int, TaskResult]
+    found: Pattern, played: Sequence[Played], results: dict[int, TaskResult]
 ) -> FailurePattern:
     failures = sorted((t for t in found.within if not t.passed), key=lambda trial: trial.number)
     task, within = results[failures[0].task], len(found.within)

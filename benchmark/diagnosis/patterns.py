@@ -75,7 +75,7 @@ class Played:
 
 
 @dataclass(frozen=True)
-class Finding:
+class Pattern:
     # A trial is within it if it has any of these.
     traits: tuple[Trait, ...]
     within: frozenset[Played]
@@ -102,12 +102,12 @@ class _Guess:
     alike: tuple[Trait, ...] = ()
 
 
-def find_patterns(trials: Iterable[Played]) -> list[Finding]:
+def find_patterns(trials: Iterable[Played]) -> list[Pattern]:
     """Names each task's surest pattern, sets its trials aside, and looks at that task again."""
     by_task = defaultdict(list)
     for trial in trials:
         by_task[trial.task].append(trial)
-    left, found = list(by_task.values()), list[Finding]()
+    left, found = list(by_task.values()), list[Pattern]()
     while searches := [_Search(each) for each in left if len({t.passed for t in each}) == 2]:
         searches.sort(key=lambda search: search.score)
         left, chance = [], 1.0
@@ -119,7 +119,7 @@ def find_patterns(trials: Iterable[Played]) -> list[Finding]:
             if chance <= FALSE_FINDINGS:
                 best = search.best
                 firm = best.traits[0].kind is PatternKind.CASE or search.within_cases(best) <= _FIRM
-                found.append(Finding(best.traits, best.within, chance, firm, best.alike))
+                found.append(Pattern(best.traits, best.within, chance, firm, best.alike))
                 left.append([trial for trial in search.trials if trial not in best.within])
     return found
 

@@ -13,7 +13,7 @@ from django.utils.text import slugify
 from benchmark.runs.naming import first_free
 from benchmark.traffic import files
 from benchmark.traffic.examples import Example, Examples, contents
-from benchmark.traffic.logs.conversations import Conversation, Place
+from benchmark.traffic.logs.conversations import LoggedConversation, Place
 from benchmark.traffic.logs.reading import Skipped
 from benchmark.traffic.personal.replacing import Pseudonyms
 from benchmark.traffic.rehearsal import Document, Rehearsal
@@ -29,7 +29,7 @@ MAX_CASES, MAX_EXAMPLES = 6, 6
 _ENOUGH_TEXT = 12_000
 # Conversations of one case that may fail to replay before it is given up.
 _MAX_FAILURES = 4
-Member = tuple[Conversation, list[MatchedCall]]
+Member = tuple[LoggedConversation, list[MatchedCall]]
 
 
 class Status(enum.StrEnum):
@@ -68,7 +68,7 @@ class Draft:
 
 
 def grouped(
-    conversations: list[Conversation], matcher: Matcher
+    conversations: list[LoggedConversation], matcher: Matcher
 ) -> tuple[list[Group], list[Skipped]]:
     """The commonest first. The state decides a trial, so look-ups and order make no new path."""
     groups: dict[tuple[str, ...], list[Member]] = defaultdict(list)
@@ -87,7 +87,7 @@ def grouped(
     return sorted(found, key=lambda group: (-len(group.members), group.path)), skipped
 
 
-def _unusable(conversation: Conversation, has_calls: bool) -> str:
+def _unusable(conversation: LoggedConversation, has_calls: bool) -> str:
     if not (conversation.said or conversation.replies or conversation.attempts):
         return "it holds no messages; was their content recorded?"
     if not conversation.said:
@@ -233,7 +233,10 @@ def _best_first(members: list[Member]) -> list[Member]:
 
 
 def shown_place(
-    place: Place, source: Path, pseudonyms: Pseudonyms | None, conversation: Conversation | None
+    place: Place,
+    source: Path,
+    pseudonyms: Pseudonyms | None,
+    conversation: LoggedConversation | None,
 ) -> str:
     """A log may be named after its customer."""
     folder = source if source.is_dir() else source.parent
@@ -243,7 +246,7 @@ def shown_place(
     return str(folder / name) + f":{place.line}" * bool(place.line)
 
 
-def hidden_name(name: str, pseudonyms: Pseudonyms, conversation: Conversation | None) -> str:
+def hidden_name(name: str, pseudonyms: Pseudonyms, conversation: LoggedConversation | None) -> str:
     stem = re.sub(r"(\.(jsonl?|ndjson|gz|txt|log))+$", "", name)
     words = re.sub(r"[\W_]+", " ", stem).title()
     known = contents(conversation) if conversation else []

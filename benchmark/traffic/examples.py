@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Any
 
 from benchmark.traffic.database import Database
-from benchmark.traffic.logs.conversations import Conversation
+from benchmark.traffic.logs.conversations import LoggedConversation
 from benchmark.traffic.personal.replacing import Pseudonyms, Replace
 from benchmark.traffic.rehearsal import Document, Rehearsal, Replay
 from benchmark.traffic.rows import Start, completed, given, starting_rows
@@ -25,7 +25,7 @@ _AN_OPTION = re.compile(r"(?i)\boption \d|\b(first|second|third|last) option")
 
 @dataclass(frozen=True)
 class Example:
-    conversation: Conversation
+    conversation: LoggedConversation
     task: Document
     # Why its reference does not replay.
     failures: list[str]
@@ -43,7 +43,7 @@ class Examples:
     date: str
     today: str
 
-    def of(self, conversation: Conversation, calls: list[MatchedCall]) -> Example:
+    def of(self, conversation: LoggedConversation, calls: list[MatchedCall]) -> Example:
         tables, date = self.rehearsal.tables, self.date or conversation.date or self.today
         start = starting_rows(calls, tables, self.database)
         named = [value for call in calls for _, value in given(call)]
@@ -74,7 +74,7 @@ class Examples:
         return Example(conversation, task, replay.failures, doubts)
 
     def _hiding(
-        self, conversation: Conversation, start: Start, seed: Rows, named: list[Any]
+        self, conversation: LoggedConversation, start: Start, seed: Rows, named: list[Any]
     ) -> Replace:
         if self.pseudonyms is None:
             return lambda value: value
@@ -120,7 +120,7 @@ class Examples:
         return best
 
 
-def contents(conversation: Conversation) -> list[Any]:
+def contents(conversation: LoggedConversation) -> list[Any]:
     """All that may hold a personal detail."""
     calls = [{c.tool: [c.arguments, c.result]} for c in conversation.attempts]
     return [conversation.said, conversation.replies, calls]
@@ -200,7 +200,7 @@ def _twin(table: str, new: Row, rows: Rows, tables: Tables) -> Key:
     return best if 2 * likeness.get(best, -1) >= len(own) else ("", "")
 
 
-def _doubts(conversation: Conversation, calls: list[MatchedCall]) -> Iterator[str]:
+def _doubts(conversation: LoggedConversation, calls: list[MatchedCall]) -> Iterator[str]:
     if conversation.graded_wrong:
         yield "The harness that logged this graded it as a failure."
     if not conversation.finished:

@@ -39,6 +39,6 @@ def arguments_of(call: Call) -> dict[str, Any]:
     return body if isinstance(body, dict) else given
 
 
-def is_prose(value: Any) -> bool:
+def is_a_note(value: Any) -> bool:
     """A note or a summary, which no two trials word alike."""
     return isinstance(value, str) and len(value.split()) > _MOST_WORDS

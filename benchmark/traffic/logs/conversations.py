@@ -42,7 +42,7 @@ class LoggedCall:
 
 
 @dataclass(frozen=True)
-class Conversation:
+class LoggedConversation:
     place: Place
     said: tuple[str, ...]
     replies: tuple[str, ...]
@@ -62,7 +62,7 @@ class Conversation:
 Placed = tuple[Place, Piece]
 
 
-def joined(pieces: Iterable[Placed]) -> list[Conversation]:
+def joined(pieces: Iterable[Placed]) -> list[LoggedConversation]:
     """A log of requests holds every start of a conversation. Only the whole one is kept."""
     wholes = [_thread(traces) for traces in _threads(list(pieces))]
     starts, marks = set[int](), []
@@ -149,7 +149,7 @@ def _merged(parts: list[list[Event]], may_delegate: bool = False) -> list[Event]
     return merged
 
 
-def conversation(place: Place, piece: Piece) -> Conversation:
+def conversation(place: Place, piece: Piece) -> LoggedConversation:
     said: list[str] = []
     replies: list[str] = []
     calls: list[LoggedCall] = []
@@ -185,7 +185,7 @@ def conversation(place: Place, piece: Piece) -> Conversation:
     if len(said) > 1 and _GREETING.fullmatch(said[0]):
         said[:2] = [" ".join(said[:2])]
         calls = [replace(call, turn=max(call.turn - 1, 1)) for call in calls]
-    return Conversation(
+    return LoggedConversation(
         place, (*said,), (*replies,), (*calls,), date, piece.graded_wrong, settled[1] > 0
     )
 

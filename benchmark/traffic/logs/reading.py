@@ -10,7 +10,7 @@ from benchmark.imports.readers.json_stream import MAX_LARGE_RECORD, JsonStream
 from benchmark.imports.upload import FileError, Upload, opened
 from benchmark.traffic.logs import api_calls, atif, langsmith, otel, results
 from benchmark.traffic.logs.api_calls import Record
-from benchmark.traffic.logs.conversations import Conversation, Place, Placed, joined
+from benchmark.traffic.logs.conversations import LoggedConversation, Place, Placed, joined
 from benchmark.traffic.logs.events import Event, Piece, Unreadable, first_of, moment
 from benchmark.traffic.logs.messages import is_message, read_messages
 from sandbox.errors import InputError
@@ -47,7 +47,7 @@ class Skipped:
 
 @dataclass
 class Log:
-    conversations: list[Conversation] = field(default_factory=list)
+    conversations: list[LoggedConversation] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
 
 

@@ -13,7 +13,7 @@ from collections.abc import Callable, Collection
 from datetime import date, timedelta
 from typing import Any
 
-from benchmark.traffic.logs.conversations import Conversation
+from benchmark.traffic.logs.conversations import LoggedConversation
 from benchmark.traffic.personal import dates
 from benchmark.traffic.personal.finding import (
     EMAIL,
@@ -37,7 +37,7 @@ Replace = Callable[[Any], Any]
 
 
 class Pseudonyms:
-    def __init__(self, conversations: list[Conversation]) -> None:
+    def __init__(self, conversations: list[LoggedConversation]) -> None:
         texts = (text for each in conversations for text in (*each.said, *each.replies))
         # No name is made up that is also somebody's in the logs.
         self._taken = {word for text in texts for word in re.findall(r"[a-z]{3,}", text.lower())}

@@ -14,7 +14,7 @@ from sandbox.suites.yaml_file import unknown
 from twentyfold.cli import options as shared
 from twentyfold.cli.command import Command, note
 from twentyfold.cli.config import file, hosts
-from twentyfold.cli.config.file import ConfigFile, Entry
+from twentyfold.cli.config.file import ConfigEntry, ConfigFile
 
 _FLAGS_ONLY = {
     "save": "every build would replace the baseline",
@@ -100,7 +100,7 @@ class Configured(Command):
     def refused(self, options: shared.Options, error: InputError) -> None:
         """Called before bad input ends the command."""
 
-    def _take(self, config: ConfigFile, options: shared.Options) -> dict[str, Entry]:
+    def _take(self, config: ConfigFile, options: shared.Options) -> dict[str, ConfigEntry]:
         actions = self._keys(self._parsers[options.get("action", "")])
         for entry in config.entries:
             if entry.option not in actions or entry.table not in ("", self._name):
@@ -141,7 +141,7 @@ def values_for(config: ConfigFile, command: str, actions: Mapping[str, Action]) 
     return {name: each.read_as(actions[name]) for name, each in entries.items() if name in actions}
 
 
-def _require_known(entry: Entry) -> None:
+def _require_known(entry: ConfigEntry) -> None:
     """A key that only another command takes is checked too, so that every command finds a slip."""
     if why := _FLAGS_ONLY.get(entry.option):
         raise entry.error(f"give this as a flag, since {why}")

@@ -25,7 +25,7 @@ _ONLY_NAMED = "A key is never written here. Put it in an environment variable"
 
 
 @dataclass(frozen=True)
-class Entry:
+class ConfigEntry:
     file: Path
     # The command whose table it stands in, if any.
     table: str
@@ -95,9 +95,9 @@ class Entry:
 @dataclass(frozen=True)
 class ConfigFile:
     path: Path
-    entries: tuple[Entry, ...]
+    entries: tuple[ConfigEntry, ...]
 
-    def for_command(self, command: str) -> dict[str, Entry]:
+    def for_command(self, command: str) -> dict[str, ConfigEntry]:
         """By option. The command's own table beats the top of the file."""
         return {e.option: e for table in ("", command) for e in self.entries if e.table == table}
 
@@ -151,7 +151,7 @@ def read(path: Path) -> ConfigFile:
         top = tools.get("twentyfold") if isinstance(tools := top.get("tool"), dict) else None
         if not isinstance(top, dict):
             raise InputError(f"{shown(path)}: it has no table [tool.twentyfold]")
-    entries: dict[tuple[str, str], Entry] = {}
+    entries: dict[tuple[str, str], ConfigEntry] = {}
     for entry in _entries(path, top):
         _refuse_keys(entry)
         if (other := entries.setdefault((entry.table, entry.option), entry)) is not entry:
@@ -159,15 +159,15 @@ def read(path: Path) -> ConfigFile:
     return ConfigFile(path, tuple(entries.values()))
 
 
-def _entries(path: Path, top: Mapping[str, Any]) -> Iterator[Entry]:
+def _entries(path: Path, top: Mapping[str, Any]) -> Iterator[ConfigEntry]:
     for key, value in top.items():
         if key in COMMANDS and isinstance(value, dict):
-            yield from (Entry(path, key, *each) for each in value.items())
+            yield from (ConfigEntry(path, key, *each) for each in value.items())
         else:
-            yield Entry(path, "", key, value)
+            yield ConfigEntry(path, "", key, value)
 
 
-def _refuse_keys(entry: Entry) -> None:
+def _refuse_keys(entry: ConfigEntry) -> None:
     """No message repeats the value."""
     value, option = entry.value, entry.option
     if _FOR_KEYS.search(option.lower()):

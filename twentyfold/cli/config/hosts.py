@@ -14,14 +14,14 @@ from sandbox.errors import InputError
 from sandbox.providers.config import ModelConfig
 from sandbox.providers.table import PROVIDERS
 from twentyfold.cli import options as shared
-from twentyfold.cli.config.file import Entry
+from twentyfold.cli.config.file import ConfigEntry
 from twentyfold.cli.key_options import ROLE_KEY_OPTIONS
 
 TRUSTED = "TWENTYFOLD_TRUSTED_HOSTS"
 _URLS = ("base_url", "user_base_url", "judge_base_url", "agent_url")
 _NAMES_A_HOST = re.compile(r"(^|_)(UR[LI]|HOST|HOSTNAME|ENDPOINT|BASE|PROXY)$", re.IGNORECASE)
 _URL = re.compile(r"[a-z][\w+.-]{0,30}://[^\s,;]*", re.IGNORECASE)
-Taken = Mapping[str, Entry]
+Taken = Mapping[str, ConfigEntry]
 
 
 def require_confirmed(options: shared.Options, typed: shared.Options, taken: Taken) -> None:
@@ -70,7 +70,7 @@ def _covers(confirmed: Host, host: Host) -> bool:
     return confirmed.is_called(host.name) and confirmed.port in (None, host.port)
 
 
-def _host(entry: Entry, address: str) -> Host:
+def _host(entry: ConfigEntry, address: str) -> Host:
     # Clients differ on where the host of such an address starts.
     if not re.search(r"[@\\\s]", address):
         with contextlib.suppress(InputError):
@@ -101,7 +101,7 @@ def _key_sent(model: ModelConfig) -> tuple[str, str] | None:
 
 def _of_keys(
     options: shared.Options, typed: shared.Options, taken: Taken
-) -> Iterator[tuple[Entry, str, Host]]:
+) -> Iterator[tuple[ConfigEntry, str, Host]]:
     try:
         meant = set(map(_key_sent, _models(typed).values()))
     except InputError:
@@ -114,7 +114,7 @@ def _of_keys(
                 yield entry, f"send the key in {sent[0]} to", _host(entry, sent[1])
 
 
-def _of_class(options: shared.Options, taken: Taken) -> Iterator[tuple[Entry, str, Host]]:
+def _of_class(options: shared.Options, taken: Taken) -> Iterator[tuple[ConfigEntry, str, Host]]:
     """A class has every key of the environment, so what counts is where it can be pointed."""
     if entry := taken.get("agent_allow"):
         for each in ",".join(options["agent_allow"]).split(","):
