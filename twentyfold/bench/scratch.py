@@ -13,10 +13,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import django
 from django.core.management import CommandError
 
 from twentyfold import schema
+from twentyfold.cli import set_up_django
 
 _NOT_INHERITED = ("TWENTYFOLD_", "DATABASE_URL", "REDIS_URL")
 
@@ -73,6 +73,6 @@ def scratch_installation() -> Iterator[Scratch]:
 
 
 if __name__ == "__main__":
-    django.setup()
+    set_up_django()
     module_name, function_name, given = json.loads(sys.argv[1])
     print(json.dumps(getattr(importlib.import_module(module_name), function_name)(*given)))

@@ -37,6 +37,17 @@ class _OurPackages:
         return PathFinder.find_spec(name, [str(Path(__file__).parents[2])])
 
 
+def set_up_django() -> None:
+    import django
+
+    django.setup()
+    # What is imported lives as long as the process, so the collector need never look at it.
+    gc.freeze()
+    # Reading one state makes thousands of objects, which go again without the collector's help.
+    gc.set_threshold(20_000)
+    gc.enable()
+
+
 def main() -> None:
     _allow_any_text()
     sys.meta_path.insert(0, _OurPackages())
@@ -45,19 +56,13 @@ def main() -> None:
     if name == "--version":
         print(__version__)
         return
-    # What is imported lives as long as the process, so the collector need never look at it.
     gc.disable()
-    import django
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line, get_commands
     from django.db import DatabaseError
 
     try:
-        django.setup()
-        gc.freeze()
-        # Reading one state makes thousands of objects, which go again without the collector's help.
-        gc.set_threshold(20_000)
-        gc.enable()
+        set_up_django()
         if name in ("-h", "--help"):
             print(_overview())
             return
