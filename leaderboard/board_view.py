@@ -217,11 +217,6 @@ class BoardView:
     def any_by_replay(self) -> bool:
         return any(counts_by_replay(row.campaign) for row in self.page)
 
-    @cached_property
-    def any_sent(self) -> bool:
-        """Then the operator's own rows say so too."""
-        return any(each.campaign.owner_id for each in self.members)
-
     @property
     def any_declared(self) -> bool:
         return any(row.entrant.cost_declared for row in self.page)

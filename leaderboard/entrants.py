@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import connection
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 
 from benchmark import access
 from benchmark.models import ORIGINS, Board, Campaign, Job, Source
@@ -15,9 +16,11 @@ from benchmark.scoring.pooling import pools_of
 from benchmark.scoring.replayed import counted_scores
 from benchmark.scoring.tallies import LATEST, ScoreFilter
 from benchmark.scoring.task_scores import task_scores_of
-from leaderboard.standings import BoardRow, Entrant, Standings, frontiers
+from leaderboard.standings import Entrant, Standings, frontiers
 
 _BOARDS_KEPT, _STANDINGS_KEPT = 64, 8
+# No board shows these, and reading them for every row would slow each request.
+_NOT_SHOWN = ("stored_checkout", "first_trial", "user_cost", "judge_cost", "created_at")
 # What a row's origin rests on, and can change.
 _OF_ORIGINS = (
     "run__job__status",
@@ -41,6 +44,8 @@ class Entrants:
         campaigns = [each.campaign for each in members]
         self.running = any(each.origin.status == Job.Status.RUNNING for each in campaigns)
         self.credit = next(filter(None, (each.origin.credit for each in campaigns)), None)
+        # Then the operator's own rows say who sent them too.
+        self.any_sent = any(each.owner_id for each in campaigns)
         self.has_trials = all(each.scores.has_trials for each in members)
         # Takes k, a domain and a scope.
         self.standings = functools.lru_cache(_STANDINGS_KEPT)(functools.partial(Standings, members))
@@ -52,9 +57,7 @@ class Entrants:
         """The highest pass@1 of any contender."""
 
         def best(domain: str) -> float | None:
-            rates = (
-                BoardRow(e, 1, domain).value("pass_at_1") for e in self.members if not e.obstacle
-            )
+            rates = (e.value("pass_at_1", 1, domain) for e in self.members if not e.obstacle)
             return max((rate for rate in rates if rate is not None), default=None)
 
         return {domain: best(domain) for domain in self.domains}
@@ -115,8 +118,10 @@ def _stamps(campaigns: QuerySet[Campaign], boards: Sequence[Board]) -> dict[int,
     for row in begun.order_by("id").values_list("board", "owner", *states):
         tries[row[:2]].append(row)
     first = ("id", "board", "owner")
-    rest = (each.name for each in Campaign._meta.fields if each.name not in first)
-    query = campaigns.order_by("id").values_list(*first, *rest, *_OF_ORIGINS).query
+    rest = (each.name for each in Campaign._meta.fields if each.name not in first + _NOT_SHOWN)
+    # This tells apart two campaigns that had one id, as after a restore. Text needs no parsing.
+    born = Cast("created_at", TextField())
+    query = campaigns.order_by("id").values_list(*first, *rest, *_OF_ORIGINS, born).query
     with connection.cursor() as cursor:
         cursor.execute(*query.sql_with_params())
         return {row[0]: (row, row[2] and tries[row[1:3]]) for row in cursor.fetchall()}

@@ -109,7 +109,7 @@ class Result:
         known = [
             (rate, DomainScore(name, own.figures.figure("pass_at_1"), best.get(name)))
             for name in row.scores.domains
-            if (rate := (own := row.at(1, name)).value("pass_at_1")) is not None
+            if (rate := (own := row.at(1, name)).usually) is not None
         ]
         return [each for _, each in sorted(known)] if len(known) > 1 else []
 

@@ -90,6 +90,23 @@ class Entrant:
         self.complete, self.scripted = scores.complete, campaign.scripted
         self.apart = self.obstacle is Unranked.OWN_ENDPOINT
         self.cost_declared = campaign.origin.cost_is_declared
+        # In any order: the contenders, the unranked, those listed apart, and then the baselines.
+        self.tier = 3 if self.scripted else 2 if self.apart else 1 if self.obstacle else 0
+        # They are the same at every k, and the frontiers need those of every row.
+        self._costs = {
+            (cost, domain): self.scores.value(campaign, cost, 1, domain)
+            for domain in ("", *self.scores.domains)
+            for cost in FRONTIERS
+        }
+
+    def value(self, column: str, k: int, domain: str) -> float | None:
+        if (column, domain) in self._costs:
+            return self._costs[column, domain]
+        return self.scores.value(self.campaign, column, k, domain)
+
+    @cached_property
+    def url(self) -> str:
+        return self.campaign.get_absolute_url()
 
     @cached_property
     def model(self) -> KnownModel | None:
@@ -116,7 +133,7 @@ class BoardRow:
         self.copies = k > 1 and entrant.scores.copies
         self.rank: int | None = None
         self.rank_range: tuple[int, int] | None = None
-        self._values: dict[str, float | None] = {}
+        self.always, self.usually = self.scores.pass_rates(self.campaign, k, domain)
 
     @cached_property
     def figures(self) -> Figures:
@@ -125,9 +142,7 @@ class BoardRow:
         return with_intervals(figures, group, self.k, n, self.scope)
 
     def value(self, column: str) -> float | None:
-        if column not in self._values:
-            self._values[column] = self.scores.value(self.campaign, column, self.k, self.domain)
-        return self._values[column]
+        return self.entrant.value(column, self.k, self.domain)
 
     def at(self, k: int, domain: str = "") -> "BoardRow":
         same = (k, domain) == (self.k, self.domain)
@@ -162,22 +177,24 @@ class Standings:
         if self.by_name:
             self.rows.sort(key=lambda row: row.campaign.name.casefold())
         # Reported totals may give nothing but pass@1, as they do for a domain.
-        known = any(row.value("pass_hat_k") is not None for row in rows if row.contends)
+        known = any(row.always is not None for row in rows if row.contends)
         paired = all(each.scores.has_trials for each in members)
         self.column = "pass_hat_k" if paired or known else "pass_at_1"
-        self.ranked = [r for r in self.rows if r.contends and r.value(self.column) is not None]
-        self.nothing_passed = bool(self.ranked) and not self.ranked[0].value(self.column)
-        for row in rows:
-            if row.contends and row.value(self.column) is None:
+        standing: dict[BoardRow, float] = {}
+        for row in (each for each in self.rows if each.contends):
+            if (score := row.always if paired or known else row.usually) is None:
                 row.unranked = Unranked.NO_FIGURE
-            elif row.contends and self.nothing_passed:
-                row.unranked = Unranked.NOTHING_PASSED
+            else:
+                standing[row] = score
+        self.nothing_passed = bool(standing) and not any(standing.values())
         if self.nothing_passed:
-            self.ranked = []
-        standing = {row: row.value(self.column) or 0 for row in self.ranked}
+            for row in standing:
+                row.unranked = Unranked.NOTHING_PASSED
+            standing = {}
         if not paired:
             # A source may give the same 11 tasks of 97 as 11.34% and as 11.3402%.
             standing = {row: round(score, 4) for row, score in standing.items()}
+        self.ranked = list(standing)
         # Whether some rows' trials are copies and others' are not.
         self._mixed = len({row.copies for row in self.ranked}) > 1
         if self._mixed:
@@ -214,6 +231,7 @@ class Standings:
         packed = b"".join([group.passes for group in groups])
         passes = np.frombuffer(packed, np.uintc).reshape(len(groups), -1)
         n = self.ranked[0].campaign.board.trials_per_task
+        # A pool's passes may exceed n. Its scores are put right below.
         scores = by_passes(task_pass_hat_k, n, k).take(passes, mode="clip")
         for at, (row, group) in enumerate(zip(self._agents, groups, strict=True)):
             if row.entrant.pooled:
@@ -278,23 +296,20 @@ def _held_back(ranked: list[BoardRow]) -> dict[BoardRow, float]:
 
     Copies are one draw for each task, so "as often" allows for two standard errors of luck.
     """
-    varying = [
-        (r.value("pass_at_1") or 0, r.value("pass_hat_k") or 0) for r in ranked if not r.copies
-    ]
+    varying = [(row.usually or 0, row.always or 0) for row in ranked if not row.copies]
     scores = {}
     for row in (each for each in ranked if each.copies):
-        usually, tasks = row.value("pass_at_1") or 0, len(row.scores.group(row.domain).passes)
+        usually, tasks = row.usually or 0, len(row.scores.group(row.domain).passes)
         least = usually - 2 * sqrt(usually * (1 - usually) / tasks)
         peers = [always for once, always in varying if once >= least]
-        scores[row] = min([row.value("pass_hat_k") or 0, *peers])
+        scores[row] = min([row.always or 0, *peers])
     return scores
 
 
 def _by_dependability(row: BoardRow) -> tuple[float, ...]:
     """As `sort_rows` by pass^k and then by pass@1, in one pass."""
-    always, usually = row.value("pass_hat_k"), row.value("pass_at_1")
-    scores = 1 if always is None else -always, 1 if usually is None else -usually
-    return row.scripted, row.entrant.apart, not row.contends, *scores
+    always, usually = row.always, row.usually
+    return row.entrant.tier, 1 if always is None else -always, 1 if usually is None else -usually
 
 
 def sort_rows(rows: list[BoardRow], column: str, reverse: bool = False) -> list[BoardRow]:
@@ -306,8 +321,7 @@ def sort_rows(rows: list[BoardRow], column: str, reverse: bool = False) -> list[
 
     def order(row: BoardRow) -> tuple[float, ...]:
         value, declared = row.value(column), by_cost and row.entrant.cost_declared
-        group = row.scripted, row.entrant.apart, not row.contends
-        return *group, value is None, declared, sign * (value or 0)
+        return row.entrant.tier, value is None, declared, sign * (value or 0)
 
     return sorted(rows, key=order)
 
@@ -323,22 +337,24 @@ def frontiers(members: list[Entrant], n: int, domain: str) -> dict[str, list[Pri
     """By cost: each contender whose cost can be trusted, the most dependable first."""
     rows = [BoardRow(each, n, domain) for each in members if not each.obstacle]
     rows.sort(key=_by_dependability)
-    return {cost: _cost_frontier(rows, cost) for cost in FRONTIERS}
+    varying = [row for row in rows if not row.copies] or rows
+    scores = {
+        "cost_per_success": {row: row.usually for row in rows},
+        "cost_per_dependable_task": {row: row.always for row in varying},
+    }
+    return {cost: _cost_frontier(cost, bought) for cost, bought in scores.items()}
 
 
-def _cost_frontier(rows: list[BoardRow], cost: str) -> list[PricePoint]:
-    if FRONTIERS[cost] == "pass_hat_k" and any(row.contends and not row.copies for row in rows):
-        rows = [row for row in rows if not row.copies]
-    points = [
-        (row.entrant, price, score)
-        for row in rows
-        if row.contends
+def _cost_frontier(cost: str, scores: dict[BoardRow, float | None]) -> list[PricePoint]:
+    points = {
+        row.entrant: (price, score)
+        for row, score in scores.items()
+        if score is not None
         and not row.entrant.cost_declared
         and (price := row.value(cost)) is not None
-        and (score := row.value(FRONTIERS[cost])) is not None
-    ]
-    flags = frontier([point[1:] for point in points])
-    return [PricePoint(*point, flag) for point, flag in zip(points, flags, strict=True)]
+    }
+    best = frontier(list(points.values()))
+    return [PricePoint(each, *points[each], flag) for each, flag in zip(points, best, strict=True)]
 
 
 def as_record(row: BoardRow) -> dict[str, Any]:

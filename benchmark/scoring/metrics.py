@@ -80,6 +80,7 @@ def task_pass_hat_k(trials: int, passes: int, k: int) -> float:
     return comb(passes, k) / comb(trials, k)
 
 
+@functools.lru_cache(maxsize=4096)
 def task_pass_at_k(trials: int, passes: int, k: int) -> float:
     """The chance that at least one of them did."""
     return 1 - comb(trials - passes, k) / comb(trials, k)
@@ -108,6 +109,7 @@ class Scores:
         self._tasks = tuple(passes.values())
         self.tasks = sum(self._tasks)
         self.largest_k = min(self._trials, default=0)
+        self.pass_at_1 = self._mean(task_pass_hat_k, 1)
 
     @property
     def kinds(self) -> dict[Counts, int]:
@@ -138,10 +140,6 @@ class Scores:
     @property
     def error_shares(self) -> TaskValues:
         return list(self._errors.items())
-
-    @functools.cached_property
-    def pass_at_1(self) -> float | None:
-        return self._mean(task_pass_hat_k, 1)
 
     def pass_hat_values(self, k: int) -> TaskValues:
         return self.values(task_pass_hat_k, k)

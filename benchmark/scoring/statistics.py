@@ -51,6 +51,7 @@ def _beta(count: Any, total: Any, squares: Any) -> tuple[Any, Any]:
     return mean * strength, (1 - mean) * strength
 
 
+@functools.lru_cache(maxsize=4096)
 def _lower_end(count: int, total: float, squares: float, tail: float) -> float:
     return (
         0.0
@@ -155,9 +156,10 @@ def leads(scores: Values, rows: Sequence[int]) -> NDArray[np.int8]:
     tasks, own, tail = scores.shape[1], list(rows), tail_for_pairs(len(scores))
     if tasks < 2:
         return np.zeros((len(own), len(scores)), np.int8)
-    sums, squares = scores.sum(axis=1), np.einsum("it,it->i", scores, scores)
+    sums, squares = scores.sum(axis=1), np.vecdot(scores, scores)
     gaps = sums[own, None] - sums
-    gap_squares = squares[own, None] + squares - 2 * np.einsum("it,jt->ij", scores[own], scores)
+    # Not `@`, whose threads cost more than they save in a busy server.
+    gap_squares = squares[own, None] + squares - 2 * np.vecdot(scores[own, None], scores)
     sizes, deviations = np.abs(gaps), np.maximum(gap_squares - gaps**2 / tasks, 0)
     # Counting the tasks that differ is slow. They are at least `gap_squares` and at most all, which
     # settles nearly every pair.

@@ -31,6 +31,8 @@ from benchmark.scoring.tallies import (
 MAX_CAMPAIGNS_KEPT = 2500
 # So many take about a fifth of a second, which a site can spare in each turn of its chores.
 _STORED_AT_ONCE = 25
+# Their trials are more or fewer than one whole campaign's.
+_SCALED = PooledScores | StoppedEarlyScores
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,10 +158,17 @@ class TaskScores:
         cost = self._costs(campaign, domain)[1] if name in COSTS else None
         return FORMULAS[name](self.group(domain).scores, k, cost)
 
+    def pass_rates(
+        self, campaign: Campaign, k: int, domain: str
+    ) -> tuple[float | None, float | None]:
+        """pass^k and pass@1, which every view of a board needs of every row."""
+        scores = self.group(domain).scores
+        return scores.pass_hat_k(k), scores.pass_at_1
+
     def _costs(self, campaign: Campaign, domain: str) -> tuple[float | None, float | None]:
         """What was spent, and what one whole campaign of these tasks costs."""
         group, spent = self.group(domain), campaign.counted_cost(self._retired_costs)
-        scaled = isinstance(group.scores, PooledScores | StoppedEarlyScores)
+        scaled = isinstance(group.scores, _SCALED)
         # A retired task may have been paid for in a trial that never ended.
         by_task = (domain and not self.sample) or (self.retired and self.complete and not scaled)
         if by_task and spent is not None:
@@ -203,6 +212,12 @@ class PublishedScores(TaskScores):
 
     def value(self, campaign: Campaign, name: str, k: int, domain: str = "") -> float | None:
         return self.figures(campaign, k, domain).value(name)
+
+    def pass_rates(
+        self, campaign: Campaign, k: int, domain: str
+    ) -> tuple[float | None, float | None]:
+        figures = self.figures(campaign, k, domain)
+        return figures.value("pass_hat_k"), figures.value("pass_at_1")
 
 
 def scores_from(campaign: Campaign, results: CampaignResults) -> TaskScores:

@@ -91,7 +91,7 @@ def _names(rows: list[BoardRow]) -> dict[Entrant, str]:
 
 
 def _agent(view: BoardView, row: BoardRow, names: dict[Entrant, str], figures: Figures) -> _Agent:
-    link = row.campaign.get_absolute_url() + view.score_query
+    link = row.entrant.url + view.score_query
     # Copies flatter pass^k, which must show without a pointer, and in a saved picture.
     name = names[row.entrant] + " (copies)" * (row.copies and not row.scripted)
     return _Agent(name, link, figures)
@@ -176,7 +176,7 @@ def _curves(view: BoardView, rows: list[BoardRow], agents: list[_Agent]) -> Char
     ks = sorted({*view.ks[:: max(len(view.ks) // _MAX_POINTS, 1)], view.board.trials_per_task})
     series, table = [], []
     for row, agent in zip(rows, agents, strict=True):
-        rates = [row.scores.value(row.campaign, "pass_hat_k", k, view.domain) for k in ks]
+        rates = [row.entrant.value("pass_hat_k", k, view.domain) for k in ks]
         line = [
             mark
             for k, rate in zip(ks, rates, strict=True)
@@ -200,7 +200,7 @@ def _domains(
 ) -> list[tuple[str, list[tuple[str, str]]]]:
     table = []
     for row in rows if len(view.domains) > 1 else []:
-        rates = [row.at(1, domain).value("pass_at_1") for domain in view.domains]
+        rates = [row.entrant.value("pass_at_1", 1, domain) for domain in view.domains]
         if any(rate is not None for rate in rates):
             cells = [(percent(rate), str(round((rate or 0) * _SHADES))) for rate in rates]
             table.append((names[row.entrant], cells))
