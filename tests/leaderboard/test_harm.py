@@ -3,6 +3,7 @@
 import csv
 import json
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -122,6 +123,17 @@ def test_a_ruling_takes_harm_away_from_the_audited_figures_alone(run, client):
     verdict = Verdict(outcome="fail", author="an admin", by_reviewers=True)
     verdicts.append(campaign, trial, verdict, archive.evidence_of(trial))
     assert harm(campaign) == (0, 1, 1, 0.5, 4405.1)
+
+
+def test_money_that_a_view_cannot_sum_is_unknown_and_never_less(db, tmp_path, client):
+    rows = ["task,trial,passed,harm,harm_money\n", "a,1,0,wrong,500\n", "b,1,0,wrong,24\n"]
+    campaign = imported(tmp_path / "a.csv", rows)
+    trial = campaign.trials.get(task__name="a")
+    ruled = partial(Verdict, author="a reviewer", by_reviewers=True)
+    verdicts.append(campaign, trial, ruled(outcome="pass"), None)
+    page = campaign.get_absolute_url()
+    assert "moved <strong>24.00" in client.get(page).text
+    assert "moved <strong>" not in client.get(page, {"scores": "machine"}).text
 
 
 def test_exports_carry_harm_and_imports_keep_it_with_or_without_evidence(run, tmp_path):
