@@ -211,7 +211,7 @@ class ReopenRequests(APIView):
 
     @extend_schema(request=ReopenReason, responses={201: ReopenReason})
     def post(self, request: Request, id: int) -> Response:
-        item = get_object_or_404(reopening.askable(request.user), pk=id)
+        item = get_object_or_404(Item.objects.known_to(request.user), pk=id)
         asked = reopening.ask(item, request.user, **_valid(ReopenReason, request))
         return Response(ReopenReason(asked).data, status=201)
 

@@ -5,6 +5,8 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from accounts.roles import Viewer
+from benchmark import access
 from benchmark.models import Campaign, Task, Trial
 from benchmark.models.ruled_fault import RuledFault
 
@@ -50,6 +52,12 @@ class ItemQuerySet(models.QuerySet["Item"]):
             key=models.OuterRef("key"), trial__campaign__in=campaigns
         )
         return self.filter(models.Exists(raised))
+
+    def known_to(self, viewer: Viewer) -> "ItemQuerySet":
+        """Those that the viewer may see, or was handed as a reviewer."""
+        visible = Item.objects.raised_by(access.inspectable(viewer)).values("pk")
+        handed = viewer.assignments.values("item")
+        return self.filter(models.Q(pk__in=visible) | models.Q(pk__in=handed))
 
 
 class Item(models.Model):

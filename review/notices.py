@@ -36,5 +36,7 @@ def tell_of_request(request: ReopenRequest) -> None:
 
 def tell_requester(request: ReopenRequest) -> None:
     event = "was declined" if request.declined_because else "was granted"
-    parts = [f"Your request to reopen review {request.item_id} {event}.", request.declined_because]
+    parts = [f"Your request to reopen review {request.item_id} {event}."]
+    if Item.objects.known_to(request.author).contains(request.item):
+        parts.append(request.declined_because)
     mail.send([request.author], f"Your request to reopen {event}", parts, reverse("disputes"))

@@ -1,22 +1,15 @@
 """Lets people ask for a new round of votes, and an admin grant or decline it."""
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F
 from django.utils import timezone
 
 from accounts.roles import Viewer
-from benchmark import access
 from benchmark.errors import Refused
 from benchmark.trials import verdicts
 from review import notices, rulings
 from review.disputes import require_allowance
 from review.models import Item, ReopenRequest, Ruling
-
-
-def askable(viewer: Viewer) -> QuerySet[Item]:
-    """The items that the viewer may see, or was handed as a reviewer."""
-    visible = Item.objects.raised_by(access.inspectable(viewer)).values("pk")
-    return Item.objects.filter(Q(pk__in=visible) | Q(pk__in=viewer.assignments.values("item")))
 
 
 @transaction.atomic

@@ -64,10 +64,12 @@ def own_disputes(request: HttpRequest) -> HttpResponse:
     visible = access.trials(request.user).filter(pk__in=[each.trial_id for each in page])
     shown = set(visible.values_list("pk", flat=True))
     trials = {each: each.trial if each.trial_id in shown else None for each in page}
+    known = Item.objects.known_to(request.user)
+    requests = ReopenRequest.objects.filter(author=request.user.pk, item__in=known)
     context = {
         "page": page,
         "disputes": [(each, on, progress.status_of(each.item, on)) for each, on in trials.items()],
-        "requests": ReopenRequest.objects.filter(author=request.user.pk).order_by("-id")[:25],
+        "requests": requests.order_by("-id")[:25],
     }
     return render(request, "review/disputes.html", context)
 
@@ -84,7 +86,7 @@ def add(request: HttpRequest, id: int) -> HttpResponse:
 @login_required
 @require_POST
 def ask_to_reopen(request: HttpRequest, id: int) -> HttpResponse:
-    item = get_object_or_404(reopening.askable(request.user), pk=id)
+    item = get_object_or_404(Item.objects.known_to(request.user), pk=id)
     done = f"Your request to reopen review {item.pk} is waiting for an admin."
     return _sent(request, item, lambda reason: reopening.ask(item, request.user, reason), done)
 

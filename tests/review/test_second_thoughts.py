@@ -107,6 +107,15 @@ def test_a_declined_request_is_mailed_and_read_by_no_one_else(run, client, ann, 
     assert "Declined. It stands." in sam.browser.get("/disputes/").text
 
 
+def test_an_answer_to_a_request_is_as_private_as_its_suite_has_become(run, ann, sam, root, mail):
+    suite = run(refusal()).board.suite
+    item = ann.rule("fail")
+    sam.post(f"reviews/{item}/reopen-requests/", 201, reason="Why?")
+    suite.set_private(True)
+    sent = mail(lambda: root.submit(f"/audit/{item}/decline/", reason="A-3 is too old."))
+    assert "was declined" in sent and "too old" not in sent + sam.browser.get("/disputes/").text
+
+
 def test_a_second_dispute_is_added_and_a_ruled_question_is_said_beforehand(run, ann, sam):
     trial = run(refund(30)).trials.get()
     first = sam.dispute(trial, reason="It was 31.")
