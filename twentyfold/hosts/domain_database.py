@@ -8,6 +8,7 @@ import json
 import os
 import re
 import sqlite3
+import struct
 from collections.abc import Callable, Iterator
 from datetime import datetime, timezone
 from pathlib import Path
@@ -76,7 +77,7 @@ def make_repeatable(
 ) -> None:
     _pin_sql_clock(connection, now, on_clock)
     # SQLite's own generator cannot be seeded, while `os.urandom` follows the trial's seed.
-    connection.create_function("random", 0, lambda: int.from_bytes(os.urandom(8), signed=True))
+    connection.create_function("random", 0, lambda: struct.unpack(">q", os.urandom(8))[0])
     connection.create_function("randomblob", 1, lambda size: os.urandom(max(int(size or 0), 1)))
 
 
