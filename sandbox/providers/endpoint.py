@@ -6,7 +6,7 @@ import pkgutil
 import random
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from sandbox.errors import Cause, EndpointRefused, ProviderError, TemperatureRefused
 from sandbox.providers.addresses import AddressPolicy
@@ -59,8 +59,7 @@ class Endpoint:
         addresses: AddressPolicy | None = None,
     ) -> None:
         """`addresses` applies to a submitted model. By default, it lets only public hosts by."""
-        from sandbox.providers.guarded_transport import GuardedTransport
-        from sandbox.providers.transport import http_client
+        from sandbox.providers.transport import client_for
 
         if not config.url:
             raise EndpointRefused(f"{config.spec} needs a base URL", Cause.ADDRESS)
@@ -69,14 +68,13 @@ class Endpoint:
         self._retries = retries
         self._throttle = Throttle()
         provider = PROVIDERS[config.provider]
-        headers, transport = provider.headers(key), None
-        if config.submitted:
-            allowed = replace(addresses or AddressPolicy(), loopback=bool(config.loopback))
-            transport = GuardedTransport(allowed, headers, retries.reply_seconds)
-        elif config.at_its_provider:
+        headers = provider.headers(key)
+        if not config.submitted and config.at_its_provider:
             named = provider.header_variables.items()
             headers |= {name: value for name, each in named if (value := os.environ.get(each))}
-        self._http = http_client(retries.reply_seconds, headers, transport)
+        self._http = client_for(
+            config, retries.reply_seconds, headers, addresses or AddressPolicy()
+        )
         # Why the latest call had to be tried again; None once one succeeds.
         self.trouble: ProviderError | None = None
         self._answered_at = 0.0

@@ -2,11 +2,15 @@
 
 import time
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import httpx2
 
 from sandbox.errors import Cause, InputError, ProviderError
+from sandbox.providers.addresses import AddressPolicy
+from sandbox.providers.config import ModelConfig
+from sandbox.providers.guarded_transport import GuardedTransport
 
 MAX_REPLY_BYTES = 32 * 2**20
 
@@ -68,3 +72,13 @@ def http_client(
         # Not repeated, since it may hold a password.
         advice = "is not a URL that starts with http://, https://, socks5:// or socks5h://"
     raise InputError(f"the proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY {advice}")
+
+
+def client_for(
+    config: ModelConfig, seconds: float, headers: dict[str, str], addresses: AddressPolicy
+) -> httpx2.Client:
+    """What a stranger has named is held to `addresses`."""
+    if not config.submitted:
+        return http_client(seconds, headers)
+    allowed = replace(addresses, loopback=bool(config.loopback))
+    return http_client(seconds, headers, GuardedTransport(allowed, headers, seconds))

@@ -26,7 +26,7 @@ from tests.sandbox.playing import model
 from tests.services import REFUND, USAGE, ScriptedService, a2a_service, post, refunding, rpc, use
 from tests.stand_in import Say
 
-KEY = "sk-service-0123456789"
+KEY = "sk-service/0123456789"
 
 
 def play(pool, url, protocol="http", access=None, submitted=None, **setup):
@@ -112,6 +112,8 @@ def test_a_submitted_card_cannot_send_us_past_the_address_guard(shop):
     [
         ((500, f"{KEY} failed at http://127.0.0.1:9/x on 127.0.0.1"), Cause.SERVER, "HTTP 500"),
         ((400, '{"error": {"code": "content_filter"}}'), Cause.REJECTED, "HTTP 400"),
+        # As PHP writes JSON.
+        ((401, json.dumps({"bad key": KEY}).replace("/", "\\/")), Cause.KEY, "[key]"),
         ((307, ""), Cause.REDIRECT, "a redirect"),
         ((200, "<html>"), Cause.BAD_REPLY, "not a JSON object"),
         ({"answer": "Done."}, Cause.BAD_REPLY, "reply: Field required"),

@@ -5,7 +5,6 @@ which no byte left is tried again, as patiently as a request to a model.
 """
 
 import contextlib
-import dataclasses
 import re
 import socket
 import threading
@@ -18,9 +17,8 @@ from sandbox.agents.base import ServiceAccess
 from sandbox.errors import Cause, ProviderError
 from sandbox.providers.config import ModelConfig
 from sandbox.providers.endpoint import RetryPolicy
-from sandbox.providers.failures import network_failure
-from sandbox.providers.guarded_transport import GuardedTransport
-from sandbox.providers.transport import http_client
+from sandbox.providers.failures import network_failure, without_key
+from sandbox.providers.transport import client_for
 from sandbox.text import printable, shorten
 
 # A turn includes our tools' time, so only its trial knows when it is late, and then hangs up.
@@ -53,15 +51,10 @@ class ServiceClient:
         own = {"Connection": "close"}
         if access.key:
             own["Authorization"] = f"Bearer {access.key}"
-        transport = None
-        if config.submitted:
-            allowed = dataclasses.replace(access.addresses, loopback=bool(config.loopback))
-            transport = GuardedTransport(allowed, own, _REQUEST_SECONDS)
-        self.http = http_client(_REQUEST_SECONDS, own, transport)
+        self.http = client_for(config, _REQUEST_SECONDS, own, access.addresses)
 
     def without_key(self, text: str) -> str:
-        # A short key is a placeholder, and may well be a word of the text.
-        return text.replace(self._key, "[key]") if len(self._key) >= 8 else text
+        return without_key(text, self._key)
 
 
 class ServiceLine:
