@@ -1,12 +1,11 @@
 """Gives each trial a copy of its domain's template database, and reads the state from it."""
 
-import asyncio
 import contextlib
 import functools
 import json
 import socket
 import threading
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -57,27 +56,17 @@ class PostgresDatabase:
         name: str,
         session: Session,
         relay: PostgresRelay,
-        loop: asyncio.AbstractEventLoop,
         task: TaskSpec,
         seed: PostgresSeededRows | None = None,
     ) -> None:
         self.url = f"postgresql://{login.name}:{login.password}@127.0.0.1:{{port}}/{name}"
-        self._session, self._relay, self._loop, self._task = session, relay, loop, task
+        self._session, self._relay, self._task = session, relay, task
         self._seed = seed
         self._reader: PostgresReader
 
     def serve(self, channel: socket.socket) -> None:
         _, [listener], _, _ = socket.recv_fds(channel, 1, 1, socket.MSG_DONTWAIT)
-        self._await(self._relay.open(socket.socket(fileno=listener)))
-
-    def close(self) -> None:
-        self._await(self._relay.close())
-
-    def _await(self, work: Coroutine[Any, Any, None]) -> None:
-        if self._loop.is_running():
-            asyncio.run_coroutine_threadsafe(work, self._loop).result(60)
-        else:
-            work.close()
+        self._relay.open(socket.socket(fileno=listener))
 
     def require_working(self) -> None:
         if self._relay.fault:
@@ -107,9 +96,6 @@ class PostgresDatabases:
         self._templates: dict[tuple[Path, str], _Seeded] = {}
         # By domain, what its migrations left.
         self._migrated: dict[Path, Login] = {}
-        self._loop = asyncio.new_event_loop()
-        self._relaying = threading.Thread(target=self._loop.run_forever, daemon=True)
-        self._relaying.start()
 
     @contextlib.contextmanager
     def fresh(
@@ -138,11 +124,8 @@ class PostgresDatabases:
                 if config["rows"]:
                     contents.add_rows(session, template.tables, config["rows"], task.places)
             relay = PostgresRelay(server.upstream, guest.name, login.name, template.settings)
-            database = PostgresDatabase(
-                guest, login.name, session, relay, self._loop, task, template.large
-            )
-            stack.callback(database.close)
-            yield database
+            stack.callback(relay.close)
+            yield PostgresDatabase(guest, login.name, session, relay, task, template.large)
 
     def _release(self, template: _Seeded) -> None:
         with self._lock:
@@ -170,9 +153,8 @@ class PostgresDatabases:
             with contextlib.closing(server.connect(login, self._seconds)) as session:
                 session.execute(sql_text.functions(MIGRATION_DATE).encode())
                 relay = PostgresRelay(server.upstream, login.name, login.name, {})
-                database = PostgresDatabase(login, login.name, session, relay, self._loop, task)
-                with contextlib.closing(database):
-                    migrate(database)
+                with contextlib.closing(relay):
+                    migrate(PostgresDatabase(login, login.name, session, relay, task))
             server.seal(login)
             on_failure.pop_all()
         return login
@@ -232,11 +214,6 @@ class PostgresDatabases:
     def close(self) -> None:
         with self._lock:
             self._stop_server()
-        self._loop.call_soon_threadsafe(self._loop.stop)
-        self._relaying.join()
-        if left := asyncio.all_tasks(self._loop):
-            self._loop.run_until_complete(asyncio.wait(left, timeout=5))
-        self._loop.close()
 
 
 def _connect(server: PostgresServer, login: Login, seconds: float, template: _Seeded) -> Session:

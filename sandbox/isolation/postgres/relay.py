@@ -9,8 +9,11 @@ import contextlib
 import socket
 import ssl
 import struct
+from collections.abc import Coroutine
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
+from sandbox.isolation.event_loop import event_loop
 from sandbox.isolation.postgres.sql_text import repeatable
 
 MAX_CONNECTIONS = 50
@@ -18,6 +21,7 @@ _MAX_MESSAGE_BYTES = 16 * 2**20
 _CANCEL, _ASK_TLS, _ASK_GSS = (struct.pack("!HH", 1234, code) for code in (5678, 5679, 5680))
 # The classes of SQLSTATE for a refused login, exhausted resources and a server that is stopping.
 _OUTAGES = (b"28", b"53", b"57")
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -52,10 +56,13 @@ class PostgresRelay:
         # Why the database could not be reached, if it ever could not.
         self.fault = ""
 
-    async def open(self, listener: socket.socket) -> None:
-        self._server = await asyncio.start_server(self._serve, sock=listener)
+    def open(self, listener: socket.socket) -> None:
+        self._server = _await(asyncio.start_server(self._serve, sock=listener))
 
-    async def close(self) -> None:
+    def close(self) -> None:
+        _await(self._close())
+
+    async def _close(self) -> None:
         if self._server:
             self._server.close()
         for client in self._clients:
@@ -114,6 +121,10 @@ class PostgresRelay:
                 if fields.get(b"C", b"").startswith(_OUTAGES) and fields[b"C"] != b"28P01":
                     self.fault = fields.get(b"M", b"refused").decode(errors="replace")
             client.write(_framed(kind, body))
+
+
+def _await(work: Coroutine[Any, Any, T]) -> T:
+    return asyncio.run_coroutine_threadsafe(work, event_loop("postgres-relays")).result(60)
 
 
 async def _forward(requests: asyncio.StreamReader, database: asyncio.StreamWriter) -> None:
