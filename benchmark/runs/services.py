@@ -12,9 +12,10 @@ from sandbox.agents.base import GatewayAddress
 from sandbox.episode.limits import Limits
 from sandbox.errors import Cause, InputError, ProviderError
 from sandbox.providers.config import ModelConfig
-from sandbox.trace import Call, Usage
+from sandbox.trace import Call, Step, Usage
 
 SECONDS = 30
+_PONG = Step(role="tool", text="The connection works.")
 # The service is there, and only a trial can show whether it works.
 _INCONCLUSIVE = (Cause.SERVER, Cause.RATE_LIMIT, Cause.CONNECTION)
 
@@ -50,7 +51,7 @@ def ping_service(config: ModelConfig, connect: Endpoints, seconds: float = SECON
                     raise TimeoutError
                 else:
                     test.called = True
-                    service.answer("The connection works.", False)
+                    service.answer(_PONG, _PONG.text)
         except (TimeoutError, Flooded):
             test.trouble = f"the agent service gave no reply within {seconds:g} s"
         except ServiceError as error:

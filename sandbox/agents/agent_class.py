@@ -13,14 +13,14 @@ from sandbox.agents.backend_address import PendingRequest, TrialBackend, local_b
 from sandbox.agents.base import AgentDriver, AgentError, AgentSpec, Connect
 from sandbox.agents.harness import process_of
 from sandbox.agents.meter.account import Account
-from sandbox.agents.outside import CLOSING_SECONDS, AgentEvent, play_turns
+from sandbox.agents.outside import CLOSING_SECONDS, AgentEvent, next_event, play_turns
 from sandbox.agents.variables import Mask
 from sandbox.episode.episode import Episode
 from sandbox.episode.journal import Guess
 from sandbox.errors import InputError
 from sandbox.suites.task import TaskSpec
 from sandbox.text import shorten, wellformed
-from sandbox.trace import Call, Ending, Tool, Usage
+from sandbox.trace import Call, Ending, Step, Tool, Usage
 
 _Events = queue.SimpleQueue[dict[str, Any] | PendingRequest | Usage | ConnectionError]
 
@@ -140,11 +140,7 @@ class _Instance:
             self._events.put(ConnectionError(error))
 
     def _next(self, deadline: float) -> dict[str, Any] | PendingRequest | Usage:
-        try:
-            event = self._events.get(timeout=max(deadline - time.monotonic(), 0))
-        except queue.Empty:
-            raise TimeoutError from None
-        if isinstance(event, ConnectionError):
+        if isinstance(event := next_event(self._events, deadline), ConnectionError):
             # Nothing follows it, so whoever waits next must meet it too.
             self._events.put(event)
             raise event
@@ -176,12 +172,12 @@ class _Instance:
         self._request = None
         return self._mask.call(Call(name=wellformed(event["call"]), arguments=event["arguments"]))
 
-    def answer(self, text: str, failed: bool) -> None:
+    def answer(self, result: Step, text: str) -> None:
         if self._episode.tools is not self._offered:
             self._offered = self._episode.tools
             self._send(tools=_listed(self._offered))
         if self._request:
-            self._request.answer(self._episode, text)
+            self._request.answer(result, text)
         else:
             self._send(result=text)
 
@@ -189,7 +185,7 @@ class _Instance:
         """From now on its calls raise, and its requests are refused."""
         self._send(over=episode.detail)
         if self._backend:
-            self._backend.refuse_requests()
+            self._backend.requests.close()
         if episode.ending and episode.ending.breakdown:
             self._account.accepting = False
         deadline = time.monotonic() + CLOSING_SECONDS * (episode.ending is not Ending.TIME_LIMIT)

@@ -148,7 +148,7 @@ class AgentProcess:
             local_backend(lambda _: None) as nobody,
             self.admission.granting([parse_host(nobody.url)], None),
         ):
-            nobody.refuse_requests()
+            nobody.requests.close()
             variables = dict.fromkeys(URL_VARIABLES.values(), nobody.url)
             variables |= {PROVIDERS[each].key_variable: "none" for each in URL_VARIABLES}
             variables |= self.program.variables_for(nobody.url)

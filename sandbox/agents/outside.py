@@ -1,8 +1,9 @@
 """The turns of an agent that has its own loop, such as a team's class or a service."""
 
+import queue
 import time
 from collections.abc import Callable, Iterator
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from sandbox.episode.episode import Episode
 from sandbox.episode.journal import Guess
@@ -14,6 +15,7 @@ CLOSING_SECONDS = 60
 
 # A tool call, what it has spent, or the reply that ends its turn.
 AgentEvent = Call | Usage | str
+T = TypeVar("T")
 
 
 class OutsideAgent(Protocol):
@@ -25,11 +27,18 @@ class OutsideAgent(Protocol):
     def receive(self, deadline: float) -> AgentEvent:
         """Raises TimeoutError at the deadline."""
 
-    def answer(self, text: str, failed: bool) -> None:
-        """Give the result of the latest call."""
+    def answer(self, result: Step, text: str) -> None:
+        """Give the result of the latest call. `text` is that with any note of the harness."""
 
     def finish(self, episode: Episode) -> Iterator[Usage]:
         """Say that the trial is over. Yields what the agent still turns out to have spent."""
+
+
+def next_event(events: queue.SimpleQueue[T], deadline: float) -> T:
+    try:
+        return events.get(timeout=max(deadline - time.monotonic(), 0))
+    except queue.Empty:
+        raise TimeoutError from None
 
 
 def play_turns(
@@ -74,7 +83,7 @@ class _Turns:
                 return
             self._calls += 1
             if results := episode.call(event, seconds):
-                agent.answer("\n\n".join(each.text for each in results), results[0].failed)
+                agent.answer(results[0], "\n\n".join(each.text for each in results))
 
     def finish(self, all_metered: Callable[[], bool]) -> None:
         for usage in self._agent.finish(self._episode):

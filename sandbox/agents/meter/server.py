@@ -10,11 +10,11 @@ from concurrent.futures import Future
 
 from starlette.types import Receive, Scope, Send
 
-from sandbox.agents.backend_address import serving
 from sandbox.agents.meter.account import Account
 from sandbox.agents.meter.calls import ModelCall
 from sandbox.agents.meter.relay import Relay, Reply, refusal
 from sandbox.agents.meter.routes import Routes
+from sandbox.agents.serving import read_body, serving
 from sandbox.errors import InputError
 from sandbox.providers.config import ModelConfig
 from sandbox.providers.transport import http_client
@@ -112,16 +112,12 @@ class Meter:
                 account.end(call, call.bill(broke_off=True), None)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        body, more = bytearray(), True
-        while more and len(body) <= MAX_REQUEST_BYTES:
-            if (message := await receive())["type"] == "http.disconnect":
-                return
-            body += message.get("body", b"")
-            more = message.get("more_body", False)
+        if (body := await read_body(receive, MAX_REQUEST_BYTES)) is None:
+            return
         if len(body) > MAX_REQUEST_BYTES:
             reply = refusal(413, f"A request may have {MAX_REQUEST_BYTES // 2**20} MB at most.")
         else:
-            reply = self._reply(scope, bytes(body))
+            reply = self._reply(scope, body)
         await _send_from_thread(reply, send)
 
 

@@ -12,14 +12,14 @@ from datetime import UTC, datetime
 from sandbox.agents.backend_address import PendingRequest, TrialBackend
 from sandbox.agents.base import ServiceAccess
 from sandbox.agents.offering import ToolAnswer
-from sandbox.agents.outside import CLOSING_SECONDS, AgentEvent
+from sandbox.agents.outside import CLOSING_SECONDS, AgentEvent, next_event
 from sandbox.agents.service.client import ServiceClient, ServiceError, ServiceLine
 from sandbox.agents.service.gateway import Flooded, PendingCall, TrialTools, gateway_at
 from sandbox.agents.service.protocol import ServiceProtocol, TurnRequest
 from sandbox.episode.episode import Episode
 from sandbox.providers.config import ModelConfig
 from sandbox.providers.endpoint import RetryPolicy
-from sandbox.trace import Ending, Tool, Usage
+from sandbox.trace import Ending, Step, Tool, Usage
 
 # By name, since the A2A SDK takes long to import.
 PROTOCOLS = {
@@ -98,10 +98,7 @@ class ServiceConversation:
 
     def receive(self, deadline: float) -> AgentEvent:
         """Also raises ServiceError, and Flooded."""
-        try:
-            event = self._events.get(timeout=max(deadline - time.monotonic(), 0))
-        except queue.Empty:
-            raise TimeoutError from None
+        event = next_event(self._events, deadline)
         if isinstance(event, PendingCall):
             self._latest: PendingCall | PendingRequest = event
             return event.call
@@ -114,23 +111,20 @@ class ServiceConversation:
             raise event
         return event
 
-    def answer(self, text: str, failed: bool) -> None:
+    def answer(self, result: Step, text: str) -> None:
         self._tools.count_step()
         if isinstance(self._latest, PendingRequest):
-            assert self._episode
-            return self._latest.answer(self._episode, text)
-        answer = ToolAnswer(text, failed)
-        if episode := self._episode:
-            result = next(step for step in reversed(episode.steps) if step.role == "tool")
-            changed = None if episode.tools is self._offered else episode.tools
-            answer, self._offered = ToolAnswer.of(text, result, changed), episode.tools
-        self._latest.result.set_result(answer)
+            return self._latest.answer(result, text)
+        changed = None
+        if self._episode and self._episode.tools is not self._offered:
+            changed = self._offered = self._episode.tools
+        self._latest.result.set_result(ToolAnswer.of(text, result, changed))
 
     def finish(self, episode: Episode) -> Iterator[Usage]:
         """A trial may end within a turn, whose reply has yet to say what it cost."""
-        self._tools.refuse_calls()
+        self._tools.calls.close()
         if self._backend:
-            self._backend.refuse_requests()
+            self._backend.requests.close()
         if (ending := episode.ending) in (None, Ending.TIME_LIMIT):
             return
         patience = _BREAKDOWN_SECONDS if ending and ending.breakdown else CLOSING_SECONDS

@@ -13,10 +13,9 @@ import socket
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
-import uvicorn
 from mcp.server import ServerRequestContext
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.datastructures import MutableHeaders
@@ -26,7 +25,9 @@ from starlette.types import Message, Receive, Scope, Send
 from sandbox.agents.backend_address import PendingRequest, TrialBackend, local_backend
 from sandbox.agents.base import GatewayAddress
 from sandbox.agents.offering import OfferingServer, ToolAnswer
+from sandbox.agents.serving import TRIAL_OVER, WaitingRoom, start_serving
 from sandbox.errors import InputError
+from sandbox.isolation.event_loop import event_loop
 from sandbox.trace import Call, Tool
 
 MAX_BODY_BYTES = 2**20
@@ -35,7 +36,7 @@ MAX_PENDING = 128
 # A trial may send so many requests, and so many more for each step that it has taken.
 FIRST_REQUESTS = 1000
 REQUESTS_PER_STEP = 10
-OVER = ToolAnswer("The trial is over. Make no more calls, and give your reply.", failed=True)
+OVER = ToolAnswer(TRIAL_OVER, failed=True)
 _CHANGED = "twentyfold.tools_changed"
 _NOTICE = b'{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}'
 
@@ -43,7 +44,7 @@ _NOTICE = b'{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}'
 @dataclass(frozen=True)
 class PendingCall:
     call: Call
-    result: Future[ToolAnswer] = field(default_factory=Future)
+    result: Future[ToolAnswer]
 
 
 class Flooded(Exception):
@@ -63,18 +64,10 @@ class TrialTools(OfferingServer):
         super().__init__(self._pass_on, tools, with_schemas)
         self.url, self._deliver = url, deliver
         self._allowance, self._requests, self._pending = FIRST_REQUESTS, 0, 0
-        self._lock = threading.Lock()
-        self._unanswered: set[Future[ToolAnswer]] | None = set()
+        self.calls = WaitingRoom(OVER)
 
     def count_step(self) -> None:
         self._allowance += REQUESTS_PER_STEP
-
-    def refuse_calls(self) -> None:
-        """Those that wait, and all that follow."""
-        with self._lock:
-            waiting, self._unanswered = self._unanswered or (), None
-        for result in (each for each in waiting if not each.done()):
-            result.set_result(OVER)
 
     async def announce(self, context: ServerRequestContext[Any]) -> None:
         assert context.request
@@ -103,15 +96,8 @@ class TrialTools(OfferingServer):
             self._pending -= 1
 
     async def _pass_on(self, name: str, arguments: dict[str, Any]) -> ToolAnswer:
-        pending = PendingCall(Call(name=name, arguments=json.dumps(arguments, ensure_ascii=False)))
-        # From here on the call is made, even if its client leaves.
-        pending.result.set_running_or_notify_cancel()
-        with self._lock:
-            if self._unanswered is None:
-                return OVER
-            self._unanswered.add(pending.result)
-        self._deliver(pending)
-        return await asyncio.wrap_future(pending.result)
+        call = Call(name=name, arguments=json.dumps(arguments, ensure_ascii=False))
+        return await self.calls.wait(lambda result: self._deliver(PendingCall(call, result)))
 
 
 def _in_time(receive: Receive) -> Receive:
@@ -158,21 +144,8 @@ class McpGateway:
         self._trials: dict[str, TrialTools] = {}
         self._backends: dict[str, TrialBackend] = {}
         self._private = address == GatewayAddress()
-        config = uvicorn.Config(
-            self._handle,
-            interface="asgi3",
-            log_config=None,
-            # The secret is in the path.
-            access_log=False,
-            lifespan="off",
-            ws="none",
-            # Longer than clients keep a connection, so that none closes as it is used again.
-            timeout_keep_alive=120,
-        )
-        self._loop = asyncio.new_event_loop()
-        serving = uvicorn.Server(config).serve([listener])
-        run = self._loop.run_until_complete
-        threading.Thread(target=run, args=[serving], name="mcp-gateway", daemon=True).start()
+        self._loop = event_loop("mcp-gateway")
+        start_serving(self._handle, listener, self._loop, idle_seconds=120)
 
     @contextlib.contextmanager
     def serve(
@@ -188,7 +161,7 @@ class McpGateway:
             yield trial
         finally:
             del self._trials[path]
-            trial.refuse_calls()
+            trial.calls.close()
             self._loop.call_soon_threadsafe(trial.listeners.close)
 
     @contextlib.contextmanager
@@ -205,7 +178,7 @@ class McpGateway:
             yield backend
         finally:
             del self._backends[path]
-            backend.refuse_requests()
+            backend.requests.close()
 
     async def _handle(self, scope: Scope, receive: Receive, send: Send) -> None:
         if backend := self._backends.get(root := "/".join(scope["path"].split("/")[:3])):
@@ -221,14 +194,12 @@ def _listen(place: str) -> socket.socket:
         raise InputError(f"TWENTYFOLD_MCP_LISTEN is {place!r}; write HOST:PORT, as in 0.0.0.0:8700")
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = socket.create_server((host.strip("[]"), int(port)), family=family)
+        return socket.create_server((host.strip("[]"), int(port)), family=family)
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
         raise InputError(
             f"cannot serve tools at {place}: {cause}. Change TWENTYFOLD_MCP_LISTEN"
         ) from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
 
 
 _lock = threading.Lock()
