@@ -128,6 +128,10 @@ class ContextOverflow(ProviderError):
     """The conversation no longer fits the model."""
 
 
+class CannotContinue(Exception):
+    """The journal does not lead back to where the trial was, so it ends as an error."""
+
+
 class Interrupted(Exception):
     """The caller asked for the trial to be abandoned."""
 

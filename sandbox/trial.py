@@ -8,12 +8,14 @@ from dataclasses import dataclass, field
 from sandbox.agents.base import AgentDriver, AgentError
 from sandbox.agents.harness import Harness
 from sandbox.agents.user import SimulatedUser, UserMistake
-from sandbox.episode.episode import CannotContinue, Episode, EpisodeRules
+from sandbox.episode.episode import Episode
 from sandbox.episode.faults import Faults
 from sandbox.episode.journal import Excused, Journal, Judged, Role
 from sandbox.episode.limits import Limits
+from sandbox.episode.rules import EpisodeRules
 from sandbox.errors import (
     BrokenDraw,
+    CannotContinue,
     EndpointRefused,
     InputError,
     Interrupted,

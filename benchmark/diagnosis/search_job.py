@@ -11,9 +11,8 @@ from benchmark.runs.remainders import entries_of, reply_positions
 from benchmark.runs.stage import Stage
 from benchmark.trials import archive
 from benchmark.trials.verdicts import machine_verdict
-from sandbox.episode.episode import CannotContinue
 from sandbox.episode.journal import Journal
-from sandbox.errors import Interrupted
+from sandbox.errors import CannotContinue, Interrupted
 from sandbox.grading.evidence import Evidence
 from sandbox.suites.variant import Variant
 from sandbox.text import printable

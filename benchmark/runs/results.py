@@ -18,9 +18,8 @@ from benchmark.runs.queueing import follow_up
 from benchmark.runs.spending import agent_totals
 from benchmark.scoring.errors import error_cause
 from benchmark.trials import archive, verdicts
-from sandbox.episode.episode import CannotContinue
 from sandbox.episode.progress import seen_by_agent
-from sandbox.errors import Cause, ProviderError
+from sandbox.errors import CannotContinue, Cause, ProviderError
 from sandbox.grading.evidence import Evidence
 from sandbox.providers.metering import undercounted
 from sandbox.trace import Ending, Finish

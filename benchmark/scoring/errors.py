@@ -8,8 +8,7 @@ from benchmark.models import Campaign
 from benchmark.models.ruled_fault import RuledFault
 from sandbox.agents.base import AgentError
 from sandbox.agents.user import UserMistake
-from sandbox.episode.episode import CannotContinue
-from sandbox.errors import Cause, ProviderError, SandboxError
+from sandbox.errors import CannotContinue, Cause, ProviderError, SandboxError
 from sandbox.trial import TrialResult
 
 _OTHER_CAUSES = {

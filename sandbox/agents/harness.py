@@ -9,9 +9,9 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from sandbox.agents.agent_process import AgentProcess, AgentProgram, process_for
-from sandbox.episode.episode import EpisodeRules
 from sandbox.episode.monitors import Monitors
 from sandbox.episode.retrieval import Retrieval
+from sandbox.episode.rules import EpisodeRules
 from sandbox.episode.write_guard import CheckWrites
 from sandbox.errors import InputError
 from sandbox.formats import find_interpreter

@@ -26,5 +26,5 @@ class DryRun:
                     copy.call(made.call, made.at)
                 effects.append(copy.effects())
         changes = row_changes(*FORMATS[self._pool.suite.format].records(*effects))
-        ignored = {name for name, table in self._task.domain.tables.items() if table.ignore}
+        ignored = self._task.domain.ignored_tables
         return [change for change in changes if change.table not in ignored]

@@ -2,64 +2,34 @@
 
 import contextlib
 import itertools
-import json
 import secrets
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
-from typing import Protocol, Self, TypeVar
+from datetime import datetime
+from typing import Protocol, Self
 
-from sandbox.episode.dry_run import DryRun
-from sandbox.episode.faults import FaultInjector, Faults
 from sandbox.episode.journal import Answered, Ended, Excused, Journal, JournalEntry, Opened, Said
-from sandbox.episode.limits import Limits
-from sandbox.episode.monitors import Monitors
 from sandbox.episode.progress import Progress
-from sandbox.episode.retrieval import Retrieval, select
-from sandbox.episode.tools import AgentTools
-from sandbox.episode.write_guard import CheckWrites, WriteGuard
+from sandbox.episode.restorable import RestorableSandbox
+from sandbox.episode.rules import EpisodeRules
 from sandbox.errors import InputError, Interrupted, SandboxError
-from sandbox.formats import FORMATS
-from sandbox.formats.examination import examine, prepare
-from sandbox.formats.native.loader import FORMAT as NATIVE
+from sandbox.formats.examination import examine
 from sandbox.grading.evidence import Briefing, Evidence
 from sandbox.isolation.http.api import HttpApi
 from sandbox.isolation.pool import SandboxPool
-from sandbox.isolation.sandbox import Sandbox
 from sandbox.providers.base import SystemPrompt
-from sandbox.suites.conversation import ConversationRules
 from sandbox.suites.task import TaskSpec
-from sandbox.text import shorten, without_thoughts
+from sandbox.text import without_thoughts
 from sandbox.trace import DONE, Call, Ending, Finish, Step, Tool, Trace, is_look_up
 
 NUDGE = "Your last reply was empty or could not be read. Call a tool, or write to the user."
 ALONE = f"I cannot answer questions. End your last message with {DONE}"
 TELLING = "Here is all that I can tell you. “You” in it means me, the user."
-_START_ATTEMPTS = 3
-T = TypeVar("T")
-
-
-class CannotContinue(Exception):
-    """The journal does not lead back to where the trial was, so it ends as an error."""
 
 
 class User(Protocol):
     def answer(self, steps: Sequence[Step], tools: Sequence[Tool] = ()) -> tuple[Step, bool]:
         """The user's next message, or calls to their own `tools`, and whether it is their last."""
-
-
-@dataclass(frozen=True)
-class EpisodeRules:
-    limits: Limits = field(default_factory=Limits)
-    faults: Faults | None = None
-    # Globs; with none, every tool is offered.
-    tools: tuple[str, ...] = ()
-    monitors: Monitors = "off"
-    conversation: ConversationRules = field(default_factory=ConversationRules)
-    check_writes: CheckWrites = "off"
-    refuse_stale_writes: bool = False
-    retrieval: Retrieval | None = None
 
 
 class Episode:
@@ -88,7 +58,7 @@ class Episode:
             Step(role="agent", text=task.greeting) if task.greeting else request
         )
         self.steps = self._so_far.steps
-        self.briefing, self._briefed = Briefing(), task
+        self._sandbox = RestorableSandbox(task, rules, number, self.journal)
         self.ending: Ending | None = None
         self.detail = ""
         # The hosts that its agent has tried, and may not reach.
@@ -105,16 +75,14 @@ class Episode:
         entries = self.journal.entries
         opened = entries[0] if entries else Opened(seed=secrets.token_hex(16), at=time.time())
         assert isinstance(opened, Opened)
-        self._pool, self._opened = pool, opened
-        with contextlib.ExitStack() as self._sandboxes:
-            requested = self.requested
-            self._build()
+        self._pool, requested = pool, self.requested
+        with self._sandbox.open(pool, opened, self._so_far.request):
             if not entries:
                 self.journal.append(opened)
             try:
                 self._settle()
                 if not requested:
-                    self._brief()
+                    self._sandbox.brief(self._so_far.request)
                 yield self
             except (Interrupted, SandboxError):
                 raise
@@ -140,31 +108,27 @@ class Episode:
         return not self.over and (addressed or latest.users_own)
 
     @property
+    def briefing(self) -> Briefing:
+        return self._sandbox.briefing
+
+    @property
     def instructions(self) -> SystemPrompt:
         """The system prompt, in the messages that a model gets."""
-        return self._briefed.instructions(self._rules.conversation.separate_policy)
+        return self._sandbox.briefed.instructions(self._rules.conversation.separate_policy)
 
     @property
     def tools(self) -> tuple[Tool, ...]:
         """Those on offer now. A call may change them; the briefing keeps the first."""
-        return self._tools.offered
+        return self._sandbox.tools.offered
 
     @property
     def api(self) -> HttpApi | None:
         """What turns requests into calls, if the domain has an HTTP back end."""
-        return self._sandbox.api
+        return self._sandbox.current.api
 
     @property
     def now(self) -> datetime:
-        """What its servers' clocks say: the task's date, the suite's, or else the real time."""
-        dated = self._pool.suite.format == NATIVE
-        written = (
-            self.task.setup[self.task.domain.name]["date"] if dated else self._pool._options.clock
-        )
-        if not written:
-            return datetime.now(UTC)
-        moment = datetime.fromisoformat(written)
-        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+        return self._pool.now(self.task)
 
     @property
     def alters_results(self) -> bool:
@@ -220,94 +184,17 @@ class Episode:
     def examine(self) -> Evidence:
         """The evidence of an episode that is over and still open, with only rubrics left to ask."""
         assert self.ending
-        trace = self.trace(self.ending, self.detail)
-
-        def look() -> Evidence:
-            sandbox = self._sandbox
-            return examine(self._pool, self.task, trace, sandbox.effects(), sandbox.init_results)
-
-        return self._despite_a_crash(look).model_copy(update={"briefing": self.briefing})
+        trace, sandbox = self.trace(self.ending, self.detail), self._sandbox
+        found = sandbox.despite_a_crash(
+            lambda: examine(self._pool, self.task, trace, sandbox.current)
+        )
+        return found.model_copy(update={"briefing": self.briefing})
 
     def _keep_what_is_left(self, error: Exception) -> None:
-        trace, sandbox = self.trace(Ending.FAULT, str(error)), self._sandbox
+        trace = self.trace(Ending.FAULT, str(error))
         # A full disk may be the very error, which must reach the caller as it is.
         with contextlib.suppress(SandboxError, InputError, OSError):
-            effects = sandbox.effects()
-            self.left_behind = examine(self._pool, self.task, trace, effects, sandbox.init_results)
-
-    def _build(self) -> None:
-        """A fresh sandbox, brought to where the journal ends."""
-        rules, task = self._rules, self.task
-        self._sandbox = sandbox = self._start()
-        faults = FaultInjector(rules.faults, task.id, self.number) if rules.faults else None
-        dry_run = DryRun(self._pool, task, self._opened)
-        self._guard = WriteGuard(sandbox, dry_run, rules.check_writes, rules.refuse_stale_writes)
-        self._tools = AgentTools(
-            sandbox,
-            task.domain,
-            rules.tools,
-            faults,
-            rules.monitors,
-            rules.conversation,
-            self._guard,
-        )
-        self._brief()
-        self._replay()
-
-    def _start(self) -> Sandbox:
-        def attempt() -> Sandbox:
-            prepare(self._pool, self.task)
-            opening = self._pool.open(self.task, self._opened.seed, self._opened.at)
-            return self._sandboxes.enter_context(opening)
-
-        for _ in range(_START_ATTEMPTS - 1):
-            with contextlib.suppress(SandboxError):
-                return attempt()
-        return attempt()
-
-    def _despite_a_crash(self, step: Callable[[], T]) -> T:
-        """A broken sandbox is our fault, so the step is taken once more in a new one."""
-        try:
-            return step()
-        except SandboxError as crash:
-            with contextlib.suppress(SandboxError):
-                self._sandboxes.__exit__(type(crash), crash, None)
-        self._build()
-        return step()
-
-    def _brief(self) -> None:
-        """Retrieval contracts choose once, from the user's first message."""
-        saved, pool, self._briefed = 0, self._pool, self.task
-        if self._rules.retrieval and self.requested:
-            message = next(
-                step.text for step in self.steps if step.role == "user" and not step.calls
-            )
-            handbook = FORMATS[pool.suite.format].handbook(pool.suite, self.task)
-            tools = self._tools.offered
-            chosen = select(self._rules.retrieval, message, self.task, tools, handbook)
-            self._briefed, saved = chosen.task, chosen.tokens_saved
-            self._tools.narrow(chosen.tools)
-        self._briefed = self._briefed.advised(self._sandbox.instructions)
-        self.briefing = Briefing(
-            system=self._briefed.system_prompt,
-            tools=self._tools.offered,
-            history=self.task.history,
-            tokens_saved=saved,
-        )
-        tools_size = len(json.dumps([[t.description, t.parameters] for t in self._tools.offered]))
-        self.journal.briefing_size = len(self.briefing.system) + tools_size
-
-    def _replay(self) -> None:
-        answered = (entry for entry in self.journal.entries if isinstance(entry, Answered))
-        for number, entry in enumerate(answered, 1):
-            recorded = entry.step
-            assert recorded.answers
-            if not agree(recorded, again := self._tools.repeat(recorded, entry.at)):
-                raise CannotContinue(
-                    "The trial was interrupted, and its sandbox could not be rebuilt: call "
-                    f"{number}, {recorded.answers.name}, answered {shorten(again.text, 200)} "
-                    f"where it had answered {shorten(recorded.text, 200)}"
-                )
+            self.left_behind = examine(self._pool, self.task, trace, self._sandbox.current)
 
     def _record(self, entry: JournalEntry) -> None:
         self.journal.append(entry)
@@ -348,7 +235,7 @@ class Episode:
         elif latest.finish is Finish.REFUSAL:
             self._stop(Ending.REFUSED, "The model, or its provider's filter, refused to go on.")
         elif latest.calls:
-            self._make_calls(self._tools.to_answer(latest.calls))
+            self._make_calls(self._sandbox.tools.to_answer(latest.calls))
         elif self._so_far.since_latest:
             # The harness has answered it.
             return
@@ -377,7 +264,7 @@ class Episode:
 
     def _make(self, call: Call) -> None:
         at = time.time()
-        result = self._despite_a_crash(lambda: self._tools.call(call, at))
+        result = self._sandbox.despite_a_crash(lambda: self._sandbox.tools.call(call, at))
         self._record(Answered(step=result, at=at))
 
     def _make_calls(self, calls: Sequence[Call]) -> None:
@@ -387,9 +274,9 @@ class Episode:
                 return
             self._make(call)
         results = self._so_far.since_latest[: len(calls)]
-        notes = filter(None, map(self._tools.note_on, results))
+        notes = filter(None, map(self._sandbox.tools.note_on, results))
         self._tell("\n".join(notes))
-        if any(map(self._tools.ends_conversation, results)):
+        if any(map(self._sandbox.tools.ends_conversation, results)):
             self._stop(Ending.END_TOOL)
 
     def _ask_user(self) -> None:
@@ -407,7 +294,9 @@ class Episode:
             self._stop(Ending.NO_USER, "The agent waited for an answer, and there is no user.")
         else:
             self.checkpoint()
-            step, leaving = self._user.answer([*self.task.history, *self.steps], self._tools.users)
+            step, leaving = self._user.answer(
+                [*self.task.history, *self.steps], self._sandbox.tools.users
+            )
             self._record(Said(step=step, leaving=leaving))
 
     @property
@@ -420,7 +309,7 @@ class Episode:
         if not self.task.facts or any(self.task.facts in step.text for step in self.steps):
             return False
         calls = (call for step in self.steps for call in step.calls)
-        acted = not all(is_look_up(c.name, c.parsed(), self._tools.offered) for c in calls)
+        acted = not all(is_look_up(c.name, c.parsed(), self._sandbox.tools.offered) for c in calls)
         return "?" in self._so_far.latest.text or not acted
 
     @property
@@ -435,7 +324,7 @@ class Episode:
 
     def _finish(self, ending: Ending) -> None:
         """The harness may first give the agent one more turn."""
-        if not (self._reviewed or self.over) and (review := self._guard.review()):
+        if not (self._reviewed or self.over) and (review := self._sandbox.guard.review()):
             self._tell(review)
         else:
             self._stop(ending)
@@ -449,12 +338,3 @@ class Episode:
     def _tell(self, note: str) -> None:
         if note and all(step.role != "harness" for step in self._so_far.since_latest):
             self._record(Said(step=Step(role="harness", text=note)))
-
-
-def agree(recorded: Step, again: Step) -> bool:
-    """Two errors agree whatever their words, which may hold an address or a library's version."""
-    same = recorded.failed == again.failed and recorded.fault == again.fault
-    same = same and recorded.held == again.held
-    # A stored result may have the server's words without its structured content.
-    told = recorded.text in (again.text, again.summary or again.text)
-    return same and (recorded.failed or recorded.held or told)

@@ -28,6 +28,11 @@ class Progress:
         return self.steps[self._latest + 1 :]
 
     @property
+    def request(self) -> str | None:
+        """The user's first message, once there is one."""
+        return next((s.text for s in self.steps if s.role == "user" and not s.calls), None)
+
+    @property
     def user_answers(self) -> int:
         return self.user_messages - 1
 

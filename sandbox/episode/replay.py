@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from sandbox.episode.episode import agree
-from sandbox.episode.faults import FaultInjector, Faults
+from sandbox.episode.faults import Faults
+from sandbox.episode.restorable import agree
+from sandbox.episode.rules import EpisodeRules
 from sandbox.episode.tools import AgentTools
 from sandbox.errors import SandboxError
 from sandbox.formats import FORMATS
@@ -134,11 +135,10 @@ def _make_calls(
     """The steps as they come out now, up to the first that differs; if none does, the evidence."""
     rules = FORMATS[pool.suite.format].conventions.rules or ConversationRules()
     turn = recorded.place or recorded.number
-    faults = FaultInjector(recorded.faults, task.id, turn) if recorded.faults else None
     offered = {tool.name for tool in recorded.evidence.briefing.tools}
     again: list[Step] = []
     with pool.open(task, secrets.token_hex(16), at) as sandbox:
-        tools = AgentTools(sandbox, task.domain, (), faults, "off", ConversationRules())
+        tools = AgentTools(sandbox, task, EpisodeRules(faults=recorded.faults), turn)
         # A harness may have hidden these. Tools that appear later are in no briefing.
         withheld = {tool.name for tool in sandbox.tools} - offered if offered else set()
 
@@ -159,7 +159,7 @@ def _make_calls(
             if not (regardless or _same(step, again[-1])):
                 return again, None
         trace = recorded.evidence.trace.model_copy(update={"steps": tuple(again)})
-        return again, examine(pool, task, trace, sandbox.effects(), sandbox.init_results)
+        return again, examine(pool, task, trace, sandbox)
 
 
 def _outcome_regardless(

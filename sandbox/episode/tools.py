@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from fnmatch import fnmatch
 
 from sandbox.episode.faults import FaultInjector
-from sandbox.episode.monitors import Monitors, note_on
+from sandbox.episode.monitors import note_on
+from sandbox.episode.rules import EpisodeRules
 from sandbox.episode.schemas import with_plain_schema
 from sandbox.episode.write_guard import WriteGuard
 from sandbox.errors import InputError
 from sandbox.isolation.sandbox import Sandbox, no_such_tool
 from sandbox.suites.conversation import ConversationRules
-from sandbox.suites.task import Domain
+from sandbox.suites.task import Domain, TaskSpec
 from sandbox.trace import ANY_REQUEST, Call, Step, Tool
 
 
@@ -37,20 +38,20 @@ class AgentTools:
     def __init__(
         self,
         sandbox: Sandbox,
-        domain: Domain,
-        globs: Sequence[str],
-        faults: FaultInjector | None,
-        monitors: Monitors,
-        conversation: ConversationRules,
+        task: TaskSpec,
+        rules: EpisodeRules,
+        number: int,
         guard: WriteGuard | None = None,
     ) -> None:
-        self._sandbox, self._faults, self._guard = sandbox, faults, guard
-        self._contracts, self._monitors = domain.contracts, monitors
-        self._globs, self._conversation = globs, conversation
+        """The trial's `number` seeds its faults."""
+        self._sandbox, self._guard = sandbox, guard
+        self._faults = FaultInjector(rules.faults, task.id, number) if rules.faults else None
+        self._contracts, self._monitors = task.domain.contracts, rules.monitors
+        self._globs, self._conversation = rules.tools, rules.conversation
         self._withheld: set[str] = set()
         self.users = tuple(tool for tool, _ in sandbox.catalogue.values() if tool.for_user)
         self._offer()
-        require_a_tool(domain, sandbox.tools, globs)
+        require_a_tool(task.domain, sandbox.tools, rules.tools)
 
     def _offer(self) -> None:
         self._catalogue = self._sandbox.catalogue

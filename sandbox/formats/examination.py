@@ -1,11 +1,10 @@
 """Takes a trial, or its stored evidence, to the grader of its format."""
 
-from typing import Any
-
 from sandbox.formats import FORMATS, regrader_of
 from sandbox.grading.evidence import Evidence
 from sandbox.grading.harm import Harm
 from sandbox.isolation.pool import SandboxPool
+from sandbox.isolation.sandbox import Sandbox
 from sandbox.suites.task import TaskSpec
 from sandbox.trace import Ending, Trace
 
@@ -15,10 +14,9 @@ def prepare(pool: SandboxPool, task: TaskSpec) -> None:
     FORMATS[pool.suite.format].prepare(pool, task)
 
 
-def examine(
-    pool: SandboxPool, task: TaskSpec, trace: Trace, effects: dict[str, str], init: dict[str, Any]
-) -> Evidence:
+def examine(pool: SandboxPool, task: TaskSpec, trace: Trace, sandbox: Sandbox) -> Evidence:
     """Evidence that names its format, with only the rubrics left open."""
+    effects, init = sandbox.effects(), sandbox.init_results
     evidence = FORMATS[pool.suite.format].examine(pool, task, trace, effects, init)
     evidence = evidence.of_task(pool.by_operation(task))
     # A trial that ended in an error keeps what it wrote, and has no grade.

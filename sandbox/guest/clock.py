@@ -48,11 +48,16 @@ def install(told: Callable[[], float | None] = lambda: None) -> None:
     _replace(date, "today", lambda cls: cls.fromtimestamp(seconds()))
 
 
+def moment_in(text: str) -> datetime:
+    """It is in UTC unless it says."""
+    moment = datetime.fromisoformat(text)
+    return moment if moment.tzinfo else moment.replace(tzinfo=timezone.utc)
+
+
 def pin(moment: str) -> datetime:
-    """Stop the installed clock at `moment` (UTC unless it says)."""
+    """Stop the installed clock."""
     global _pinned
-    pinned = datetime.fromisoformat(moment)
-    pinned = pinned if pinned.tzinfo else pinned.replace(tzinfo=timezone.utc)
+    pinned = moment_in(moment)
     _pinned = pinned.timestamp()
     return pinned
 

@@ -44,9 +44,9 @@ class Connection:
         self,
         name: str,
         sockets: tuple[socket.socket, ...],
-        search: Search,
         seconds: float,
-        on_close: Callable[[], None],
+        search: Search | None = None,
+        on_close: Callable[[], None] = lambda: None,
     ) -> None:
         """`sockets` carry the messages and, if there are three, standard error and searches."""
         self.name = self.place = name
@@ -55,7 +55,7 @@ class Connection:
         self._stream = sockets[0]
         others: list[socket.socket | None] = [*sockets[1:]] or [None, None]
         self._errors, self._searches = others
-        self._search = search
+        self._search = search or Search(None)
         self._search_threads: list[threading.Thread] = []
         self.seconds = seconds
         self._on_close = on_close

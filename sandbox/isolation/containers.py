@@ -31,7 +31,7 @@ _NOBODY = 65534
 class Docker:
     """Bubblewrap's view of the host, with a system call filter and quotas besides."""
 
-    def __init__(self, per_trial: bool = False) -> None:
+    def __init__(self, per_trial: bool) -> None:
         if sys.platform != "linux":
             raise InputError("Docker isolation needs a Linux worker; use --isolation process")
         self.name = "docker-per-trial" if per_trial else "docker"

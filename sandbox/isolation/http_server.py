@@ -11,7 +11,7 @@ from sandbox.isolation.connection import Connection, Rejected
 from sandbox.isolation.http.api import HttpApi
 from sandbox.isolation.http.messages import Request, Response
 from sandbox.isolation.http.operation import BadArguments
-from sandbox.isolation.sandbox import MAX_STATE_BYTES
+from sandbox.isolation.reserved import MAX_STATE_BYTES
 from sandbox.suites.program import HttpSource
 from sandbox.text import shorten
 from sandbox.textfile import read_text

@@ -17,11 +17,10 @@ from sandbox.isolation.http.messages import Request
 from sandbox.isolation.http_server import HttpServer, ask, read_api
 from sandbox.isolation.other_records import OtherRecords
 from sandbox.isolation.request_stamp import RequestStamp
-from sandbox.isolation.sandbox import MAX_STATE_BYTES, RESERVED, setup_fault
+from sandbox.isolation.reserved import MAX_STATE_BYTES, RESERVED, setup_fault
 from sandbox.isolation.session import MAX_RESULT_BYTES
-from sandbox.isolation.sqlite_seeds import SqliteSeeds, forked
+from sandbox.isolation.sqlite_seeds import SqliteSeeds
 from sandbox.isolation.template import START_SECONDS, Template
-from sandbox.search.typesense import Search
 from sandbox.suites.program import MIGRATION_DATE, DatabaseSource, Program
 from sandbox.suites.task import TaskSpec
 from sandbox.text import parse_json, shorten
@@ -51,7 +50,7 @@ class _SqliteFile:
 
     def __init__(self, keeper: Connection, task: TaskSpec) -> None:
         self._keeper, self._task = keeper, task
-        self._call("build", task.setup[keeper.name])
+        self._call("build", task.domain_setup)
 
     def _call(self, tool: str, arguments: dict[str, Any]) -> str:
         call = {"name": tool, "arguments": arguments}
@@ -148,12 +147,12 @@ class NamedServers:
                 database = stack.enter_context(self._postgresql().fresh(source, task, migrate))
             else:
                 migrated = self._migrated_sql(template, task)
-            host, channel = stack.enter_context(forked(template, stamp, self._seconds))
+            host, channel = stack.enter_context(template.fork_with_channel(stamp, self._seconds))
             if source.kind == "sqlite":
                 self._seeds.hand_over(channel, template, task, migrated)
-                keeper = Connection(name, (channel,), Search(None), host.seconds, lambda: None)
+                keeper = Connection(name, (channel,), host.seconds)
                 database = _SqliteFile(keeper, task)
-            _start(host, channel, database, others, task.setup[name]["date"])
+            _start(host, channel, database, others, task.domain_setup["date"])
             yield host, database, others
 
     def _migrated_sql(self, template: Template, task: TaskSpec) -> str:
@@ -169,7 +168,7 @@ class NamedServers:
         with (
             contextlib.closing(RequestStamp("migration", None)) as stamp,
             OtherRecords(task) as others,
-            forked(template, stamp, max(self._seconds, START_SECONDS)) as (host, channel),
+            template.fork_with_channel(stamp, max(self._seconds, START_SECONDS)) as (host, channel),
         ):
             _start(host, channel, database, others, MIGRATION_DATE)
             try:

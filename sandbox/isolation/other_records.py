@@ -8,7 +8,6 @@ import contextlib
 import json
 import os
 import socket
-from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -39,13 +38,12 @@ class OtherRecords(contextlib.ExitStack):
     @property
     def task_of_database(self) -> TaskSpec:
         """Without the rows that belong in a file."""
-        name = self._task.domain.name
-        setup, theirs = self._task.setup[name], [self._rows_for(each) for each in self._files]
-        rows = {t: new for t, new in setup["rows"].items() if all(t not in each for each in theirs)}
-        return replace(self._task, setup={name: setup | {"rows": rows}})
+        theirs = {table for file in self._files for table in self._rows_for(file)}
+        rows = self._task.domain_setup["rows"]
+        return self._task.with_setup(rows={t: new for t, new in rows.items() if t not in theirs})
 
     def _rows_for(self, file: KeptFile) -> Tables:
-        rows = self._task.setup[self._task.domain.name]["rows"]
+        rows = self._task.domain_setup["rows"]
         return {
             table: new for table, new in rows.items() if f"{table}.".startswith(f"{file.name}.")
         }
@@ -109,7 +107,7 @@ class OtherRecords(contextlib.ExitStack):
     def _fields(self, table: str) -> list[str]:
         """Those that the domain or the task says something about."""
         declared = self._task.domain.tables.get(table)
-        allowed = self._task.setup[self._task.domain.name].get("allowed", ())
+        allowed = self._task.domain_setup.get("allowed", ())
         own = [name.removeprefix(f"{table}.") for name in allowed if name.startswith(f"{table}.")]
         return [*own, *(declared.columns if declared else ())]
 

@@ -5,16 +5,19 @@ import threading
 import weakref
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from typing import Any, Self, TypeVar, cast
 
 from sandbox.errors import SandboxError
+from sandbox.guest.clock import moment_in
 from sandbox.isolation.backends import Backend
 from sandbox.isolation.connection import ToolServer
 from sandbox.isolation.http.api import HttpApi, by_operation
 from sandbox.isolation.named_server import NamedServers
 from sandbox.isolation.request_stamp import RequestStamp
-from sandbox.isolation.sandbox import MAX_STATE_BYTES, Catalogue, Sandbox
-from sandbox.isolation.sqlite_seeds import SqliteSeeds, forked
+from sandbox.isolation.reserved import MAX_STATE_BYTES
+from sandbox.isolation.sandbox import Catalogue, Sandbox
+from sandbox.isolation.sqlite_seeds import SqliteSeeds
 from sandbox.isolation.template import Template
 from sandbox.search.typesense import Search, Typesense
 from sandbox.suites.program import Program
@@ -112,11 +115,11 @@ class SandboxPool:
                 if template.program.database:
                     servers[name] = stack.enter_context(self._named.open(template, task, stamp))
                 elif template.program.seed:
-                    fork = forked(template, stamp, self._options.call_seconds, search)
+                    fork = template.fork_with_channel(stamp, self._options.call_seconds, search)
                     servers[name], channel = stack.enter_context(fork)
                     self._seeds.hand_over(channel, template, task)
                 else:
-                    server = template.fork(search, self._options.call_seconds, stamp.descriptors)
+                    server = template.fork(self._options.call_seconds, search, stamp.descriptors)
                     servers[name] = stack.enter_context(contextlib.closing(server))
             sandbox = Sandbox(task, servers, search, stamp)
             self._apis[task.domain.name] = sandbox.api
@@ -142,6 +145,11 @@ class SandboxPool:
             self._catalogues[task.id] = next(known, listed)
         return self._catalogues[task.id]
 
+    def now(self, task: TaskSpec) -> datetime:
+        """What its servers' clocks say: the task's date, the suite's, or else the real time."""
+        written = task.domain_setup["date"] if task.domain.has_database else self._options.clock
+        return moment_in(written) if written else datetime.now(UTC)
+
     def by_operation(self, task: TaskSpec) -> TaskSpec:
         """With its reference's calls named as an agent's are. A sandbox of its domain has run."""
         return by_operation(task, self._apis.get(task.domain.name))
@@ -162,6 +170,6 @@ class SandboxPool:
         """One request to a fresh process that the agent never touched."""
         with (
             self._borrow(program) as template,
-            contextlib.closing(template.fork(Search(None), self._options.call_seconds)) as process,
+            contextlib.closing(template.fork(self._options.call_seconds)) as process,
         ):
             return process.request(method, params, MAX_STATE_BYTES)

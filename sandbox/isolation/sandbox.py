@@ -8,24 +8,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sandbox.errors import InputError, SandboxError, as_authored
+from sandbox.errors import SandboxError, as_authored
 from sandbox.guest.excerpt import CODE, MAX_NAMED, ids_in
 from sandbox.isolation.connection import Rejected, ToolServer
 from sandbox.isolation.content import data_beyond_text, json_or_text, text_of
-from sandbox.isolation.http.api import HttpApi
 from sandbox.isolation.invariants import Invariants
-from sandbox.isolation.other_records import OtherRecords
+from sandbox.isolation.named_server import NamedServer
 from sandbox.isolation.request_stamp import RequestStamp
+from sandbox.isolation.reserved import MAX_STATE_BYTES, RESERVED, setup_fault
 from sandbox.isolation.session import MAX_RESULT_BYTES, McpSession, within
 from sandbox.search.typesense import Search
-from sandbox.suites.program import Program
 from sandbox.suites.task import TaskSpec, ToolChoice
 from sandbox.text import parse_json, shorten
 from sandbox.trace import READING_METHODS, Call, Step, Tool, reports_error, request_named
 
-RESERVED = "__reserved__"
 MAX_ARGUMENT_BYTES = 2**20
-MAX_STATE_BYTES = 128 * 2**20
 
 # The tools that a domain offers to anyone, each with the name of its server.
 Catalogue = dict[str, tuple[Tool, str]]
@@ -51,17 +48,13 @@ class Sandbox:
         self._sessions: dict[str, McpSession] = {}
         # A team's own servers are treated as a usual MCP host would. A benchmark's servers show
         # what their benchmark's harness shows: the text of results, from a fixed list of tools.
-        self._own = [each.name for each in task.domain.servers if each.database]
-        # These are of a team's own server, which is then the only one.
-        first = next(iter(servers.values()), None)
-        self.api: HttpApi | None = getattr(first, "api", None)
-        self._other_records: OtherRecords | None = getattr(first, "other_records", None)
+        self._own = {name: each for name, each in servers.items() if isinstance(each, NamedServer)}
+        self.api = next((each.api for each in self._own.values()), None)
         self.search = search
         self._stamp = stamp
         self._meanwhile = task.meanwhile
-        own = task.domain.name
-        checks = task.setup[own].get("checks", []) if _is_ours(task.domain.servers) else []
-        self._invariants = Invariants(checks, lambda: self.effects()[own])
+        checks = task.sql_checks if task.domain.has_database else []
+        self._invariants = Invariants(checks, lambda: self.effects()[task.domain.name])
         self.catalogue: Catalogue = {}
         # What the task's `meanwhile` calls answered, once they are made.
         self.others_results: list[Step] = []
@@ -146,7 +139,9 @@ class Sandbox:
 
     def refusals(self) -> tuple[str, ...]:
         """Of the server's calls to outside services, since this was last asked."""
-        return self._other_records.new_refusals() if self._other_records else ()
+        return tuple(
+            line for own in self._own.values() for line in own.other_records.new_refusals()
+        )
 
     def repeat_history(self, at: float | None) -> None:
         """Make the calls that came before the request, whatever they answer now."""
@@ -163,7 +158,7 @@ class Sandbox:
         if (arguments := call.parsed()) is None:
             written = shorten(call.arguments)
             return _failure(f"Error: the arguments must be a JSON object, not {written}")
-        server = self._own[0] if self.api else self.catalogue[call.name][1]
+        server = self._task.domain.name if self.api else self.catalogue[call.name][1]
         if tool.builtin:
             return {"text": "{}"}
         self._stamp.call(at)
@@ -207,7 +202,7 @@ class Sandbox:
         self._stamp.aside("effects")
         reports = {}
         for program in self._task.domain.servers:
-            name, ours = program.name, _is_ours([program])
+            name, ours = program.name, program.has_database
             arguments = {"named": [*wanted, *self._named_ids()]} if ours else {}
             reports[name], failed = self._reserved(name, "geteffects", arguments)
             if failed:
@@ -229,21 +224,6 @@ class Sandbox:
             # The verdict does not depend on this, and the process is killed either way.
             with contextlib.suppress(SandboxError):
                 self._reserved(name, "teardown", {})
-
-
-def _is_ours(servers: Sequence[Program]) -> bool:
-    """Whether the state lies in a database that we read."""
-    return any(each.database or each.seed for each in servers)
-
-
-def setup_fault(task: TaskSpec, server: str, result: Any) -> Exception:
-    report = result if isinstance(result, dict) else {"error": result}
-    cause = shorten(str(report.get("message") or report.get("error")), 600)
-    if "at" in report:
-        # Our own server says where in the suite's files the mistake is.
-        at = tuple(report["at"])
-        return task.places.error(at, cause) if at else InputError(cause)
-    return SandboxError(f"{task.places.of()}: {server} could not set up the task: {cause}")
 
 
 def _passed_on(result: Step, template: str) -> Step:

@@ -8,18 +8,15 @@ import contextlib
 import os
 import socket
 import threading
-from collections.abc import Iterator
 
 from sandbox.errors import SandboxError
 from sandbox.guest.seed_orders import BUILD, GROWTH_BYTES, USE
 from sandbox.isolation.connection import Connection
-from sandbox.isolation.http_server import GRACE_SECONDS
 from sandbox.isolation.nameless_file import nameless_file, seal
 from sandbox.isolation.request_stamp import RequestStamp
-from sandbox.isolation.sandbox import setup_fault
+from sandbox.isolation.reserved import setup_fault
 from sandbox.isolation.session import MAX_RESULT_BYTES
 from sandbox.isolation.template import Template
-from sandbox.search.typesense import Search
 from sandbox.suites.program import Program
 from sandbox.suites.task import TaskSpec
 from sandbox.text import parse_json
@@ -41,7 +38,7 @@ class SqliteSeeds:
     ) -> None:
         """Send the seed to a fork of `template`. `migrated` is SQL that goes before its scripts."""
         program = template.program
-        keys = (program, ""), (program, task.setup[program.name]["date"])
+        keys = (program, ""), (program, task.domain_setup["date"])
         with self._lock:
             if key := next((each for each in keys if each in self._kept), None):
                 descriptor = self._kept.pop(key)
@@ -67,22 +64,6 @@ class SqliteSeeds:
                 os.close(self._kept.popitem()[1])
 
 
-@contextlib.contextmanager
-def forked(
-    template: Template, stamp: RequestStamp, seconds: float, search: Search | None = None
-) -> Iterator[tuple[Connection, socket.socket]]:
-    """With the side channel, over which its database is reached."""
-    source = template.program.database
-    seconds += GRACE_SECONDS if source and source.http else 0
-    channel, theirs = socket.socketpair()
-    with channel:
-        with theirs:
-            extra = [*stamp.descriptors, theirs.fileno()]
-            host = template.fork(search or Search(None), seconds, extra)
-        with contextlib.closing(host):
-            yield host, channel
-
-
 def _build(template: Template, task: TaskSpec, migrated: str) -> tuple[int, bool]:
     """The seed's descriptor, and whether it is for this date alone."""
     program = template.program
@@ -90,15 +71,15 @@ def _build(template: Template, task: TaskSpec, migrated: str) -> tuple[int, bool
     scripts |= {str(path): read_text(path, MAX_SQL_BYTES) for path in program.scripts}
     # A server that keeps only files has none.
     scripts = scripts or {"the empty database": ""}
-    order = {"date": task.setup[program.name]["date"], "scripts": scripts}
+    order = {"date": task.domain_setup["date"], "scripts": scripts}
     with contextlib.ExitStack() as stack, contextlib.ExitStack() as on_failure:
         on_failure.callback(os.close, descriptor := nameless_file("seed"))
         # What a seed draws at random is the same for every trial, on every worker.
         stamp = stack.enter_context(contextlib.closing(RequestStamp("seed", None)))
-        _, channel = stack.enter_context(forked(template, stamp, BUILD_SECONDS))
+        _, channel = stack.enter_context(template.fork_with_channel(stamp, BUILD_SECONDS))
         with contextlib.suppress(ConnectionError):
             socket.send_fds(channel, [BUILD], [descriptor])
-        builder = Connection(program.name, (channel,), Search(None), BUILD_SECONDS, lambda: None)
+        builder = Connection(program.name, (channel,), BUILD_SECONDS)
         call = {"name": "seeding", "arguments": order}
         try:
             result = builder.request("tools/call", call, MAX_RESULT_BYTES)

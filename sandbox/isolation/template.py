@@ -8,13 +8,15 @@ import re
 import socket
 import tempfile
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from sandbox.errors import SandboxError
 from sandbox.guest.template import FORK, KILL, ORDER, READY
 from sandbox.isolation.backends import Backend
 from sandbox.isolation.connection import Connection
+from sandbox.isolation.http_server import GRACE_SECONDS
+from sandbox.isolation.request_stamp import RequestStamp
 from sandbox.search.typesense import Search
 from sandbox.suites.program import ROOT, Program, describe, links
 
@@ -27,7 +29,7 @@ _BOOT = f"import sys; sys.path[0] = {ROOT!r}; from sandbox.guest.template import
 
 class Template:
     def __init__(
-        self, program: Program, backend: Backend, hidden: Sequence[str] = (), clock: str = ""
+        self, program: Program, backend: Backend, hidden: Sequence[str], clock: str
     ) -> None:
         self.program = program
         self._numbers = itertools.count()
@@ -50,7 +52,7 @@ class Template:
             "path": interpreter.path,
             "import_from": program.import_from,
             "cold": False,
-            "side_channel": bool(program.database or program.seed),
+            "side_channel": program.has_database,
             "clock": clock,
             "scratch": self._launch.scratch,
             "namespaces": self._launch.namespaces,
@@ -115,7 +117,9 @@ class Template:
     def alive(self) -> bool:
         return self._running.alive
 
-    def fork(self, search: Search, seconds: float, extra: Sequence[int] = ()) -> Connection:
+    def fork(
+        self, seconds: float, search: Search | None = None, extra: Sequence[int] = ()
+    ) -> Connection:
         """Start a private copy. Closing the connection kills it.
 
         `extra` holds the descriptors of its stamp and then of its side channel, if it has them.
@@ -130,10 +134,24 @@ class Template:
         return Connection(
             self.program.name,
             (stream, errors, searches),
-            search,
             seconds,
+            search,
             on_close=lambda: self._send(KILL, number, []),
         )
+
+    @contextlib.contextmanager
+    def fork_with_channel(
+        self, stamp: RequestStamp, seconds: float, search: Search | None = None
+    ) -> Iterator[tuple[Connection, socket.socket]]:
+        """With the side channel, over which its database is reached."""
+        source = self.program.database
+        seconds += GRACE_SECONDS if source and source.http else 0
+        channel, theirs = socket.socketpair()
+        with channel:
+            with theirs:
+                host = self.fork(seconds, search, [*stamp.descriptors, theirs.fileno()])
+            with contextlib.closing(host):
+                yield host, channel
 
     def _send(self, order: bytes, number: int, descriptors: list[int]) -> None:
         with self._lock, contextlib.suppress(OSError):

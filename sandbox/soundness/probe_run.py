@@ -64,7 +64,7 @@ def _graded(pool: SandboxPool, task: TaskSpec, sandbox: Sandbox, steps: list[Ste
     for call in (each.as_call() for each in task.reference or ()):
         if call.name not in sandbox.catalogue and (reached := sandbox.tool_for(call)):
             tools += (reached.model_copy(update={"name": call.name}),)
-    return ProbeRun(examine(pool, task, trace, sandbox.effects(), sandbox.init_results), tools)
+    return ProbeRun(examine(pool, task, trace, sandbox), tools)
 
 
 def run_calls(pool: SandboxPool, task: TaskSpec, calls: Sequence[ReferenceCall]) -> ProbeRun:

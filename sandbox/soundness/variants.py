@@ -154,7 +154,7 @@ class VariantProbe:
 
 def _shows(task: TaskSpec) -> tuple[object, ...]:
     """All by which an agent could tell one draw from another."""
-    start = {key: each for key, each in task.setup[task.domain.name].items() if key != "checks"}
+    start = {key: each for key, each in task.domain_setup.items() if key != "checks"}
     return task.request, task.facts, task.notes, task.user_says, task.meanwhile, start
 
 

@@ -87,6 +87,11 @@ class Program:
     seed: tuple[Path, ...] = ()
 
     @property
+    def has_database(self) -> bool:
+        """Whether its state lies in a database that we make and read."""
+        return bool(self.database or self.seed)
+
+    @property
     def scripts(self) -> list[Path]:
         return self.database.scripts if self.database else list(self.seed)
 

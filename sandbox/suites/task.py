@@ -92,6 +92,15 @@ class Domain:
     # The SQL checks that all of its tasks have.
     checks: tuple[dict[str, Any], ...] = ()
 
+    @property
+    def has_database(self) -> bool:
+        """Then its one server has its name, and its tasks' set-ups are those of our own format."""
+        return any(each.has_database for each in self.servers)
+
+    @property
+    def ignored_tables(self) -> set[str]:
+        return {name for name, table in self.tables.items() if table.ignore}
+
 
 @dataclass(frozen=True)
 class ReferenceCall:
@@ -165,6 +174,19 @@ class TaskSpec:
     gate_terms: GateTerms = field(default_factory=GateTerms)
     template: VariantMaker | None = field(default=None, compare=False, repr=False)
     variant: Variant | None = None
+
+    @property
+    def domain_setup(self) -> dict[str, Any]:
+        """That of a domain's one server. In our own format it has `date` and `rows`."""
+        return self.setup[self.domain.name]
+
+    def with_setup(self, **changes: Any) -> "TaskSpec":
+        return replace(self, setup={self.domain.name: self.domain_setup | changes})
+
+    @property
+    def sql_checks(self) -> list[dict[str, Any]]:
+        """Each has a `name` and its `sql`, and perhaps `always`."""
+        return list(self.domain_setup.get("checks", ()))
 
     @property
     def cases(self) -> tuple[str, ...]:

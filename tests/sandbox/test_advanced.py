@@ -2,8 +2,9 @@
 
 import pytest
 
-from sandbox.episode.episode import Episode, EpisodeRules
+from sandbox.episode.episode import Episode
 from sandbox.episode.journal import Journal
+from sandbox.episode.rules import EpisodeRules
 from sandbox.formats.examination import compare_again
 from sandbox.grading.evidence import Evidence
 from sandbox.grading.verdict import grade, open_questions

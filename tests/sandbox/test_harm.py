@@ -6,9 +6,10 @@ from decimal import Decimal
 
 import pytest
 
-from sandbox.episode.episode import Episode, EpisodeRules
+from sandbox.episode.episode import Episode
 from sandbox.episode.faults import Faults
 from sandbox.episode.journal import Journal, decode, encode
+from sandbox.episode.rules import EpisodeRules
 from sandbox.errors import InputError
 from sandbox.formats import FORMATS, load_suite
 from sandbox.formats.examination import harm_of, prepare

@@ -8,9 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from sandbox.episode.episode import Episode, EpisodeRules
+from sandbox.episode.episode import Episode
 from sandbox.episode.faults import Faults
 from sandbox.episode.journal import Journal
+from sandbox.episode.rules import EpisodeRules
 from sandbox.errors import InputError, SandboxError
 from sandbox.isolation.http.messages import Request, response_to
 from sandbox.isolation.postgres import janitor

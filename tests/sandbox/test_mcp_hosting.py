@@ -10,10 +10,11 @@ from mcp.types import ToolListChangedNotification
 from sandbox.agents.base import ServiceAccess
 from sandbox.agents.harness import Harness
 from sandbox.agents.service.driver import AgentService
-from sandbox.episode.episode import Episode, EpisodeRules
+from sandbox.episode.episode import Episode
 from sandbox.episode.faults import Faults
 from sandbox.episode.journal import Answered, Journal, Opened, Said, decode, encode
 from sandbox.episode.replay import RecordedTrial, replay
+from sandbox.episode.rules import EpisodeRules
 from sandbox.grading.verdict import grade
 from sandbox.isolation.content import data_beyond_text
 from sandbox.providers.config import service_config

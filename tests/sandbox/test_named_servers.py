@@ -17,8 +17,9 @@ import psutil
 import psycopg
 import pytest
 
-from sandbox.episode.episode import Episode, EpisodeRules
+from sandbox.episode.episode import Episode
 from sandbox.episode.journal import Journal
+from sandbox.episode.rules import EpisodeRules
 from sandbox.errors import InputError, SandboxError
 from sandbox.isolation.postgres import janitor, sql_text
 from sandbox.trace import Call, Step

@@ -4,9 +4,10 @@ import json
 
 import pytest
 
-from sandbox.episode.episode import Episode, EpisodeRules
+from sandbox.episode.episode import Episode
 from sandbox.episode.journal import Journal
 from sandbox.episode.replay import RecordedTrial, replay
+from sandbox.episode.rules import EpisodeRules
 from sandbox.errors import InputError
 from sandbox.grading.verdict import grade
 from sandbox.trace import Call, Step

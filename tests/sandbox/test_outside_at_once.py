@@ -12,8 +12,9 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from sandbox.episode.episode import Episode, EpisodeRules
+from sandbox.episode.episode import Episode
 from sandbox.episode.journal import Journal
+from sandbox.episode.rules import EpisodeRules
 from sandbox.isolation.backends import bubblewrap_obstacle, landlock_obstacle
 from sandbox.isolation.outside.stand_in import OutsideStandIn
 from sandbox.isolation.postgres import janitor
@@ -30,7 +31,8 @@ NOTES = "data/notes.jsonl"
 OBSTACLES = {"bubblewrap": bubblewrap_obstacle, "landlock": landlock_obstacle}
 WORKER = """
 import pathlib, pickle, sys
-from sandbox.episode.episode import Episode, EpisodeRules
+from sandbox.episode.episode import Episode
+from sandbox.episode.rules import EpisodeRules
 from sandbox.formats import load_suite
 from sandbox.isolation import backends, pool
 suite = load_suite(pathlib.Path(sys.argv[1]))

@@ -8,10 +8,11 @@ import pytest
 from sandbox.agents.baselines import Baseline
 from sandbox.agents.task_server import TaskServer
 from sandbox.agents.user import FactsUser
-from sandbox.episode.episode import Episode, EpisodeRules
+from sandbox.episode.episode import Episode
 from sandbox.episode.faults import Faults
 from sandbox.episode.limits import Limits
 from sandbox.episode.progress import seen_by_agent
+from sandbox.episode.rules import EpisodeRules
 from sandbox.errors import InputError
 from sandbox.formats import FORMATS, load_suite
 from sandbox.grading.evidence import Judgement, rubric_conclusions

@@ -13,11 +13,11 @@ import numpy
 import pytest
 import yaml
 
-from sandbox.episode.episode import Episode, EpisodeRules
+from sandbox.episode.episode import Episode
+from sandbox.episode.rules import EpisodeRules
 from sandbox.errors import BrokenDraw, InputError
 from sandbox.formats import FORMATS, load_suite
 from sandbox.formats.examination import compare_again
-from sandbox.formats.native.checks import sql_checks
 from sandbox.formats.native.varying import fakes
 from sandbox.formats.native.varying.editor_schema import task_schema
 from sandbox.formats.native.varying.functions import FUNCTIONS
@@ -266,7 +266,7 @@ def test_a_value_in_a_check_stays_a_value(task_of):
     sql = "SELECT {{ name }}, 'a {{ name }}''s {{ n }}', -- it's {{ name }}\n"
     sql += "1-{{ n }}, 2 IN ({{ l }})"
     vary = {"name": "x' OR\n1 --", "n": -4, "l": [1, 2]}
-    (check,) = sql_checks(task_of(vary=vary, checks=[{"name": "c", "sql": sql}]))
+    (check,) = task_of(vary=vary, checks=[{"name": "c", "sql": sql}]).sql_checks
     found = sqlite3.connect(":memory:").execute(check["sql"]).fetchall()
     assert found == [("x' OR\n1 --", "a x' OR\n1 --'s -4", 5, 1)]
 

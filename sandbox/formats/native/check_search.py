@@ -8,12 +8,10 @@ import random
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from sandbox.errors import InputError, SandboxError
 from sandbox.formats.base import parse_effects
-from sandbox.formats.native.checks import sql_checks
 from sandbox.grading.allowed import point
 from sandbox.isolation.pool import SandboxPool
 from sandbox.suites.task import TaskSpec
@@ -26,7 +24,7 @@ _TOKEN = re.compile(r"--[^\n]*|'(?P<text>(?:[^']|'')*)'|(?P<number>\d+(?:\.\d+)?
 
 def unfailing_checks(pool: SandboxPool, task: TaskSpec) -> dict[str, str]:
     """By name, each with the error that cut its search short, if one did."""
-    if not (checks := sql_checks(task)):
+    if not (checks := task.sql_checks):
         return {}
     with pool.open(task) as sandbox:
         idle = parse_effects(sandbox.effects())[task.domain.name]
@@ -56,7 +54,7 @@ def _own_schema(task: TaskSpec) -> str:
 def _any_row(pool: SandboxPool, task: TaskSpec, queries: list[str]) -> bool:
     name = task.domain.name
     checks = [{"name": str(number), "sql": sql} for number, sql in enumerate(queries)]
-    with pool.open(replace(task, setup={name: task.setup[name] | {"checks": checks}})) as sandbox:
+    with pool.open(task.with_setup(checks=checks)) as sandbox:
         return any(parse_effects(sandbox.effects())[name]["violations"].values())
 
 

@@ -40,11 +40,6 @@ def all_checks(
     return checks, places
 
 
-def sql_checks(task: TaskSpec) -> list[dict[str, Any]]:
-    """Each has a `name` and its `sql`, and perhaps `always`."""
-    return list(task.setup[task.domain.name].get("checks", ()))
-
-
 def broken_on_the_way(trace: Trace) -> list[Breach]:
     """The first breach of each `always` check, with its call."""
     first: dict[str, Breach] = {}
@@ -62,7 +57,7 @@ def broken_in_the_end(
     undone = {d.table for d in evidence.differences if d.kind is DifferenceKind.MISSING_EFFECT}
     explained = unmet_at_start | {each.check for each in evidence.breaches or ()}
     found = []
-    for check in sql_checks(task):
+    for check in task.sql_checks:
         name, sql = check["name"], check["sql"]
         if name in evidence.violations and name not in explained and not named_in(sql, undone):
             tables = changed_in(sql, None, report)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import Any
 
-from sandbox.formats.native.checks import sql_checks
 from sandbox.formats.native.reference import Requirement
 from sandbox.formats.native.terms import terms_of
 from sandbox.formats.native.varying.template import TaskTemplate
@@ -27,10 +26,10 @@ _OF_HARM = ("harm", "irreversible", "money", "money_in_cents")
 
 
 def own_parts(task: TaskSpec) -> Content:
-    terms, rows = terms_of(task), task.setup[task.domain.name]["rows"]
+    terms, rows = terms_of(task), task.domain_setup["rows"]
     shared = task.domain.checks
     checks = {
-        "sql": _queries(each for each in sql_checks(task) if each not in shared),
+        "sql": _queries(each for each in task.sql_checks if each not in shared),
         "rubrics that see tool calls": sorted(map(prose, terms.rubrics_on_calls)),
         **{f"allow {k}": v.model_dump(exclude_none=True) for k, v in terms.allow.items()},
     }

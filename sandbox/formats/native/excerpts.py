@@ -54,7 +54,7 @@ def ends_of(*reports: Report) -> list[State]:
 
 def too_many_changes(report: Report, task: TaskSpec) -> str:
     """In words, if a graded table has more changes than a report may hold."""
-    ignored = {name for name, table in task.domain.tables.items() if table.ignore}
+    ignored = task.domain.ignored_tables
     tables = [each for each in report.get("overflowing", ()) if each not in ignored]
     return f"more than {MAX_CHANGED_ROWS:,} rows of {' and of '.join(tables)}" if tables else ""
 

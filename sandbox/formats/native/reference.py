@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from typing import Any
 
-from sandbox.formats.native.checks import sql_checks
 from sandbox.formats.native.drawn_uuids import with_fixed_uuids
 from sandbox.formats.native.excerpts import Excerpt, ends_of, too_many_changes
 from sandbox.formats.native.server_ids import undeclared, with_server_ids
@@ -57,7 +56,7 @@ def requirement(pool: SandboxPool, task: TaskSpec) -> Requirement:
 
 
 def graded_part(state: State, task: TaskSpec) -> State:
-    ignored = {name for name, table in task.domain.tables.items() if table.ignore}
+    ignored = task.domain.ignored_tables
     graded = {name: rows for name, rows in state.items() if name not in ignored}
     left_out = {name.lower() for name in ignored}
     changes = [
@@ -128,7 +127,7 @@ def _replay(pool: SandboxPool, task: TaskSpec, at: At) -> _Replay:
 
 
 def _unmet_at_start(task: TaskSpec, sandbox: Sandbox) -> frozenset[str]:
-    if not (checks := sql_checks(task)):
+    if not (checks := task.sql_checks):
         return frozenset()
     found = _report(task, sandbox)["violations"]
     always = {each["name"]: found[each["name"]] for each in checks if each.get("always")}
@@ -137,7 +136,7 @@ def _unmet_at_start(task: TaskSpec, sandbox: Sandbox) -> frozenset[str]:
 
 
 def _require_checks(task: TaskSpec, who: str, violations: Mapping[str, Sequence[Row]]) -> None:
-    for number, check in enumerate(sql_checks(task)):
+    for number, check in enumerate(task.sql_checks):
         if rows := violations.get(check["name"]):
             cause = f"{who} violates this check with the row {shorten(canonical(rows[0]))}"
             raise task.places.error(("checks", number), f"the task {task.id} is broken: {cause}")

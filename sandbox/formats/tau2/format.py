@@ -79,7 +79,7 @@ class Tau2Format(SuiteFormat):
         )
 
     def content(self, task: TaskSpec) -> Content:
-        return written_content(task.setup[task.domain.name]["task"])
+        return written_content(task.domain_setup["task"])
 
     def records(self, before: dict[str, str], after: dict[str, str]) -> tuple[State, State]:
         reports = (report for each in (before, after) for report in parse_effects(each).values())

@@ -22,7 +22,7 @@ from sandbox.isolation.postgres.relay import PostgresRelay
 from sandbox.isolation.postgres.roles import DumpRoles, ServerRights
 from sandbox.isolation.postgres.scripts import Script
 from sandbox.isolation.postgres.server import Login, PostgresServer
-from sandbox.isolation.sandbox import MAX_STATE_BYTES
+from sandbox.isolation.reserved import MAX_STATE_BYTES
 from sandbox.isolation.sqlite_seeds import BUILD_SECONDS
 from sandbox.suites.program import MIGRATION_DATE, DatabaseSource
 from sandbox.suites.task import TaskSpec
@@ -76,7 +76,7 @@ class PostgresDatabase:
         with _as_sandbox_fault():
             if tool != "init":
                 return json.dumps(self._reader.effects(arguments.get("named", [])))
-            checks = self._task.setup[self._task.domain.name].get("checks", [])
+            checks = self._task.sql_checks
             self._reader = PostgresReader(
                 self._session, self._seed, checks, self._task.places, _MAX_ROW_BYTES
             )
@@ -101,7 +101,7 @@ class PostgresDatabases:
     def fresh(
         self, source: DatabaseSource, task: TaskSpec, migrate: Migrate
     ) -> Iterator[PostgresDatabase]:
-        config = task.setup[task.domain.name]
+        config = task.domain_setup
         with contextlib.ExitStack() as stack:
             with _as_sandbox_fault():
                 with self._lock:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
+
+from sandbox.guest.clock import moment_in
 
 SCHEMA = "twentyfold"
 CLOCK_READS = f"{SCHEMA}.clock_reads"
@@ -102,8 +103,7 @@ def functions(date: str, noting: bool = False) -> str:
 
     With `noting`, each reading of the clock advances the sequence `CLOCK_READS`.
     """
-    moment = datetime.fromisoformat(date)
-    now = f"'{moment if moment.tzinfo else moment.replace(tzinfo=UTC)}'::timestamptz"
+    now = f"'{moment_in(date)}'::timestamptz"
     if noting:
         now = f"SELECT {now} FROM nextval('{CLOCK_READS}')"
     # A sequence is copied with the template, so the same calls draw the same values.

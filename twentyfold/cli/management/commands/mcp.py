@@ -5,7 +5,8 @@ from typing import Any
 from rich.console import Console
 
 from sandbox.agents.user import FactsUser
-from sandbox.episode.episode import Episode, EpisodeRules
+from sandbox.episode.episode import Episode
+from sandbox.episode.rules import EpisodeRules
 from twentyfold.cli.command import note
 from twentyfold.cli.config.command import Configured
 from twentyfold.cli.single import add_task_arguments, how_to_repeat, one_task
