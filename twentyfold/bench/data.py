@@ -3,19 +3,13 @@
 All are real campaigns, against a model stand-in that replays the references over HTTP.
 """
 
-import os
-import sys
 import tempfile
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from sandbox.errors import InputError
-from twentyfold.bench import stand_in
-from twentyfold.bench.meter import measure
+from twentyfold.bench.campaigns import campaigns_on, machine
 from twentyfold.bench.orders import STACKS, write_suite
-from twentyfold.bench.scratch import scratch_installation
-from twentyfold.bench.trials import SUITE, register
 from twentyfold.cli.command import bounded, note
 from twentyfold.cli.tables import print_table
 
@@ -36,30 +30,21 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: dict[str, Any]) -> dict[str, Any]:
-    if sys.platform != "linux":
-        raise InputError("bench data needs Linux, to follow every process and read its PSS")
-    load, sizes, campaigns = os.getloadavg()[0], sorted(set(options["rows"])), []
+    here, sizes, campaigns = machine("data"), sorted(set(options["rows"])), []
     for stack in options["stack"] or STACKS:
         for rows in sizes:
             for tasks in sorted({1, options["tasks"] if rows == sizes[-1] else 1}):
                 note(f"{STACKS[stack]}: {rows:,} rows and {tasks} of its tasks…")
                 figures = _campaign(stack, rows, tasks, max(options["trials"] // tasks, 1))
                 campaigns.append({"stack": stack, "rows": rows, "tasks": tasks, **figures})
-    return {"cores": os.cpu_count(), "load_before": round(load, 1), "campaigns": campaigns}
+    return here | {"campaigns": campaigns}
 
 
 def _campaign(stack: str, rows: int, tasks: int, trials: int) -> Any:
-    with (
-        tempfile.TemporaryDirectory(prefix="twentyfold-bench-") as folder,
-        scratch_installation() as scratch,
-    ):
+    with tempfile.TemporaryDirectory(prefix="twentyfold-bench-") as folder:
         write_suite(Path(folder), stack, rows, tasks)
-        if problem := scratch.call(register, folder, ""):
-            raise InputError(problem)
-        with stand_in.serving(Path(folder), "", _LATENCY, trials) as url:
-            line = ["run", SUITE, "--model", "openai-chat:stand-in", "--base-url", url]
-            line += ["--price", "1,1", f"--trials={trials}", f"--concurrency={_AT_ONCE}"]
-            return scratch.call(measure, "twentyfold", line, _LATENCY)
+        with campaigns_on(Path(folder), "", _LATENCY, trials) as campaign:
+            return campaign(f"--trials={trials}", f"--concurrency={_AT_ONCE}")
 
 
 def show(document: dict[str, Any]) -> None:

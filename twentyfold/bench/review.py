@@ -24,7 +24,7 @@ from sandbox.grading.evidence import rubric_conclusions
 from twentyfold.bench import desk_in_browser
 from twentyfold.bench.scratch import scratch_installation
 from twentyfold.bench.synthetic import TASKS, TRIALS, evidence, fill_board
-from twentyfold.bench.timing import Stopwatch
+from twentyfold.bench.timing import HEADERS, Stopwatch, print_summaries, require_ok
 from twentyfold.cli.command import bounded, note
 from twentyfold.cli.tables import print_table
 
@@ -79,9 +79,7 @@ def fill_queue(items: int, singles: int, triples: int) -> None:
         rubrics = _THREE if number < triples else (_RUBRIC,)
         conclusions = rubric_conclusions(rubrics, f"Refund {trial.pk} is on its way.")
         kept = evidence(trial.task_id, True, chance).model_copy(update={"conclusions": conclusions})
-        packed = archive.pack(kept)
-        archive.store_shared(packed.shared)
-        trial.attempts.update(evidence=packed.evidence, briefing=packed.briefing, goal=packed.goal)
+        archive.replace(trial, archive.pack(kept))
         verdicts.append(trial.campaign, trial, verdicts.machine_verdict(kept, None), kept)
     rest = list(trials.values_list("id", "task")[len(head) : items + decided])
     Appearance.objects.bulk_create(
@@ -100,10 +98,9 @@ def sign_in() -> str:
 
 def time_decisions(decisions: int) -> dict[str, Any]:
     reviewer, earlier = User.objects.get(username="reviewer"), Ruling.objects.count()
-    headers = {"host": "localhost", "accept-encoding": "gzip"}
-    browser = Client(headers=headers)
+    browser = Client(headers=HEADERS)
     browser.force_login(reviewer)
-    script = Client(headers=headers | {"authorization": f"Token {ApiToken.issue(reviewer)}"})
+    script = Client(headers=HEADERS | {"authorization": f"Token {ApiToken.issue(reviewer)}"})
     answers = [{"outcome": ("pass", "fail")[number % 2]} for number in range(decisions)]
     desk, api_next, api_decision = Stopwatch(), Stopwatch(), Stopwatch()
 
@@ -111,13 +108,13 @@ def time_decisions(decisions: int) -> dict[str, Any]:
     for answer in answers:
         with desk.lap():
             address = browser.post(address, answer)["Location"]
-            _require_ok(browser.get(address))
+            require_ok(browser.get(address))
     for answer in answers:
         with api_next.lap():
-            _require_ok(script.post(reverse("api-review-next")))
+            require_ok(script.post(reverse("api-review-next")))
         item = reviewer.assignments.get(lease_until__isnull=False).item_id
         with api_decision.lap():
-            _require_ok(script.post(reverse("api-review-decision", args=[item]), answer))
+            require_ok(script.post(reverse("api-review-decision", args=[item]), answer))
     if Ruling.objects.count() != earlier + 2 * decisions:
         raise CommandError("a decision did not end in a ruling")
     steps = {"desk": desk, "api_next": api_next, "api_decision": api_decision}
@@ -127,24 +124,14 @@ def time_decisions(decisions: int) -> dict[str, Any]:
     }
 
 
-def _require_ok(response: Any) -> None:
-    if response.status_code != 200:
-        raise CommandError(f"{response.request['PATH_INFO']} answered {response.status_code}")
-
-
 def show(document: dict[str, Any]) -> None:
     labels = {
         "desk": "Desk: decision to next item",
         "api_next": "API: next",
         "api_decision": "API: decision",
     }
-    rows = [
-        (labels[step], clock, *figures[key].values(), "{least}–{most}".format(**figures["queries"]))
-        for step, figures in document["steps"].items()
-        for clock, key in (("wall", "wall_ms"), ("CPU", "cpu_ms"))
-    ]
     title = f"Milliseconds, with {document['open_items']:,} open items"
-    print_table(["Step", "Clock", "First", "p50", "p95", "Queries"], rows, title)
+    print_summaries("Step", {labels[step]: each for step, each in document["steps"].items()}, title)
     if browser := document["browser"]:
         rows = [
             (label, *browser[key].values())

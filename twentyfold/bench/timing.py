@@ -1,4 +1,4 @@
-"""Wall time, CPU time and queries of an operation that is done many times."""
+"""Wall time, CPU time and queries of a request that is made many times."""
 
 import contextlib
 import math
@@ -6,7 +6,18 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from django.core.management import CommandError
 from django.db import connection
+
+from twentyfold.cli.tables import print_table
+
+# What a browser sends.
+HEADERS = {"host": "localhost", "accept-encoding": "gzip"}
+
+
+def require_ok(response: Any) -> None:
+    if response.status_code != 200:
+        raise CommandError(f"{response.request['PATH_INFO']} answered {response.status_code}")
 
 
 def percentile(values: list[float], share: float) -> float:
@@ -47,3 +58,13 @@ class Stopwatch:
             "cpu_ms": spread(self.cpu),
             "queries": {"first": first, "least": min(rest), "most": max(rest)},
         }
+
+
+def print_summaries(heading: str, summaries: dict[str, Any], title: str) -> None:
+    """Each is a stopwatch's, under its label."""
+    rows = [
+        (label, clock, *figures[key].values(), "{least}–{most}".format(**figures["queries"]))
+        for label, figures in summaries.items()
+        for clock, key in (("wall", "wall_ms"), ("CPU", "cpu_ms"))
+    ]
+    print_table([heading, "Clock", "First", "p50", "p95", "Queries"], rows, title)

@@ -4,8 +4,6 @@ Tasks that vary are also measured as fixed ones. All are real campaigns, against
 that replays the references over HTTP.
 """
 
-import os
-import sys
 import tempfile
 from argparse import ArgumentParser
 from pathlib import Path
@@ -15,19 +13,14 @@ from django.conf import settings
 
 from benchmark.models.conditions import MAX_TRIALS
 from benchmark.runs.launch import MAX_CONCURRENCY
-from benchmark.suites import registry
-from sandbox.errors import InputError
 from sandbox.formats import load_suite
 from sandbox.isolation import backends
 from sandbox.suites.selection import matching
-from twentyfold.bench import stand_in
+from twentyfold.bench.campaigns import campaigns_on, machine
 from twentyfold.bench.fixed_twin import write_fixed_twin
-from twentyfold.bench.meter import measure
-from twentyfold.bench.scratch import scratch_installation
 from twentyfold.cli.command import bounded, note
 from twentyfold.cli.tables import print_table
 
-SUITE = "measured"
 _ROWS = (
     ("Trials", "", "trials", "{:,}"),
     ("Passed", "", "passed", "{:,}"),
@@ -68,10 +61,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: dict[str, Any]) -> dict[str, Any]:
-    if sys.platform != "linux":
-        raise InputError("bench trials needs Linux, to follow every process and read its PSS")
+    here = machine("trials")
     folder = (options["suite"] or settings.STARTER_SUITE).expanduser().resolve()
-    load, suite = os.getloadavg()[0], load_suite(folder, options["python"])
+    suite = load_suite(folder, options["python"])
     names = sorted(matching(list(suite.tasks), options["tasks"], suite.name) or suite.tasks)
     count = min(options["baseline"], len(names))
     spread = [names[at * len(names) // count] for at in range(count)]
@@ -87,8 +79,7 @@ def run(options: dict[str, Any]) -> dict[str, Any]:
     return {
         "tasks": len(names),
         "latency_seconds": options["latency"],
-        "cores": os.cpu_count(),
-        "load_before": round(load, 1),
+        **here,
         "forked": forked,
         "fixed": fixed,
         "cost_of_varying": fixed and _cost_of_varying(forked, fixed),
@@ -98,41 +89,24 @@ def run(options: dict[str, Any]) -> dict[str, Any]:
 
 def _campaigns(folder: Path, options: dict[str, Any], size: int, spread: list[str]) -> Any:
     """The figures of the `size` tasks, and the baseline's on `spread`, in a new installation."""
-    latency, trials = options["latency"], options["trials"]
-    with scratch_installation() as scratch:
-        note("Reading the suite…")
-        if problem := scratch.call(register, str(folder), options["python"]):
-            raise InputError(problem)
-        with stand_in.serving(folder, options["python"], latency, trials) as url:
-
-            def campaign(module: str, tasks: str, trials: int, at_once: int) -> Any:
-                line = ["run", SUITE, "--model", "openai-chat:stand-in", "--base-url", url]
-                line += ["--price", "1,1", "--isolation", options["isolation"], f"--tasks={tasks}"]
-                line += ["--trials", str(trials), "--concurrency", str(at_once)]
-                return scratch.call(measure, module, [*line, "--seed", stand_in.SEED], latency)
-
-            at_once = min(options["concurrency"], size * trials)
-            forked = campaign("twentyfold", options["tasks"] or "*", trials, at_once)
-            if not spread:
-                return forked, None
-            note("The baseline starts a server for each trial.")
-            at_once = min(at_once, len(spread))
-            return forked, campaign("twentyfold.bench.cold", ",".join(spread), 1, at_once)
+    trials, isolation = options["trials"], f"--isolation={options['isolation']}"
+    at_once = min(options["concurrency"], size * trials)
+    note("Reading the suite…")
+    with campaigns_on(folder, options["python"], options["latency"], trials) as campaign:
+        tasks = f"--tasks={options['tasks'] or '*'}"
+        forked = campaign(isolation, tasks, f"--trials={trials}", f"--concurrency={at_once}")
+        if not spread:
+            return forked, None
+        note("The baseline starts a server for each trial.")
+        tasks, at_once = f"--tasks={','.join(spread)}", min(at_once, len(spread))
+        once = isolation, tasks, "--trials=1", f"--concurrency={at_once}"
+        return forked, campaign(*once, module="twentyfold.bench.cold")
 
 
 def _cost_of_varying(varied: dict[str, Any], fixed: dict[str, Any]) -> dict[str, float]:
     ours, theirs = (each["whole"]["cpu_ms_per_trial"] for each in (varied, fixed))
     more = varied["stored_kb_per_trial"] - fixed["stored_kb_per_trial"]
     return {"cpu_ratio": round(ours / theirs, 2), "stored_kb_more": round(more, 1)}
-
-
-def register(folder: str, python: str) -> str:
-    """Returns what is wrong with the suite, if anything."""
-    try:
-        registry.add(Path(folder), SUITE, python)
-    except InputError as error:
-        return str(error)
-    return ""
 
 
 def show(document: dict[str, Any]) -> None:
