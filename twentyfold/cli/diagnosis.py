@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from benchmark.diagnosis.branches import BranchReport
-from benchmark.diagnosis.explanation import ExampleTrial, Explanation
+from benchmark.diagnosis.summary import ExampleTrial, Explanation
 from benchmark.scoring.wording import counted, dollars, percent
 from benchmark.trials.writes import Match, WritePair
 from sandbox.suites.content import spelt
