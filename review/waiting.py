@@ -9,6 +9,8 @@ from benchmark.models.ruled_fault import RuledFault
 from review.models import Appearance, Assignment, Item, ReopenRequest, Ruling
 from review.progress import lacks_reviewers
 
+_OLDEST = 25
+
 
 @dataclass(frozen=True)
 class FaultyTask:
@@ -45,13 +47,13 @@ def reopen_requests() -> QuerySet[ReopenRequest]:
     return waiting.select_related("author", "item__task").order_by("id")
 
 
-def stuck_items(among: int = 25) -> list[Item]:
+def stuck_items() -> list[Item]:
     """Of the oldest open items with a dispute or a vote, those that too few may still vote on."""
     voted = Assignment.objects.filter(
         item=OuterRef("pk"), round=OuterRef("round"), decided_at__isnull=False
     )
     begun = Item.objects.filter(Q(disputed=True) | Q(Exists(voted)), is_open=True)
-    return list(filter(lacks_reviewers, begun.select_related("task").order_by("id")[:among]))
+    return list(filter(lacks_reviewers, begun.select_related("task").order_by("id")[:_OLDEST]))
 
 
 def count() -> int:

@@ -67,4 +67,4 @@ def as_if_run(campaign, agent=None, **more):
 
 def work_off(job):
     """With this process's real worker, until the job is at rest."""
-    terminal.follow(job, threading.Event(), lambda: None)
+    terminal.follow(job, threading.Event())

@@ -67,7 +67,7 @@ def notice_closed_commands() -> None:
             in_database(control.pause, job.pk, CUT_OFF)
 
 
-def follow(job: Job, stop: threading.Event, watch: Callable[[], None]) -> None:
+def follow(job: Job, stop: threading.Event, watch: Callable[[], None] = lambda: None) -> None:
     """Until a job that this process holds is at rest. If it is attended, it runs here."""
     family = Q(pk=job.pk) | Q(parent=job.pk)
     # The database threads' connections are checked before use. This one would go stale.

@@ -1,4 +1,5 @@
-from benchmark.models import erasure  # noqa: F401
+# ruff: noqa: F401
+from benchmark.models import erasure
 from benchmark.models.campaign import ORIGINS, Board, Campaign, Source, Tally
 from benchmark.models.diagnosis import BranchRun, BranchSearch, JournalRemainder, StoredExplanation
 from benchmark.models.heartbeat import WorkerHeartbeat
@@ -14,41 +15,3 @@ from benchmark.models.submission import Submission
 from benchmark.models.suite import Finding, Suite, Task
 from benchmark.models.trial import Attempt, Blob, JournalRow, OutcomeChoice, Spend, Trial, Verdict
 from benchmark.models.verification import TrialCheck, Verification
-
-__all__ = [
-    "Attempt",
-    "Blob",
-    "Board",
-    "BranchRun",
-    "BranchSearch",
-    "Campaign",
-    "Claim",
-    "Finding",
-    "Import",
-    "Job",
-    "JournalRemainder",
-    "JournalRow",
-    "JudgeAnswer",
-    "ORIGINS",
-    "OutcomeChoice",
-    "Pause",
-    "PauseCause",
-    "Race",
-    "Reported",
-    "Run",
-    "Secret",
-    "Source",
-    "Spend",
-    "StoredExplanation",
-    "StoredScores",
-    "Submission",
-    "Suite",
-    "Tally",
-    "Task",
-    "TaskMaterial",
-    "Trial",
-    "TrialCheck",
-    "Verdict",
-    "Verification",
-    "WorkerHeartbeat",
-]

@@ -12,9 +12,12 @@ class HeartbeatManager(models.Manager["WorkerHeartbeat"]):
     def alive(self) -> models.QuerySet["WorkerHeartbeat"]:
         return self.filter(seen_at__gt=timezone.now() - SILENCE)
 
+    def held(self) -> set[str]:
+        """The digests of the suites whose files some live worker has."""
+        return {each for own in self.alive().values_list("digests", flat=True) for each in own}
+
     def hold(self, suite: Suite) -> bool:
-        held = self.alive().values_list("digests", flat=True)
-        return suite.portable or any(suite.digest in digests for digests in held)
+        return suite.portable or suite.digest in self.held()
 
 
 class WorkerHeartbeat(models.Model):

@@ -44,7 +44,7 @@ class Material:
 
 def of(task: Task, case: str = "") -> Material:
     """Of a task that varies, this is the sample of `case`, or without one, of its first."""
-    known = Material(task.request, task.facts, tuple(task.rubrics), _reference(task))
+    known = Material(task.request, task.facts, tuple(task.rubrics), written_reference(task))
     if (stored := TaskMaterial.objects.filter(task=task).first()) is None:
         return Material() if case else known
     parts = archive.read_shared([stored.policy_id, stored.handbook_id, stored.run_id or ""])
@@ -75,10 +75,10 @@ def of_trial(task: Task, evidence: Evidence) -> Material:
 
 def reference_of(task: Task, evidence: Evidence) -> tuple[Call, ...] | None:
     """That of `of_trial`, with no query."""
-    return evidence.reference if evidence.variant or task.cases else _reference(task)
+    return evidence.reference if evidence.variant or task.cases else written_reference(task)
 
 
-def _reference(task: Task) -> tuple[Call, ...] | None:
+def written_reference(task: Task) -> tuple[Call, ...] | None:
     if task.reference is None:
         return None
     return tuple(ReferenceCall(**call).as_call() for call in task.reference)

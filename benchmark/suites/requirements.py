@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from django.db.models import Q
 
 from benchmark.models import Campaign, Import, Suite, Task, Trial
+from benchmark.suites.material import written_reference
 from benchmark.suites.pairing import pair_tasks
 from benchmark.trials.tool_kinds import ToolKinds
 from benchmark.trials.writes import WritePair, pair_writes
@@ -48,7 +49,7 @@ def shown_suites() -> list[int]:
 
 def _own(task: Task) -> Reference | None:
     if task.reference is not None:
-        return tuple(ReferenceCall(**call).as_call() for call in task.reference)
+        return written_reference(task)
     if not (written := task.content.get(TaskPart.REFERENCE)):
         return () if task.content.get(TaskPart.CHANGE) == NO_CHANGE else None
     # An export's text, which is cut off if it is long, and which anyone may have written.

@@ -73,13 +73,13 @@ def _follow_judge(run: Run, stop: threading.Event) -> None:
     """It answers the rubrics of the trials whose state an earlier ruling has accepted."""
     ended = run.job.pause_cause in ("", PauseCause.SAMPLED) and not stop.is_set()
     if ended and (job := judging_jobs(run.pk).filter(status=Job.Status.RUNNING).first()):
-        terminal.follow(job, stop, lambda: None)
+        terminal.follow(job, stop)
         run.campaign.refresh_from_db(fields=["revision", "judge_cost"])
 
 
 def result_of(job: Job, stop: threading.Event | None = None) -> Any:
     """Of a short job that the caller holds. What stops it is the caller's to mend."""
-    terminal.follow(job, stop or stop_on_interrupt(), lambda: None)
+    terminal.follow(job, stop or stop_on_interrupt())
     if (pause := job.pause) is None:
         return job.result
     if pause.cause in (PauseCause.REQUESTED, PauseCause.BUDGET, PauseCause.STORAGE):

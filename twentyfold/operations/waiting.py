@@ -46,7 +46,8 @@ def stuck() -> QuerySet[Job]:
     now, grace = timezone.now(), timedelta(seconds=settings.LEASE_SECONDS)
     untended = Q(lease_until__lt=now) | Q(lease_until=None, started_at__lt=now - grace)
     if settings.PRODUCTION:
-        untended |= Q(attended=False) & ~ANY_WORKER & ~Q(suite__digest__in=_held())
+        held = Q(suite__digest__in=WorkerHeartbeat.objects.held())
+        untended |= Q(attended=False) & ~ANY_WORKER & ~held
     paused = Q(status=Job.Status.PAUSED) & (ours | own)
     found = paused | Q(status=Job.Status.RUNNING, parent=None) & untended
     return _open_jobs().filter(found).order_by("id")
@@ -84,10 +85,6 @@ def queues() -> list[tuple[Job, PartCounts]]:
             counts = counts._replace(waiting=queued - held, done=everything - queued)
         found.append((job, counts))
     return found
-
-
-def _held() -> set[str]:
-    return {digest for each in WorkerHeartbeat.objects.alive() for digest in each.digests}
 
 
 def look(viewer: Viewer, id: Any) -> Sight | None:

@@ -106,7 +106,7 @@ def _search(trial: Trial, budget: float | None, as_json: bool) -> None:
         raise InputError("nothing was run; give --budget USD to go ahead")
     terminal.notice_closed_commands()
     with terminal.holding(job := branches.begin(trial, budget, attended=True)):
-        terminal.follow(job, stop_on_interrupt(), lambda: None)
+        terminal.follow(job, stop_on_interrupt())
     assert evidence
     report = branches.branch_report(trial, evidence.trace)
     assert report
