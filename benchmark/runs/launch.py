@@ -32,7 +32,7 @@ from sandbox.suites.lineup import lineup_in_turns, lineup_of
 from sandbox.suites.selection import matching
 from sandbox.suites.yaml_file import unknown
 
-MAX_CONCURRENCY = 256
+CONCURRENCY, MAX_CONCURRENCY = 8, 256
 MAX_CAMPAIGN_TRIALS = 2_000_000
 
 
@@ -44,7 +44,7 @@ class Plan:
     name: str | None = None
     weights: str = ""
     isolation: str = "auto"
-    concurrency: int = 8
+    concurrency: int = CONCURRENCY
     budget: float | None = None
     harness: Harness | None = None
     extends: Run | None = None

@@ -19,6 +19,7 @@ from sandbox.suites.selection import matching
 from twentyfold.bench.campaigns import campaigns_on, machine
 from twentyfold.bench.fixed_twin import write_fixed_twin
 from twentyfold.cli.command import bounded, note
+from twentyfold.cli.options import add_python_option, add_tasks_option
 from twentyfold.cli.tables import print_table
 
 _ROWS = (
@@ -42,8 +43,8 @@ _ROWS = (
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--suite", type=Path, metavar="PATH", help="a suite's folder (default: the starter suite)")
-    add("--python", default="", metavar="EXE", help="runs a suite's servers")
-    add("--tasks", metavar="GLOB", help="only these; several may be joined by commas")
+    add_python_option(parser)
+    add_tasks_option(parser)
     add("--isolation", default="auto", choices=backends.CHOICES)
     for name, kind, default, meaning in (
         ("--trials", bounded(int, 1, MAX_TRIALS), 5, "per task"),

@@ -1,6 +1,6 @@
 """What an agent class is given: its variables, and the hosts that it may reach."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from sandbox.agents.network.hosts import parse_host
@@ -28,3 +28,7 @@ def class_options(options: Mapping[str, Any]) -> tuple[dict[str, str], tuple[str
     """The variables and the hosts."""
     hosts = {str(parse_host(each)) for given in options["agent_allow"] for each in given.split(",")}
     return parse_variables(options["agent_env"]), tuple(sorted(hosts))
+
+
+def names_a_class(harnesses: Iterable[str]) -> bool:
+    return any(not each.lower().endswith((".yaml", ".yml")) for each in harnesses)

@@ -42,7 +42,7 @@ from sandbox.suites.yaml_file import unknown
 from sandbox.text import printable
 from sandbox.trace import Call
 from twentyfold.cli.command import add_json_option, bounded, print_json
-from twentyfold.cli.options import Options
+from twentyfold.cli.options import Options, add_python_option
 from twentyfold.cli.tables import print_table
 
 _PLACES_SHOWN = 10
@@ -79,7 +79,7 @@ def add_accept_arguments(parser: ArgumentParser) -> None:
 
 
 def _add_shared_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--python", default="", metavar="EXE", help="runs the suite's servers")
+    add_python_option(parser)
     add_json_option(parser)
 
 

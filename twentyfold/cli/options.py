@@ -16,6 +16,7 @@ from sandbox.episode.faults import KINDS, Faults
 from sandbox.episode.limits import Limits
 from sandbox.errors import InputError
 from sandbox.formats import FORMATS
+from sandbox.isolation import backends
 from sandbox.providers.config import (
     EFFORTS,
     SERVICE_PROTOCOLS,
@@ -84,19 +85,29 @@ def add_endpoint_options(group: Any, prefix: str = "") -> None:
     )
 
 
-def add_sampling_options(group: Any) -> None:
-    group.add_argument("--temperature", type=bounded(float, 0, 2), metavar="T")
-    group.add_argument("--reasoning-effort", choices=EFFORTS)
-    group.add_argument("--max-output-tokens", type=bounded(int, 1, 10**6), metavar="N")
-
-
 def add_python_option(parser: Any) -> None:
     parser.add_argument(
         "--python", metavar="EXE", default="", help="runs the servers of a suite's folder"
     )
 
 
-def add_harness_options(group: Any) -> None:
+def add_isolation_option(parser: ArgumentParser, default: str = "auto") -> None:
+    parser.add_argument("--isolation", default=default, help=" | ".join(backends.CHOICES))
+
+
+def add_tasks_option(group: Any) -> None:
+    group.add_argument(
+        "--tasks", metavar="GLOB", help="only these; several may be joined by commas"
+    )
+
+
+def add_agent_options(group: Any, about_models: str) -> None:
+    """What `agent_from` and `harnesses_from` read."""
+    group.add_argument("--model", metavar="SPEC", action=WarnIfRepeated, help=about_models)
+    add_endpoint_options(group)
+    group.add_argument("--temperature", type=bounded(float, 0, 2), metavar="T")
+    group.add_argument("--reasoning-effort", choices=EFFORTS)
+    group.add_argument("--max-output-tokens", type=bounded(int, 1, 10**6), metavar="N")
     group.add_argument(
         "--harness",
         action="append",
@@ -106,33 +117,11 @@ def add_harness_options(group: Any) -> None:
     )
     group.add_argument("--agent-python", metavar="EXE", help="runs the class, in its environment")
     add_class_options(group)
-
-
-def add_service_options(group: Any) -> None:
     group.add_argument(
         "--agent-url", metavar="URL", action=WarnIfRepeated, help="an agent that runs as a service"
     )
     group.add_argument("--agent-protocol", choices=list(SERVICE_PROTOCOLS), help="default: http")
     group.add_argument("--agent-key-env", metavar="VAR", help="variable that holds its bearer key")
-
-
-def add_role_options(group: Any, required: bool) -> None:
-    for role in ("user", "judge"):
-        group.add_argument(
-            f"--{role}-model", metavar="SPEC", required=required, action=WarnIfRepeated
-        )
-        add_endpoint_options(group, f"{role}-")
-        group.add_argument(
-            f"--{role}-temperature",
-            type=temperature,
-            metavar="T",
-            help=f"or {_UNSET}, to send none",
-        )
-    group.add_argument(
-        "--parallel-tool-calls",
-        choices=list(_PARALLEL),
-        help="whether the agent's model may make several calls at once",
-    )
 
 
 def add_pace_options(parser: ArgumentParser) -> None:
@@ -149,15 +138,28 @@ def add_condition_options(parser: ArgumentParser, roles_required: bool) -> None:
     group.add_argument(
         "--trials", type=bounded(int, 1, MAX_TRIALS), metavar="N", help="per task (default 20)"
     )
-    group.add_argument(
-        "--tasks", metavar="GLOB", help="only these; several may be joined by commas"
-    )
+    add_tasks_option(group)
     add_trial_options(group, roles_required)
 
 
 def add_trial_options(group: Any, roles_required: bool) -> None:
     """The conditions that bear on a single trial."""
-    add_role_options(group, roles_required)
+    for role in ("user", "judge"):
+        group.add_argument(
+            f"--{role}-model", metavar="SPEC", required=roles_required, action=WarnIfRepeated
+        )
+        add_endpoint_options(group, f"{role}-")
+        group.add_argument(
+            f"--{role}-temperature",
+            type=temperature,
+            metavar="T",
+            help=f"or {_UNSET}, to send none",
+        )
+    group.add_argument(
+        "--parallel-tool-calls",
+        choices=list(_PARALLEL),
+        help="whether the agent's model may make several calls at once",
+    )
     group.add_argument(
         "--user-prompt", type=Path, metavar="FILE", help="the simulated user's, holding {facts}"
     )

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
+from benchmark.jobs.budget import require_prices
 from benchmark.models.conditions import MAX_TRIALS
 from benchmark.runs import launch
 from benchmark.runs.races import RacePlan, agent_identity
@@ -20,6 +21,7 @@ from sandbox.providers.config import SERVICE_PROTOCOLS
 from sandbox.suites.fields import Lines, Section, Text
 from sandbox.suites.yaml_file import SourceLines, read_model
 from twentyfold.cli import options as shared
+from twentyfold.cli.class_options import names_a_class
 from twentyfold.cli.repository import current_checkout
 from twentyfold.cli.setting import setting_from
 
@@ -87,7 +89,7 @@ def read_plan(path: Path, given: shared.Options) -> RacePlan:
         raise lines.error((), "name a suite, as in `suite: starter`, or a board")
     budget = file.budget if given["budget"] is None else given["budget"]
     each_options = [_options(file, agent, path.parent) for agent in file.agents]
-    classes = [each for each in each_options if _is_class(each["harness"])]
+    classes = [each for each in each_options if names_a_class(each["harness"])]
     if (given["agent_env"] or given["agent_allow"]) and not classes:
         raise InputError(f"{path} names no agent class, so leave out --agent-env and --agent-allow")
     for options in classes:
@@ -108,7 +110,7 @@ def read_plan(path: Path, given: shared.Options) -> RacePlan:
             conditions,
             agent,
             isolation=given["isolation"],
-            concurrency=given["concurrency"] or 8,
+            concurrency=given["concurrency"] or launch.CONCURRENCY,
             budget=budget,
             stop_early=True,
             label=options["name"],
@@ -122,7 +124,7 @@ def read_plan(path: Path, given: shared.Options) -> RacePlan:
                     "a service counts its own tokens, so it cannot race on cost; "
                     "use `objective: pass^n`"
                 )
-            launch.require_prices(plan.roles)
+            require_prices(plan.roles)
             if plans.setdefault(agent_identity(plan), plan) is not plan:
                 raise InputError("this agent is listed twice")
             if sum(each.default_name == plan.default_name for each in plans.values()) > 1:
@@ -142,10 +144,6 @@ def _options(file: PlanFile, agent: AgentSection, folder: Path) -> shared.Option
     options["harness"] = [harness] if harness else []
     options["agent_env"] = [f"{name}={value}" for name, value in agent.agent_env.items()]
     return options
-
-
-def _is_class(harnesses: list[str]) -> bool:
-    return any(Path(each).suffix.lower() not in (".yaml", ".yml") for each in harnesses)
 
 
 @contextlib.contextmanager

@@ -7,7 +7,6 @@ from benchmark.models.conditions import Conditions
 from benchmark.runs import launch
 from benchmark.runs.boards import blocking_findings
 from sandbox.errors import InputError
-from sandbox.isolation import backends
 from sandbox.providers.config import BASELINES, ModelConfig
 from sandbox.providers.table import PROVIDERS
 from twentyfold.cli import options as shared
@@ -20,27 +19,14 @@ def add_run_options(parser: ArgumentParser) -> None:
     parser.add_argument("--name", help="of the campaign (default: the model's)")
     shared.add_python_option(parser)
     shared.add_pace_options(parser)
-    parser.add_argument("--isolation", default="auto", help=" | ".join(backends.CHOICES))
+    shared.add_isolation_option(parser)
     parser.add_argument(
         "--seed", metavar="TEXT", help="what varied tasks are drawn from (default: random)"
     )
     add_json_option(parser)
     agent = parser.add_argument_group("the agent")
-    agent.add_argument(
-        "--model",
-        action=shared.WarnIfRepeated,
-        metavar="SPEC",
-        help=", ".join(
-            [
-                *(f"{name}:NAME" for name in PROVIDERS),
-                *(f"baseline:{name}" for name in BASELINES),
-            ]
-        ),
-    )
-    shared.add_endpoint_options(agent)
-    shared.add_sampling_options(agent)
-    shared.add_harness_options(agent)
-    shared.add_service_options(agent)
+    specs = [f"{name}:NAME" for name in PROVIDERS] + [f"baseline:{name}" for name in BASELINES]
+    shared.add_agent_options(agent, ", ".join(specs))
     agent.add_argument("--weights", choices=Campaign.Weights.values, default="")
     shared.add_condition_options(parser, roles_required=False)
 
@@ -58,7 +44,7 @@ def plan_from(
         name=options["name"],
         weights=options["weights"],
         isolation=options["isolation"],
-        concurrency=options["concurrency"] or 8,
+        concurrency=options["concurrency"] or launch.CONCURRENCY,
         budget=options["budget"],
         seed=seed,
         checkout=current_checkout(suite),

@@ -20,7 +20,7 @@ from sandbox.suites.task import SuiteSpec, TaskSpec
 from sandbox.suites.variant import Variant
 from sandbox.suites.yaml_file import unknown
 from sandbox.text import printable
-from twentyfold.cli.options import Options, add_python_option
+from twentyfold.cli.options import Options, add_isolation_option, add_python_option
 
 # A lone draw is that of one trial among so many, so it often lies at an end of a range.
 _AMONG = 5
@@ -40,9 +40,7 @@ def add_draw_arguments(parser: ArgumentParser) -> None:
 
 def add_task_arguments(parser: ArgumentParser) -> None:
     add_draw_arguments(parser)
-    parser.add_argument(
-        "--isolation", default=settings.ISOLATION, help=" | ".join(backends.CHOICES)
-    )
+    add_isolation_option(parser, settings.ISOLATION)
 
 
 def named_task(options: Options) -> tuple[TaskSpec, SuiteSpec, Suite]:

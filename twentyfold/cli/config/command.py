@@ -12,6 +12,7 @@ from django.core.management.base import CommandParser
 from sandbox.errors import InputError
 from sandbox.suites.yaml_file import unknown
 from twentyfold.cli import options as shared
+from twentyfold.cli.class_options import names_a_class
 from twentyfold.cli.command import Command, note
 from twentyfold.cli.config import file, hosts
 from twentyfold.cli.config.file import ConfigEntry, ConfigFile
@@ -169,14 +170,10 @@ def _displaced(values: Mapping[str, Any], flags: Mapping[str, Any]) -> Iterator[
         yield from ("harness", *_OF_CLASS, *_OF_SERVICE)
     if flags.get("agent_url"):
         yield from (*_OF_CLASS, *shared.SAMPLING)
-        yield from ["harness"] * any(map(_is_class, values.get("harness", ())))
+        yield from ["harness"] * names_a_class(values.get("harness", ()))
     if harnesses := flags.get("harness"):
-        yield from _OF_SERVICE if any(map(_is_class, harnesses)) else _OF_CLASS
+        yield from _OF_SERVICE if names_a_class(harnesses) else _OF_CLASS
     if flags.get("board"):
         yield from ("suite", *shared.CONDITION_OPTIONS)
     if flags.get("save"):
         yield "baseline"
-
-
-def _is_class(harness: str) -> bool:
-    return not harness.lower().endswith((".yaml", ".yml"))

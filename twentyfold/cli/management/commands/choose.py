@@ -10,11 +10,10 @@ from benchmark.jobs import terminal
 from benchmark.models import PauseCause, Race
 from benchmark.runs import races
 from benchmark.scoring.race_report import race_report, standing_of
-from sandbox.isolation import backends
 from twentyfold.cli.class_options import add_class_options
 from twentyfold.cli.command import CHECK_FAILED, INCOMPLETE, add_json_option, note, print_json
 from twentyfold.cli.command import Command as Base
-from twentyfold.cli.options import add_pace_options
+from twentyfold.cli.options import add_isolation_option, add_pace_options
 from twentyfold.cli.progress import stop_on_interrupt
 from twentyfold.cli.race_plan import read_plan
 from twentyfold.cli.race_table import print_race, showing
@@ -31,7 +30,7 @@ class Command(Base):
             action="store_true",
             help="go on even when the suite's other tasks are unlikely to change the leader",
         )
-        parser.add_argument("--isolation", default="auto", help=" | ".join(backends.CHOICES))
+        add_isolation_option(parser)
         add_class_options(parser)
         add_json_option(parser)
 

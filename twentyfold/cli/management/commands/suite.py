@@ -20,7 +20,7 @@ from twentyfold.cli.config.command import Configured
 from twentyfold.cli.drafting import accept_drafts, add_accept_arguments, add_draft_arguments, draft
 from twentyfold.cli.drawing import print_draw
 from twentyfold.cli.new_suite import add_new_arguments, new_suite
-from twentyfold.cli.options import Options, add_python_option
+from twentyfold.cli.options import Options, add_python_option, add_tasks_option
 from twentyfold.cli.single import add_draw_arguments
 from twentyfold.cli.tables import print_table
 
@@ -55,9 +55,7 @@ class Command(Actions, Configured):
         checking.add_argument(
             "--thorough", action="store_true", help="spoil every write, in every case and sandbox"
         )
-        checking.add_argument(
-            "--tasks", metavar="GLOB", help="only these; several may be joined by commas"
-        )
+        add_tasks_option(checking)
         checking.add_argument(
             "--draws",
             type=bounded(int, FEWEST_DRAWS, 10_000),

@@ -28,13 +28,7 @@ class Command(Configured):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_task_arguments(parser)
-        parser.add_argument(
-            "--model", metavar="SPEC", action=shared.WarnIfRepeated, help=f"default: {_REFERENCE}"
-        )
-        shared.add_endpoint_options(parser)
-        shared.add_sampling_options(parser)
-        shared.add_harness_options(parser)
-        shared.add_service_options(parser)
+        shared.add_agent_options(parser, f"default: {_REFERENCE}")
         parser.add_argument(
             "--trial", type=bounded(int, 1, 10**6), default=1, help="seeds sloppy, and the faults"
         )
