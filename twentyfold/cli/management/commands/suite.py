@@ -1,26 +1,19 @@
-import dataclasses
-import sys
 from argparse import ArgumentParser
 from pathlib import Path
-
-from rich.console import Console
-from rich.progress import Progress
 
 from benchmark.models import Suite
 from benchmark.scoring.wording import counted
 from benchmark.suites import authoring, registry, visibility
-from benchmark.suites.checking import check
 from sandbox.errors import InputError
 from sandbox.formats import FORMATS, formats_taking
 from sandbox.formats.base import SuiteOption
-from sandbox.soundness.survey import FEWEST_DRAWS, SurveyScope
-from sandbox.suites.selection import matching
-from twentyfold.cli.command import CHECK_FAILED, Actions, add_json_option, bounded, note, print_json
+from twentyfold.cli.checking import add_check_arguments, check_suite
+from twentyfold.cli.command import Actions, add_json_option, note, print_json
 from twentyfold.cli.config.command import Configured
 from twentyfold.cli.drafting import accept_drafts, add_accept_arguments, add_draft_arguments, draft
 from twentyfold.cli.drawing import print_draw
 from twentyfold.cli.new_suite import add_new_arguments, new_suite
-from twentyfold.cli.options import Options, add_python_option, add_tasks_option
+from twentyfold.cli.options import Options
 from twentyfold.cli.single import add_draw_arguments
 from twentyfold.cli.tables import print_table
 
@@ -50,18 +43,7 @@ class Command(Actions, Configured):
         drawing = self.action(parser, "draw", "Print one variant of a task that varies.")
         add_draw_arguments(drawing)
         checking = self.action(parser, "check", "Probe a suite for tasks that would mislead.")
-        checking.add_argument("suite", metavar="SUITE", help="a name, or a folder")
-        add_python_option(checking)
-        checking.add_argument(
-            "--thorough", action="store_true", help="spoil every write, in every case and sandbox"
-        )
-        add_tasks_option(checking)
-        checking.add_argument(
-            "--draws",
-            type=bounded(int, FEWEST_DRAWS, 10_000),
-            metavar="N",
-            help="variants of each case (default: up to 50, and fewer in a large suite)",
-        )
+        add_check_arguments(checking)
         listing = self.action(
             parser, "list", "List each suite's newest version, and who may see its tasks."
         )
@@ -73,17 +55,11 @@ class Command(Actions, Configured):
         schema = self.action(parser, "schema", "Print the JSON Schema of a kind of YAML file.")
         schema.add_argument("kind", nargs="?", default="task", choices=list(authoring.FILES))
 
-    def do_draft(self, options: Options) -> None:
-        draft(options)
-
-    def do_accept(self, options: Options) -> None:
-        accept_drafts(options)
-
-    def do_draw(self, options: Options) -> None:
-        print_draw(options)
-
-    def do_new(self, options: Options) -> None:
-        new_suite(options)
+    do_new = staticmethod(new_suite)
+    do_draft = staticmethod(draft)
+    do_accept = staticmethod(accept_drafts)
+    do_draw = staticmethod(print_draw)
+    do_check = staticmethod(check_suite)
 
     def do_schema(self, options: Options) -> None:
         print_json(authoring.json_schema(options["kind"]))
@@ -111,41 +87,6 @@ class Command(Actions, Configured):
             baseline = "reference" if has_references else "idle"
             print(f"Try it: twentyfold run {suite.name} --model baseline:{baseline} --trials 1")
 
-    def do_check(self, options: Options) -> None:
-        loaded, suite = registry.as_it_is(options["suite"], options["python"])
-        if suite.name and suite.digest != loaded.manifest.digest:
-            try:
-                suite = registry.current(suite.name)
-            except InputError:
-                note("This version cannot be registered, so its findings are not kept.")
-        if suite.digest == loaded.manifest.digest:
-            loaded = registry.files_of(suite)
-        name, console = suite.name or loaded.name, Console(stderr=True)
-        scope = SurveyScope(
-            thorough=options["thorough"],
-            draws=options["draws"],
-            tasks=matching(list(loaded.tasks), options["tasks"], name),
-            suite_name=options["suite"],
-        )
-        count = len(scope.tasks or loaded.tasks)
-        with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-            task = bar.add_task("Probing", total=count)
-            found = check(loaded, suite, scope, lambda: bar.advance(task))
-        blocking = sum(each.blocking for each in found.findings)
-        if options["json"]:
-            print_json({"suite": name, "tasks": count, **dataclasses.asdict(found)})
-        else:
-            ordered = sorted(found.findings, key=lambda each: (not each.blocking, each.kind))
-            if rows := [(e.task, e.kind + " (blocking)" * e.blocking, e.sentence) for e in ordered]:
-                print_table(["Task", "Finding", "Detail"], rows)
-            warnings = counted(len(rows) - blocking, "warning")
-            counts = f"{counted(blocking, 'blocking finding')} and {warnings}"
-            tasks = counted(count, "task")
-            tasks += f" with {counted(found.cases, 'case')}" if found.cases else ""
-            print(f"{name}: {tasks}, {counts if rows else 'no finding'}.", *found.notes)
-        if blocking:
-            sys.exit(CHECK_FAILED)
-
     def do_mark(self, options: Options) -> None:
         if (suite := Suite.objects.filter(name=options["name"]).first()) is None:
             raise InputError(f"there is no suite {options['name']!r}; see twentyfold suite list")
@@ -161,15 +102,7 @@ class Command(Actions, Configured):
             print_json([_summary(suite) for suite in listed])
         else:
             rows = (
-                (
-                    s.name,
-                    s.version,
-                    s.format,
-                    s.task_count,
-                    s.visibility,
-                    s.folder,
-                )
-                for s in listed
+                (s.name, s.version, s.format, s.task_count, s.visibility, s.folder) for s in listed
             )
             print_table(["Suite", "Version", "Format", "Tasks", "Access", "Folder"], rows)
 
