@@ -14,7 +14,7 @@ from benchmark.scoring.resilience import clean_twin, fault_counts
 from benchmark.scoring.retrieval_recall import retrieval_figures
 from benchmark.scoring.statistics import Scope
 from benchmark.scoring.tallies import failing, results_of
-from benchmark.scoring.task_scores import TaskGroup, scores_from
+from benchmark.scoring.task_scores import TaskGroup, overall_scores
 
 MAX_MISSING_LISTED = 100
 _OF_A_TASK = ("trials", "passed", "failed", "errors")
@@ -51,7 +51,7 @@ def build_report(campaign: Campaign) -> dict[str, Any]:
 
 def figures_of(campaign: Campaign) -> Figures:
     """Of all its tasks at k = n, with no intervals."""
-    scores = scores_from(campaign, results_of(campaign))
+    scores = overall_scores(campaign, results_of(campaign))
     return scores.figures(campaign, campaign.board.trials_per_task)
 
 
@@ -80,7 +80,7 @@ def headline(campaign: Campaign) -> dict[str, float | None]:
 
 def _results(campaign: Campaign) -> dict[str, Any]:
     results = results_of(campaign)
-    scores = scores_from(campaign, results)
+    scores = overall_scores(campaign, results)
     figures, outcomes = scores.figures(campaign, campaign.board.trials_per_task), scores.outcomes
     by_k = {
         name: {str(k): scores.value(campaign, name, k) for k in range(1, scores.known_k + 1)}

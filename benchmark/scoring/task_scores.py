@@ -104,10 +104,12 @@ class TaskScores:
     # Where it has none, each k at which its source gives pass^k.
     stated_ks: Iterable[int] = ()
 
-    def __init__(self, results: CampaignResults, pooled_from: int | None = None) -> None:
+    def __init__(
+        self, results: CampaignResults, pooled_from: int | None = None, domains: bool = True
+    ) -> None:
         """`pooled_from` is n, where the results hold the trials of several campaigns."""
         by_domain = defaultdict(list)
-        for task in results.tasks:
+        for task in results.tasks if domains else ():
             by_domain[task.domain].append(task)
         self.domains = sorted(filter(None, by_domain))
         self._groups = {each: TaskGroup.of(by_domain[each], pooled_from) for each in self.domains}
@@ -220,8 +222,11 @@ class PublishedScores(TaskScores):
         return figures.value("pass_hat_k"), figures.value("pass_at_1")
 
 
-def scores_from(campaign: Campaign, results: CampaignResults) -> TaskScores:
-    return TaskScores(results) if campaign.origin.has_trials else PublishedScores(campaign)
+def overall_scores(campaign: Campaign, results: CampaignResults) -> TaskScores:
+    """Worked out anew, and not by domain, which would double the work."""
+    if not campaign.origin.has_trials:
+        return PublishedScores(campaign)
+    return TaskScores(results, domains=False)
 
 
 def scores_of(campaign: Campaign) -> TaskScores:

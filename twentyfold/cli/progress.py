@@ -125,7 +125,7 @@ def follow_with_bar(
 def _headway(run: Run) -> Headway:
     run = Run.objects.select_related("job", "campaign").get(pk=run.pk)
     campaign, limit = run.campaign, budget_of(run.job).usd
-    scores = TaskScores(results_of(campaign))
+    scores = TaskScores(results_of(campaign), domains=False)
     outcomes = scores.outcomes
     errors = f", {counted(outcomes.errors, 'error')}" if outcomes.errors else ""
     budget = "" if limit is None else f" of {dollars(limit)}"
