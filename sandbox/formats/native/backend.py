@@ -3,17 +3,16 @@
 import json
 import os
 from pathlib import Path
-from typing import Any
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from sandbox.formats.native.server import (
+    Command,
     CommandSection,
     DatabaseKind,
-    Word,
+    OptionalCommand,
+    Variables,
     executable,
-    listed_words,
-    named_values,
     readable_from,
     require_database,
     uses_database,
@@ -28,25 +27,17 @@ _PYTHON_PROGRAMS = ("alembic", "daphne", "fastapi", "flask", "gunicorn", "hyperc
 
 
 class BackendSection(CommandSection):
-    command: list[Word] = Field(
-        min_length=1, description="Starts an HTTP server on {port}, from its source's folder."
+    command: Command = Field(
+        description="Starts an HTTP server on {port}, from its source's folder."
     )
     source: Text = Field(default=".", description="Its folder, from the domain's.")
-    migrate: list[Word] = Field(default=[], description="Makes its tables, in place of schema.sql.")
+    migrate: OptionalCommand = Field(
+        default=[], description="Makes its tables, in place of schema.sql."
+    )
     openapi: Text | None = Field(
         default=None, description="Its OpenAPI document: a path that it serves, or a file."
     )
-    headers: dict[Text, Word] = Field(default={}, description="For requests that lack them.")
-
-    @field_validator("migrate", mode="before")
-    @classmethod
-    def _migrate(cls, value: Any) -> Any:
-        return listed_words(value or [])
-
-    @field_validator("headers", mode="before")
-    @classmethod
-    def _headers(cls, value: Any) -> Any:
-        return named_values(value)
+    headers: Variables = Field(default={}, description="For requests that lack them.")
 
 
 def backend_program(

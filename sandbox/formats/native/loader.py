@@ -15,7 +15,7 @@ from sandbox.formats.native.checks import all_checks
 from sandbox.formats.native.contents import Contents, is_domain, withheld_of
 from sandbox.formats.native.other_records import check_outside, kept_files
 from sandbox.formats.native.schema import CallSection, DomainFile, SuiteFile, TaskFile
-from sandbox.formats.native.server import domain_programs
+from sandbox.formats.native.server import server_program, tools_program
 from sandbox.formats.native.terms import Alternative, TaskTerms
 from sandbox.formats.native.varying.cases import varies
 from sandbox.formats.native.varying.template import TaskTemplate
@@ -92,18 +92,20 @@ def _domain(folder: Path, python: str, original: Path) -> Domain:
     check_outside(about, places)
     kind, others = about.database, about.has_other_records
     withheld = withheld_of(original) if about.backend else []
-    if about.backend is None:
-        servers = domain_programs(folder, about.server, kind, places, python, others)
-    elif about.server:
+    if about.backend and about.server:
         raise places.error(("backend",), "a domain has a backend or a server; keep one")
+    if about.backend:
+        program = backend_program(folder, about.backend, kind, places, python, withheld, others)
+    elif about.server:
+        program = server_program(folder, about.server, kind, places, python, others)
     else:
-        servers = (backend_program(folder, about.backend, kind, places, python, withheld, others),)
+        program = tools_program(folder, kind, places)
     policy = folder / "policy.md"
     return Domain(
         folder.name,
         # An agent that ships with its back end holds its own prompt.
         "" if about.backend and not policy.exists() else read_text(policy),
-        servers,
+        (program,),
         tables=about.tables,
         places=places,
         contracts=about.contracts,

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field
 
 from sandbox.formats.native.beside import SCRIPT_ENDINGS
 from sandbox.suites.fields import Section, Text
@@ -21,47 +21,6 @@ def _spelled(value: Any) -> Any:
     return str(value).lower() if isinstance(value, bool) else getattr(value, "written", value)
 
 
-Word = Annotated[str, BeforeValidator(_spelled)]
-
-
-class CommandSection(Section):
-    command: list[Word]
-    env: dict[Text, Word] = Field(
-        default={}, description="Its environment. {database} is the trial's file or URL."
-    )
-    role: Text | None = Field(
-        default=None, description="The PostgreSQL role that it acts as, under row-level policies."
-    )
-
-    @field_validator("command", mode="before")
-    @classmethod
-    def _words(cls, value: Any) -> Any:
-        return listed_words(value)
-
-    @field_validator("env", mode="before")
-    @classmethod
-    def _values(cls, value: Any) -> Any:
-        return named_values(value)
-
-
-class ServerSection(CommandSection):
-    command: list[Word] = Field(
-        min_length=1, description="Starts an MCP server on stdio, from the domain's folder."
-    )
-
-
-def listed_words(value: Any) -> Any:
-    if isinstance(value, str):
-        raise ValueError('is a list of words, such as ["{python}", server.py]')
-    return [_quoted(word) for word in value] if isinstance(value, list) else value
-
-
-def named_values(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {name: _quoted(each) for name, each in value.items()}
-    return value or {}
-
-
 def _quoted(word: Any) -> Any:
     """Without quotes, YAML reads {python} as a mapping."""
     if isinstance(word, dict) and list(word.values()) == [None]:
@@ -69,32 +28,51 @@ def _quoted(word: Any) -> Any:
     return word
 
 
-def domain_programs(
+def _listed(value: Any) -> Any:
+    if isinstance(value, str):
+        raise ValueError('is a list of words, such as ["{python}", server.py]')
+    return value
+
+
+_Word = Annotated[str, BeforeValidator(_spelled), BeforeValidator(_quoted)]
+Command = Annotated[list[_Word], Field(min_length=1), BeforeValidator(_listed)]
+OptionalCommand = Annotated[list[_Word], BeforeValidator(lambda value: _listed(value or []))]
+Variables = Annotated[dict[Text, _Word], BeforeValidator(lambda value: value or {})]
+
+
+class CommandSection(Section):
+    command: Command
+    env: Variables = Field(
+        default={}, description="Its environment. {database} is the trial's file or URL."
+    )
+    role: Text | None = Field(
+        default=None, description="The PostgreSQL role that it acts as, under row-level policies."
+    )
+
+
+class ServerSection(CommandSection):
+    command: Command = Field(description="Starts an MCP server on stdio, from the domain's folder.")
+
+
+def server_program(
     folder: Path,
-    server: ServerSection | None,
+    server: ServerSection,
     database: DatabaseKind,
     places: SourceLines,
-    python: str = "",
-    other_records: bool = False,
-) -> tuple[Program, ...]:
-    """`places` is of domain.yaml. `python` runs a named server, and is ours if empty.
+    python: str,
+    other_records: bool,
+) -> Program:
+    """`places` is of domain.yaml. `python` is ours if empty.
 
     A server with `other_records`, which are files or outside calls, may have no database.
     """
     schema = folder / "schema.sql"
-    needs_database = not (server and other_records) or schema.exists() or uses_database(server)
-    if needs_database:
+    if not other_records or schema.exists() or uses_database(server):
         read_text(schema, MAX_SQL_BYTES)
-    if server is None:
-        if database != "sqlite":
-            raise places.error(("database",), f"tools.py works on SQLite; {database} needs server:")
-        read_text(folder / "tools.py")
-        return (tools_server(folder),)
-    if needs_database:
         require_database("server", server, places)
     _require_scripts(folder, server, places)
     command = [executable(server.command[0]), *server.command[1:]]
-    program = Program(
+    return Program(
         name=folder.name,
         python=python or OUR_PYTHON,
         module="twentyfold.hosts.named_server",
@@ -103,7 +81,6 @@ def domain_programs(
         readable=readable_from(folder, folder, command[:1]),
         database=DatabaseSource(database, folder, places.of("server", "command"), server.role),
     )
-    return (program,)
 
 
 def executable(word: str) -> str:
@@ -144,7 +121,11 @@ def _require_scripts(folder: Path, server: ServerSection, places: SourceLines) -
             raise places.error(at, f"there is no file {word} in {folder}")
 
 
-def tools_server(folder: Path) -> Program:
+def tools_program(folder: Path, database: DatabaseKind, places: SourceLines) -> Program:
+    read_text(folder / "schema.sql", MAX_SQL_BYTES)
+    if database != "sqlite":
+        raise places.error(("database",), f"tools.py works on SQLite; {database} needs server:")
+    read_text(folder / "tools.py")
     return Program(
         name=folder.name,
         python=OUR_PYTHON,
