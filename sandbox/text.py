@@ -70,6 +70,22 @@ def _finite(literal: str) -> float:
     return number
 
 
+def json_or_text(text: str) -> Any:
+    try:
+        return parse_json(text)
+    except ValueError:
+        return text
+
+
+def map_leaves(value: Any, change: Callable[[Any], Any]) -> Any:
+    """The same lists and mappings, with every other value in them changed."""
+    if isinstance(value, dict):
+        return {key: map_leaves(each, change) for key, each in value.items()}
+    if isinstance(value, list):
+        return [map_leaves(each, change) for each in value]
+    return change(value)
+
+
 def canonical(value: Any) -> str:
     """One spelling per JSON value, for comparing and hashing."""
     return json.dumps(value, sort_keys=True, separators=(",", ":"))

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from sandbox.text import parse_json
+from sandbox.text import json_or_text
 
 DONE = "<DONE>"
 MAX_ARGUMENT_DEPTH = 32
@@ -96,10 +96,7 @@ class Call(Record):
 
     def parsed(self) -> dict[str, Any] | None:
         """The arguments, or None unless they are a JSON object that a server can take."""
-        try:
-            value = parse_json(self.arguments.strip() or "{}")
-        except ValueError:
-            return None
+        value = json_or_text(self.arguments.strip() or "{}")
         return value if isinstance(value, dict) and _fits(value, MAX_ARGUMENT_DEPTH) else None
 
 
@@ -236,10 +233,7 @@ def reports_error(result: str) -> bool:
     """Whether a tool reported a failure as an ordinary result."""
     if '"error"' not in result:
         return False
-    try:
-        value = parse_json(result)
-    except ValueError:
-        return False
+    value = json_or_text(result)
     # A stored row may well have a column that says "error".
     if not isinstance(value, dict) or "id" in value:
         return False

@@ -11,7 +11,7 @@ from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, Too
 from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS
 from pydantic import ValidationError
 
-from sandbox.isolation.content import json_or_text
+from sandbox.text import json_or_text
 from sandbox.trace import Step, Tool
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from sandbox.errors import BrokenDraw
 from sandbox.suites.lineup import case_of
 from sandbox.suites.task import TaskSpec
+from sandbox.text import map_leaves
 
 
 def remembered(task: TaskSpec) -> TaskSpec:
@@ -48,8 +49,4 @@ def _names_something(rule: Any) -> bool:
 
 
 def _put_in(value: Any, new: dict[Any, Any]) -> Any:
-    if isinstance(value, dict):
-        return {key: _put_in(each, new) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_put_in(each, new) for each in value]
-    return value if isinstance(value, bool) else new.get(value, value)
+    return map_leaves(value, lambda each: each if isinstance(each, bool) else new.get(each, each))

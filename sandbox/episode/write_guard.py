@@ -9,7 +9,7 @@ from typing import Any, Literal
 from sandbox.episode.dry_run import DryRun
 from sandbox.grading.changes import RowChange, describe, net_changes
 from sandbox.isolation.sandbox import MadeCall, Sandbox
-from sandbox.text import canonical, parse_json
+from sandbox.text import canonical, json_or_text
 from sandbox.trace import DONE, Call, Step
 
 CheckWrites = Literal["off", "each", "at-end"]
@@ -95,10 +95,7 @@ def _signature(call: Call) -> tuple[str, str]:
 
 def _shows(made: MadeCall, key: dict[str, Any], values: list[Any]) -> bool:
     """Whether the call or its result names a row, and the result has one of these values."""
-    try:
-        shown = _words(parse_json(made.result))
-    except ValueError:
-        shown = _words(made.result)
+    shown = _words(json_or_text(made.result))
     named = _words(key) <= shown | _words(made.call.parsed())
     return named and any(words and words <= shown for words in map(_words, values))
 

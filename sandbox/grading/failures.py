@@ -6,7 +6,7 @@ from typing import Any
 
 from sandbox.grading.diff import Difference, DifferenceKind
 from sandbox.grading.evidence import Evidence
-from sandbox.text import parse_json
+from sandbox.text import json_or_text
 from sandbox.trace import Step
 
 
@@ -64,10 +64,7 @@ def _never_recovered(results: list[Step]) -> bool:
     last_answers = {step.answers.name: step for step in results if step.answers}
     if any(step.failed for step in last_answers.values()):
         return True
-    try:
-        return bool(results) and _empty(parse_json(results[-1].text))
-    except ValueError:
-        return False
+    return bool(results) and _empty(json_or_text(results[-1].text))
 
 
 def _empty(value: Any) -> bool:

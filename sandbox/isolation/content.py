@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from sandbox.text import parse_json
+from sandbox.text import json_or_text
 
 
 def text_of(result: dict[str, Any]) -> str:
@@ -25,13 +25,6 @@ def data_beyond_text(result: dict[str, Any]) -> str:
     wrapped = list(data.values()) if isinstance(data, dict) and len(data) == 1 else []
     told = (parts, values, *parts, *values)
     return "" if any(each in told for each in (data, *wrapped)) else _spelt(data)
-
-
-def json_or_text(text: str) -> Any:
-    try:
-        return parse_json(text)
-    except ValueError:
-        return text
 
 
 def _spelt(data: Any) -> str:

@@ -11,7 +11,7 @@ from typing import Any, Literal
 from sandbox.errors import SandboxError, as_authored
 from sandbox.guest.excerpt import CODE, MAX_NAMED, ids_in
 from sandbox.isolation.connection import Rejected, ToolServer
-from sandbox.isolation.content import data_beyond_text, json_or_text, text_of
+from sandbox.isolation.content import data_beyond_text, text_of
 from sandbox.isolation.invariants import Invariants
 from sandbox.isolation.named_server import NamedServer
 from sandbox.isolation.request_stamp import RequestStamp
@@ -19,7 +19,7 @@ from sandbox.isolation.reserved import MAX_STATE_BYTES, RESERVED, setup_fault
 from sandbox.isolation.session import MAX_RESULT_BYTES, McpSession, within
 from sandbox.search.typesense import Search
 from sandbox.suites.task import TaskSpec, ToolChoice
-from sandbox.text import parse_json, shorten
+from sandbox.text import json_or_text, parse_json, shorten
 from sandbox.trace import READING_METHODS, Call, Step, Tool, reports_error, request_named
 
 MAX_ARGUMENT_BYTES = 2**20

@@ -11,6 +11,7 @@ from decimal import Decimal
 from typing import Any
 
 from sandbox.suites.yaml_file import Fractional
+from sandbox.text import map_leaves
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\d([+-]\d\d:\d\d)?)?")
 # What hides a quote from SQL, or starts one. Each may be left open by the end of the text.
@@ -26,15 +27,15 @@ def exact(number: int | float | Decimal) -> int | Decimal:
 
 
 def from_json(value: Any) -> Any:
+    return map_leaves(value, _typed)
+
+
+def _typed(value: Any) -> Any:
     if isinstance(value, float):
         return exact(value)
     if isinstance(value, str) and (iso := _ISO.fullmatch(value)):
         with contextlib.suppress(ValueError):
             return (datetime if iso[1] else date).fromisoformat(value)
-    if isinstance(value, list):
-        return [from_json(each) for each in value]
-    if isinstance(value, dict):
-        return {key: from_json(each) for key, each in value.items()}
     return value
 
 
