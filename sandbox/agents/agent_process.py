@@ -5,7 +5,6 @@ import contextlib
 import functools
 import json
 import os
-import select
 import socket
 import subprocess
 import sys
@@ -23,12 +22,12 @@ from sandbox.agents.network.admission import Admission, Grant
 from sandbox.agents.network.hosts import ANYWHERE, parse_host
 from sandbox.agents.variables import BACKEND, secrets_in
 from sandbox.errors import InputError, kept_from
+from sandbox.isolation.launch import STOP_SECONDS, is_open, wait_or_kill
 from sandbox.providers.config import ModelConfig
 from sandbox.providers.table import PROVIDERS
 from sandbox.suites.program import ROOT
 
 START_SECONDS = 300
-STOP_SECONDS = 10
 MAX_MESSAGE_BYTES = 32 * 2**20
 # Our resolver answers over TCP too, where clients do not check who answered. It applies the
 # machine's search domains itself.
@@ -207,10 +206,8 @@ class AgentProcess:
 
     @property
     def alive(self) -> bool:
-        # It says nothing after its greeting, so all there can be to read is the end.
-        watch = select.poll()
-        watch.register(self._control, select.POLLIN)
-        return not watch.poll(0)
+        # It says nothing after its greeting.
+        return is_open(self._control)
 
     @property
     def edited(self) -> bool:
@@ -245,10 +242,7 @@ class AgentProcess:
     def _stop(self) -> None:
         self._channel.close()
         self._lifeline.close()
-        try:
-            self._process.wait(STOP_SECONDS)
-        except subprocess.TimeoutExpired:
-            self._process.kill()
+        wait_or_kill(self._process)
 
 
 def network_obstacle() -> str:

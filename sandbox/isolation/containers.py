@@ -4,7 +4,6 @@ import contextlib
 import functools
 import json
 import os
-import select
 import socket
 import sys
 import tempfile
@@ -19,7 +18,7 @@ from docker.types import LogConfig, Mount
 
 from sandbox.errors import InputError, SandboxError
 from sandbox.isolation.engine import NAME_PREFIX, OWNER_LABEL, Engine, explain, identity
-from sandbox.isolation.launch import STOP_SECONDS, Launch, Running, plan_mounts
+from sandbox.isolation.launch import STOP_SECONDS, Launch, Running, is_open, plan_mounts
 from sandbox.suites.program import OUR_PYTHON, ROOT, describe, links
 
 _ENTRYPOINT = f"{ROOT}/sandbox/isolation/entrypoint.py"
@@ -171,12 +170,7 @@ class _Container:
 
     @property
     def alive(self) -> bool:
-        try:
-            watch = select.poll()
-            watch.register(self.lifeline, select.POLLIN)
-        except ValueError:
-            return False  # Another thread has stopped it.
-        return not watch.poll(0)
+        return is_open(self.lifeline)
 
     def stop(self) -> None:
         self.lifeline.close()

@@ -1,12 +1,14 @@
 """What every backend gives a template: a view of the host's files, and a way to start."""
 
 import os
+import select
 import shutil
+import socket
 import subprocess
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 STOP_SECONDS = 10
 _PROGRAMS = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/alternatives")
@@ -63,13 +65,29 @@ class _Child:
         return self.process.poll() is None
 
     def stop(self) -> None:
-        try:
-            self.process.wait(STOP_SECONDS)
-        except subprocess.TimeoutExpired:
-            self.process.kill()
-            self.process.wait()
+        wait_or_kill(self.process)
         if self.folder:
             shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def wait_or_kill(process: subprocess.Popen[Any]) -> None:
+    """For a process that has been told to end."""
+    try:
+        process.wait(STOP_SECONDS)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        process.wait()
+
+
+def is_open(line: socket.socket) -> bool:
+    """Of a line on which nothing more is said, so that all there can be to read is its end."""
+    try:
+        watch = select.poll()
+        watch.register(line, select.POLLIN)
+    except ValueError:
+        # Another thread has closed it.
+        return False
+    return not watch.poll(0)
 
 
 def plan_mounts(readable: Iterable[str], hidden: Iterable[str]) -> dict[Path, bool]:
