@@ -13,6 +13,7 @@ import pytest
 from sandbox.errors import SandboxError
 from sandbox.isolation.backends import bubblewrap_obstacle
 from sandbox.search.typesense import Search, Typesense
+from sandbox.suites.task import ReferenceCall
 from tests.installation import ROOT, SHOP
 from tests.parts import require
 from tests.sandbox.playing import append, copy_of, open_pool, replace
@@ -179,3 +180,17 @@ def test_a_suite_copied_from_release_1_finds_the_store_where_it_was(shop_files):
     replace(shop_files / "shop/tools.py", "twentyfold.tools", "sandbox.guest.store")
     with open_pool(shop_files) as pool, pool.open(first_task(pool)) as box:
         assert "refund_order" in box.catalogue
+
+
+def test_a_trigger_that_rolls_back_tells_the_agent_why(shop_files):
+    refuse = "SELECT RAISE(ROLLBACK, 'over the limit') WHERE NEW.amount > 100"
+    append(
+        shop_files / "shop/schema.sql",
+        f"CREATE TRIGGER t BEFORE INSERT ON refunds BEGIN {refuse}; END;",
+    )
+    with open_pool(shop_files) as pool, pool.open(pool.suite.tasks["shop/refund"]) as box:
+        refused, made = (
+            box.call(ReferenceCall("refund_order", {"order_id": "A-1", "amount": each}).as_call())
+            for each in (101, 33)
+        )
+    assert json.loads(refused.text) == {"error": "over the limit"} and not made.failed

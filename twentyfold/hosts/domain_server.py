@@ -1,5 +1,6 @@
 """The MCP server for one domain of our own format. Its argument is the domain's folder."""
 
+import contextlib
 import inspect
 import json
 import sqlite3
@@ -20,10 +21,10 @@ from sandbox.guest import clock, imports, streams
 from sandbox.guest.stdio_server import serve
 from sandbox.search.index import TextIndex, sections
 from sandbox.textfile import read_text
-from twentyfold.hosts import domain_database as database
 from twentyfold.hosts import sqlite_copies, sqlite_seed
-from twentyfold.hosts.domain_database import Mistake
+from twentyfold.hosts.mistakes import Mistake, as_result
 from twentyfold.hosts.sqlite_reader import SqliteReader
+from twentyfold.hosts.sqlite_rows import add_rows
 from twentyfold.tools import Row, Store, ToolError
 
 
@@ -80,7 +81,9 @@ class TypedTool:
             result = to_jsonable_python(self.function(store, **values))
             store.query("COMMIT")
         except BaseException:
-            store.query("ROLLBACK")
+            # A trigger or a constraint may have done so already, and its error says why.
+            with contextlib.suppress(sqlite3.OperationalError):
+                store.query("ROLLBACK")
             raise
         return result
 
@@ -101,12 +104,10 @@ class DomainServer:
     def call(self, name: str, arguments: dict[str, Any]) -> tuple[str, bool]:
         try:
             return json.dumps(self._call(name, arguments), ensure_ascii=False, default=repr), False
-        except Mistake as mistake:
-            return json.dumps({"error": str(mistake), "at": mistake.at}), True
         except (ToolError, sqlite3.IntegrityError) as error:
             return json.dumps({"error": str(error)}, ensure_ascii=False), True
         except Exception as error:
-            return json.dumps({"error": f"{type(error).__name__}: {error}"}), True
+            return as_result(error), True
 
     def _search(self, words: str) -> list[Row]:
         found = (self.handbook[at] for at, _ in (self.index.search(words) if self.index else ()))
@@ -118,7 +119,7 @@ class DomainServer:
             now = clock.pin(config["date"])
             self.copy = sqlite_copies.own_copy(self.seed, now)
             self.store = Store(self.copy.connect(), now, self._search)
-            database.add_rows(self.store, config["rows"], self.seed.is_sound)
+            add_rows(self.store, config["rows"], self.seed.is_sound)
             self.reader = SqliteReader(self.seed, self.copy, now, config.get("checks", []))
             return {}
         if name == "__reserved__geteffects":

@@ -1,7 +1,7 @@
 """How the large tables of a SQLite database differ from the seed's.
 
 The pages say which rows may differ, and SQL then reads those. So a row counts however it came to
-change. It also runs in a team's own interpreter, and keeps to the standard library of Python 3.10.
+change.
 """
 
 import functools

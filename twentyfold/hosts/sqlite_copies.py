@@ -1,7 +1,4 @@
-"""A trial's own version of the seeded database: in memory for tools.py, or a file for a server.
-
-It also runs in a team's own interpreter, so it keeps to the standard library of Python 3.10.
-"""
+"""A trial's own version of the seeded database: in memory for tools.py, or a file for a server."""
 
 import _sqlite3
 import contextlib

@@ -11,8 +11,10 @@ from sandbox.guest import clock
 from sandbox.guest.stdio_server import serve
 from twentyfold.hosts import domain_database as database
 from twentyfold.hosts import sqlite_seed
+from twentyfold.hosts.mistakes import answered
 from twentyfold.hosts.sqlite_copies import FileCopy
 from twentyfold.hosts.sqlite_reader import SqliteReader
+from twentyfold.hosts.sqlite_rows import add_rows
 from twentyfold.tools import Store
 
 _DEFINITIONS = "SELECT name, sql FROM sqlite_master WHERE type = 'table' AND sql IS NOT NULL"
@@ -25,7 +27,7 @@ class SqliteKeeper:
         self._seed, self._file = seed, file
 
     def call(self, name: str, arguments: dict[str, Any]) -> tuple[str, bool]:
-        return database.answered(functools.partial(self._call, name, arguments))
+        return answered(functools.partial(self._call, name, arguments))
 
     def _call(self, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
         if name == "geteffects":
@@ -41,7 +43,7 @@ class SqliteKeeper:
         self._copy = FileCopy(self._seed, self._now, self._file)
         with contextlib.closing(self._copy.connect()) as connection:
             store = Store(connection, self._now, lambda _: [])
-            database.add_rows(store, config["rows"], self._seed.is_sound)
+            add_rows(store, config["rows"], self._seed.is_sound)
             # Only now, so that tasks of any date share the seed.
             connection.execute("PRAGMA writable_schema = ON")
             for name, sql in connection.execute(_DEFINITIONS).fetchall():

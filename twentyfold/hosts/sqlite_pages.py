@@ -1,7 +1,6 @@
 """Finds the rows that differ between two SQLite databases, by reading only the pages that do.
 
-The layout is that of https://www.sqlite.org/fileformat2.html. It also runs in a team's own
-interpreter, so it keeps to the standard library of Python 3.10.
+The layout is that of https://www.sqlite.org/fileformat2.html.
 """
 
 import struct

@@ -1,7 +1,4 @@
-"""Reports the state of a trial's SQLite database.
-
-It also runs in a team's own interpreter, so it keeps to the standard library of Python 3.10.
-"""
+"""Reports the state of a trial's SQLite database."""
 
 import sqlite3
 from datetime import datetime
@@ -10,7 +7,7 @@ from typing import Any
 from sandbox.guest import excerpt, state_report
 from sandbox.guest.excerpt import MAX_CHANGED_ROWS, Change
 from sandbox.guest.state_report import MAX_VIOLATIONS, Row
-from twentyfold.hosts.domain_database import Mistake
+from twentyfold.hosts.mistakes import Mistake
 from twentyfold.hosts.sqlite_changes import SeedComparison, SqliteSeededRows
 from twentyfold.hosts.sqlite_copies import FileCopy, MemoryCopy, Snapshot, as_seeded
 from twentyfold.hosts.sqlite_seed import Seed

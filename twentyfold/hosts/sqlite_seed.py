@@ -1,7 +1,6 @@
 """A domain's seeded SQLite database, which one fork builds and every trial then maps.
 
-The worker holds it as a file with no name; see `sandbox.isolation.sqlite_seeds`. It also runs in a
-team's own interpreter, so it keeps to the standard library of Python 3.10.
+The worker holds it as a file with no name; see `sandbox.isolation.sqlite_seeds`.
 """
 
 import contextlib
@@ -16,14 +15,13 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from datetime import datetime
-from pathlib import Path
 from typing import Any
 
 from sandbox.guest import clock, excerpt
 from sandbox.guest.seed_orders import BUILD, MAX_SEED_BYTES
 from sandbox.guest.stdio_server import serve
 from twentyfold.hosts import domain_database as database
-from twentyfold.hosts.domain_database import Mistake
+from twentyfold.hosts.mistakes import Mistake, answered
 from twentyfold.hosts.sqlite_pages import Pages
 from twentyfold.hosts.sqlite_tables import SqliteTables
 from twentyfold.tools import quoted
@@ -79,7 +77,7 @@ def receive(channel: socket.socket) -> Seed:
 
         def call(_: str, given: dict[str, Any]) -> tuple[str, bool]:
             now = clock.pin(given["date"])
-            return database.answered(lambda: build(descriptors[0], given["scripts"], now))
+            return answered(lambda: build(descriptors[0], given["scripts"], now))
 
         sys.stdin, sys.stdout = channel.makefile("r"), channel.makefile("w")
         serve("seed", list, call)
@@ -114,8 +112,20 @@ def build(descriptor: int, scripts: dict[str, str], now: datetime) -> dict[str, 
 
 def _statements(scripts: dict[str, str]) -> Iterator[tuple[str, str]]:
     for path, text in scripts.items():
-        found = database.statements(Path(path), text)
-        yield from (each for each in found if not _INTERNAL.search(each[1]))
+        yield from (each for each in _split(path, text) if not _INTERNAL.search(each[1]))
+
+
+def _split(path: str, text: str) -> Iterator[tuple[str, str]]:
+    """Each statement of a script, with the `file:line` where it starts."""
+    start, line = 0, 1
+    for end in re.finditer(";", text):
+        if sqlite3.complete_statement(statement := text[start : end.end()]):
+            lines = statement.split("\n")
+            code = (i for i, part in enumerate(lines) if part.strip()[:2] not in ("", "--"))
+            yield f"{path}:{line + next(code, 0)}", statement
+            start, line = end.end(), line + len(lines) - 1
+    # What is left has no end; SQLite will say why.
+    yield f"{path}:{line}", text[start:]
 
 
 def _too_large(place: str) -> Mistake:

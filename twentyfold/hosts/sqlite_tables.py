@@ -1,7 +1,4 @@
-"""The tables of a SQLite database, and their rows with the values as they are stored.
-
-It also runs in a team's own interpreter, so it keeps to the standard library of Python 3.10.
-"""
+"""The tables of a SQLite database, and their rows with the values as they are stored."""
 
 import contextlib
 import functools

@@ -7,11 +7,11 @@ from pathlib import Path
 from pydantic import Field
 
 from sandbox.formats.native.server import (
-    Command,
     CommandSection,
     DatabaseKind,
-    OptionalCommand,
+    OptionalWords,
     Variables,
+    Words,
     executable,
     readable_from,
     require_database,
@@ -27,11 +27,9 @@ _PYTHON_PROGRAMS = ("alembic", "daphne", "fastapi", "flask", "gunicorn", "hyperc
 
 
 class BackendSection(CommandSection):
-    command: Command = Field(
-        description="Starts an HTTP server on {port}, from its source's folder."
-    )
+    command: Words = Field(description="Starts an HTTP server on {port}, from its source's folder.")
     source: Text = Field(default=".", description="Its folder, from the domain's.")
-    migrate: OptionalCommand = Field(
+    migrate: OptionalWords = Field(
         default=[], description="Makes its tables, in place of schema.sql."
     )
     openapi: Text | None = Field(

@@ -35,13 +35,13 @@ def _listed(value: Any) -> Any:
 
 
 _Word = Annotated[str, BeforeValidator(_spelled), BeforeValidator(_quoted)]
-Command = Annotated[list[_Word], Field(min_length=1), BeforeValidator(_listed)]
-OptionalCommand = Annotated[list[_Word], BeforeValidator(lambda value: _listed(value or []))]
+Words = Annotated[list[_Word], Field(min_length=1), BeforeValidator(_listed)]
+OptionalWords = Annotated[list[_Word], BeforeValidator(lambda value: _listed(value or []))]
 Variables = Annotated[dict[Text, _Word], BeforeValidator(lambda value: value or {})]
 
 
 class CommandSection(Section):
-    command: Command
+    command: Words
     env: Variables = Field(
         default={}, description="Its environment. {database} is the trial's file or URL."
     )
@@ -51,7 +51,7 @@ class CommandSection(Section):
 
 
 class ServerSection(CommandSection):
-    command: Command = Field(description="Starts an MCP server on stdio, from the domain's folder.")
+    command: Words = Field(description="Starts an MCP server on stdio, from the domain's folder.")
 
 
 def server_program(
