@@ -27,7 +27,7 @@ def serve(
             return {"result": {"tools": listing()}}
         if method == "initialize":
             asked = params.get("protocolVersion")
-            about = {
+            about: Message = {
                 "protocolVersion": asked if asked in PROTOCOL_VERSIONS else PROTOCOL_VERSIONS[-1],
                 "capabilities": {"tools": {}},
                 "serverInfo": {"name": name, "version": "1"},

@@ -56,7 +56,7 @@ def _pin_sql_clock(
 ) -> None:
     """SQLite reads the system clock itself, so its date functions are wrapped."""
     plain = sqlite3.Connection(":memory:", check_same_thread=False)
-    moment = now.astimezone(timezone.utc).strftime("%Y-%m-%d %H:%M:%S")  # noqa: UP017
+    moment = now.astimezone(timezone.utc).strftime("%Y-%m-%d %H:%M:%S")
 
     def wrap(name: str) -> Any:
         def call(*given: Any) -> Any:
