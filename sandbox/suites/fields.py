@@ -15,6 +15,12 @@ def _as_written(value: Any) -> Any:
     return value.written if isinstance(value, Fractional) else value
 
 
+def _spelled(value: Any) -> Any:
+    return str(value).lower() if isinstance(value, bool) else _as_written(value)
+
+
+# Any scalar as it was written, for a command line or a variable.
+Word = Annotated[str, BeforeValidator(_spelled)]
 Text = Annotated[str, Field(min_length=1), BeforeValidator(_as_written)]
 Lines = Annotated[list[Text], BeforeValidator(listed)]
 

@@ -16,9 +16,8 @@ from benchmark.runs.races import RacePlan, agent_identity
 from benchmark.scoring.race import Objective
 from sandbox.agents.harness import SettingsSection
 from sandbox.errors import InputError
-from sandbox.formats.native.server import Word
 from sandbox.providers.config import SERVICE_PROTOCOLS
-from sandbox.suites.fields import Lines, Section, Text
+from sandbox.suites.fields import Lines, Section, Text, Word
 from sandbox.suites.yaml_file import SourceLines, read_model
 from twentyfold.cli import options as shared
 from twentyfold.cli.class_options import names_a_class

@@ -9,16 +9,12 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from sandbox.formats.native.beside import SCRIPT_ENDINGS
-from sandbox.suites.fields import Section, Text
+from sandbox.suites.fields import Section, Text, Word
 from sandbox.suites.program import OUR_PYTHON, ROOT, DatabaseSource, Program, links
 from sandbox.suites.yaml_file import SourceLines
 from sandbox.textfile import MAX_SQL_BYTES, read_text
 
 DatabaseKind = Literal["sqlite", "postgresql"]
-
-
-def _spelled(value: Any) -> Any:
-    return str(value).lower() if isinstance(value, bool) else getattr(value, "written", value)
 
 
 def _quoted(word: Any) -> Any:
@@ -34,7 +30,7 @@ def _listed(value: Any) -> Any:
     return value
 
 
-_Word = Annotated[str, BeforeValidator(_spelled), BeforeValidator(_quoted)]
+_Word = Annotated[Word, BeforeValidator(_quoted)]
 Words = Annotated[list[_Word], Field(min_length=1), BeforeValidator(_listed)]
 OptionalWords = Annotated[list[_Word], BeforeValidator(lambda value: _listed(value or []))]
 Variables = Annotated[dict[Text, _Word], BeforeValidator(lambda value: value or {})]
