@@ -1,13 +1,9 @@
 """Times the review desk in Chromium, from a trial's last key to the next item on the screen."""
 
 import importlib.util
-import re
 import shutil
-import subprocess
-import sys
 from typing import Any
 
-from django.core.management import CommandError
 from django.urls import reverse
 
 from twentyfold.bench.scratch import Scratch
@@ -37,15 +33,8 @@ def find_chromium() -> str | None:
 
 
 def measure(scratch: Scratch, chromium: str, sign_in: str, trials: int) -> dict[str, Any]:
-    line = [sys.executable, "-m", "twentyfold", "up", "--port", "0", "--no-demo"]
-    with subprocess.Popen(line, env=scratch.env, stdout=subprocess.PIPE, text=True) as site:
-        try:
-            assert site.stdout
-            if not (address := re.search(r"http://[^/]+", site.stdout.readline())):
-                raise CommandError("the benchmark's site did not start")
-            laps = _laps(chromium, address[0], sign_in, trials)
-        finally:
-            site.terminate()
+    with scratch.site() as (_, port):
+        laps = _laps(chromium, f"http://127.0.0.1:{port}", sign_in, trials)
     shown, ruled = (
         {"p50": round(percentile(list(each), 0.5)), "p95": round(percentile(list(each), 0.95))}
         for each in zip(*laps, strict=True)

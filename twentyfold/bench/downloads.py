@@ -6,13 +6,9 @@ The server is `twentyfold up`, on loopback. Each paused visitor reads the start 
 import contextlib
 import os
 import random
-import re
 import socket
-import subprocess
-import sys
 import time
 from argparse import ArgumentParser
-from collections.abc import Iterator
 from http.client import HTTPConnection
 from typing import Any
 
@@ -21,7 +17,7 @@ from django.core.management import CommandError
 from django.urls import reverse
 
 from benchmark.models import Board
-from twentyfold.bench.scratch import Scratch, scratch_installation
+from twentyfold.bench.scratch import scratch_installation
 from twentyfold.bench.synthetic import DOMAINS, TRIALS, fill_board
 from twentyfold.bench.timing import percentile
 from twentyfold.cli.command import bounded, note
@@ -41,7 +37,8 @@ def run(options: dict[str, Any]) -> dict[str, Any]:
         note(f"Filling {options['campaigns']:,} campaigns…")
         scratch.call(fill_board, options["campaigns"], 1)
         board = scratch.call(board_address)
-        with _site(scratch) as (process, port):
+        with scratch.site() as (pid, port):
+            process = psutil.Process(pid)
             with contextlib.ExitStack() as downloads:
                 note(f"Pausing {options['paused']} downloads…")
                 for _ in range(options["paused"]):
@@ -65,19 +62,6 @@ def run(options: dict[str, Any]) -> dict[str, Any]:
 
 def board_address() -> str:
     return Board.objects.get().get_absolute_url()
-
-
-@contextlib.contextmanager
-def _site(scratch: Scratch) -> Iterator[tuple[psutil.Process, int]]:
-    command = [sys.executable, "-m", "twentyfold", "up", "--no-demo", "--port", "0"]
-    with subprocess.Popen(command, env=scratch.env, stdout=subprocess.PIPE, text=True) as site:
-        try:
-            assert site.stdout
-            if not (address := re.search(r":(\d+)/", site.stdout.readline())):
-                raise CommandError("the site did not start")
-            yield psutil.Process(site.pid), int(address[1])
-        finally:
-            site.terminate()
 
 
 def _connect(port: int) -> HTTPConnection:

@@ -21,13 +21,13 @@ def run(options: dict[str, Any]) -> dict[str, Any]:
         write_shop(folder := Path(name), options["conversations"])
         log, rows = folder / "log.jsonl", ("--rows-from", folder / "shop.sqlite3")
         finished = scratch.command("suite", "draft", log, folder / "suite/shop", *rows, "--json")
-        told, costs = json.loads(finished.output), ("peak_rss_mb", "seconds", "cpu_seconds")
+        told = json.loads(finished.output)
         return {
             "conversations": told["conversations"],
             "file_mb": round(log.stat().st_size / 1e6, 1),
             "groups": told["groups"],
             "replaying": sum(each["status"] == "written" for each in told["drafts"]),
-            **{cost: round(getattr(finished, cost), 1) for cost in costs},
+            **finished.cost,
         }
 
 

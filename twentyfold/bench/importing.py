@@ -4,7 +4,7 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
-from twentyfold.bench.scratch import Finished, scratch_installation
+from twentyfold.bench.scratch import scratch_installation
 from twentyfold.bench.synthetic import TASKS, TRIALS, write_export
 from twentyfold.cli.command import bounded, note
 
@@ -25,14 +25,9 @@ def run(options: dict[str, Any]) -> dict[str, Any]:
         return {
             "trials": report["trials"],
             "file_mb": round(file.stat().st_size / 1e6, 1),
-            **_cost(finished),
-            "explain": _cost(scratch.command("explain", report["campaign"], "--json")),
+            **finished.cost,
+            "explain": scratch.command("explain", report["campaign"], "--json").cost,
         }
-
-
-def _cost(finished: Finished) -> dict[str, float]:
-    names = ("peak_rss_mb", "seconds", "cpu_seconds")
-    return {name: round(getattr(finished, name), 1) for name in names}
 
 
 def show(document: dict[str, Any]) -> None:

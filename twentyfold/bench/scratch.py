@@ -4,6 +4,7 @@ import contextlib
 import importlib
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -28,6 +29,11 @@ class Finished:
     cpu_seconds: float
     peak_rss_mb: float
 
+    @property
+    def cost(self) -> dict[str, float]:
+        names = ("peak_rss_mb", "seconds", "cpu_seconds")
+        return {name: round(getattr(self, name), 1) for name in names}
+
 
 class Scratch:
     def __init__(self, home: Path) -> None:
@@ -43,6 +49,19 @@ class Scratch:
         """Call a module-level function in a new process. Arguments and result travel as JSON."""
         request = json.dumps([function.__module__, function.__name__, arguments])
         return json.loads(self._run(__name__, request).output)
+
+    @contextlib.contextmanager
+    def site(self) -> Iterator[tuple[int, int]]:
+        """Serves this installation on loopback. Gives the server's process id and its port."""
+        line = [sys.executable, "-m", "twentyfold", "up", "--no-demo", "--port", "0"]
+        with subprocess.Popen(line, env=self.env, stdout=subprocess.PIPE, text=True) as site:
+            try:
+                assert site.stdout
+                if not (port := re.search(r":(\d+)/", site.stdout.readline())):
+                    raise CommandError("the benchmark's site did not start")
+                yield site.pid, int(port[1])
+            finally:
+                site.terminate()
 
     def _run(self, module: str, *arguments: str) -> Finished:
         began = time.perf_counter()

@@ -8,7 +8,6 @@ import random
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management import CommandError
 from django.test import Client
 from django.urls import reverse
 
@@ -24,9 +23,8 @@ from twentyfold.bench.synthetic import (
     TRIALS,
     fill_board,
 )
-from twentyfold.bench.timing import Stopwatch
+from twentyfold.bench.timing import HEADERS, Stopwatch, print_summaries, require_ok
 from twentyfold.cli.command import bounded, note
-from twentyfold.cli.tables import print_table
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -69,7 +67,7 @@ def time_pages(requests: int) -> dict[str, Any]:
         "campaign": [campaign.get_absolute_url() for campaign in campaigns],
         "trial": [trial.get_absolute_url() for trial in traced.only("id")],
     }
-    client = Client(headers={"host": "localhost", "accept-encoding": "gzip"})
+    client = Client(headers=HEADERS)
     # Loads the code, so that a first request shows what an empty cache costs.
     client.get(reverse("health"))
     importlib.import_module("scipy.special")
@@ -79,18 +77,11 @@ def time_pages(requests: int) -> dict[str, Any]:
         stopwatch = Stopwatch()
         for number in range(requests):
             with stopwatch.lap():
-                response = client.get(address := choices[number % len(choices)])
-            if response.status_code != 200:
-                raise CommandError(f"{address} answered {response.status_code}")
+                require_ok(client.get(choices[number % len(choices)]))
         pages[page] = stopwatch.summary()
     return pages
 
 
 def show(document: dict[str, Any]) -> None:
-    rows = [
-        (page, clock, *figures[key].values(), "{least}–{most}".format(**figures["queries"]))
-        for page, figures in document["pages"].items()
-        for clock, key in (("wall", "wall_ms"), ("CPU", "cpu_ms"))
-    ]
     title = "Milliseconds, with {campaigns:,} campaigns of {tasks} × {trials_per_task}"
-    print_table(["Page", "Clock", "First", "p50", "p95", "Queries"], rows, title.format(**document))
+    print_summaries("Page", document["pages"], title.format(**document))
