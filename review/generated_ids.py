@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 
-from sandbox.grading.diff import Difference
+from sandbox.grading.diff import Difference, row_name
 from sandbox.grading.evidence import Evidence
 from sandbox.grading.new_ids import NewId, NewIds
 from sandbox.grading.rules import Row, State, TableRules
@@ -49,16 +49,12 @@ class _Named:
         return row | {name: sorted(row[name], key=canonical) for name in lists}
 
     def respelled(self, difference: Difference) -> Difference:
-        table, key, field, actual = (
-            difference.table,
-            difference.key,
-            difference.field,
-            difference.actual,
-        )
+        table, key = difference.table, difference.key
+        field, actual = difference.field, difference.actual
         rule, rows = self._rules[table], self._state.get(table, ())
-        row = next((each for each in rows if rule.key and _key(rule, each) == key), None)
+        row = next((each for each in rows if rule.key and row_name(each, rule.key) == key), None)
         if row is not None:
-            key = _key(rule, self._renamed(table, row))
+            key = row_name(self._renamed(table, row), rule.key)
         elif rule.label:
             key = self._renamed(table, {"label": key})["label"]
         if field is not None:
@@ -68,17 +64,13 @@ class _Named:
         return difference.model_copy(update={"key": key, "actual": actual})
 
 
-def _key(rule: TableRules, row: Row) -> str:
-    return " ".join(str(row.get(column)) for column in rule.key)
-
-
 def _inferred(table: str, rule: TableRules, evidence: Evidence) -> TableRules:
     """No schema says which keys are generated. They are, if nobody can have supplied them."""
     assert evidence.states
     start, new = evidence.states.start, set()
     if len(rule.key) == 1:
-        new = {_key(rule, row) for row in evidence.states.actual.get(table, ())}
-        new -= {_key(rule, row) for row in start.get(table, ())}
+        new = {row_name(row, rule.key) for row in evidence.states.actual.get(table, ())}
+        new -= {row_name(row, rule.key) for row in start.get(table, ())}
     known = canonical(start) if new else ""
     supplied = any(
         canonical(id) in known or any(each in id for each in _passed_before(id, evidence.trace))

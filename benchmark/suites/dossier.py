@@ -13,6 +13,7 @@ from django.core.paginator import Page, Paginator
 
 from benchmark.models import Task, TrialCheck
 from benchmark.suites import material, needs, registry
+from benchmark.trials.presentation import nearest_alternative
 from sandbox.errors import InputError
 from sandbox.formats import FORMATS
 from sandbox.formats.material import Passage
@@ -112,7 +113,7 @@ class Dossier:
     @functools.cached_property
     def alternative(self) -> tuple[int, tuple[Call, ...]] | None:
         """The number and the calls of the alternative that the diff is against, if it is."""
-        if not (number := max((d.alternative for d in self._evidence.differences), default=0)):
+        if not (number := nearest_alternative(self._evidence)):
             return None
         replayed = TrialCheck.objects.filter(trial__task=self._task).exclude(task=None).last()
         task, variant = (replayed and replayed.task) or self._task, self._evidence.variant

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from sandbox.formats.material import Passage, ReferenceRun
+from sandbox.grading.diff import row_name
 from sandbox.grading.evidence import Evidence
 from sandbox.grading.rules import Row, State, TableRules
 from sandbox.guest.excerpt import CODE, MAX_DETAILS
@@ -114,7 +115,7 @@ class RowLinks:
         rows = state.get(table, [])
         columns = self._rule(table).key or tuple(filter(None, [self._id_column(table, rows)]))
         for at, row in enumerate(rows):
-            if columns and " ".join(str(row.get(column)) for column in columns) in keys:
+            if columns and row_name(row, columns) in keys:
                 yield at, row
 
     def named_in(self, value: Any, column: str = "") -> Iterator[RowPlace]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from sandbox.grading.diff import Difference
+from sandbox.grading.diff import Difference, row_name
 from sandbox.grading.evidence import Evidence, Judgement, RubricQuestion
 from sandbox.grading.rules import OUTSIDE, Row
 from sandbox.trace import Ending
@@ -57,24 +57,23 @@ class DiffBlock:
         return any(len(each) > _NARROW for each in texts)
 
 
+def nearest_alternative(evidence: Evidence) -> int:
+    """The number of the alternative that the diff is against, or 0 for the reference."""
+    return max((each.alternative for each in evidence.differences), default=0)
+
+
 def diff_blocks(evidence: Evidence) -> list[DiffBlock]:
     def place(entry: tuple[int, Difference]) -> tuple[str, str, int | None]:
         number, difference = entry
         return difference.table, difference.key, number if difference.field is None else None
 
     blocks = []
-    alternative = max((each.alternative for each in evidence.differences), default=0)
+    alternative = nearest_alternative(evidence)
     for (table, key, whole), entries in groupby(enumerate(evidence.differences), place):
         if whole is None:
             stored = _versions(evidence, table, key)
             lines = [
-                DiffLine(
-                    str(d.field),
-                    _cells(d, stored),
-                    d.kind.label,
-                    number,
-                    d.allowed,
-                )
+                DiffLine(str(d.field), _cells(d, stored), d.kind.label, number, d.allowed)
                 for number, d in entries
             ]
             blocks.append(DiffBlock(table, key, lines, alternative=alternative))
@@ -97,7 +96,7 @@ def _versions(evidence: Evidence, table: str, key: str) -> list[Row | None]:
     if not (states and rule and rule.key):
         return [None] * 3
     return [
-        next((r for r in rows if " ".join(str(r.get(c)) for c in rule.key) == key), None)
+        next((row for row in rows if row_name(row, rule.key) == key), None)
         for rows in (each.get(table, ()) for each in (states.start, states.required, states.actual))
     ]
 

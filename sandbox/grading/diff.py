@@ -148,15 +148,20 @@ def _table(
     labels = _labels(rule, versions[1]) | _labels(rule, versions[2])
     for old, wanted, got in pairs:
         row = (got or wanted or ({}, {}))[1]
-        key = labels.get(id(row)) or " ".join(str(row.get(column)) for column in rule.key)
+        key = labels.get(id(row)) or row_name(row, rule.key)
         yield from _row(table, rule, key, old, wanted, got, leeway)
+
+
+def row_name(row: Row, columns: tuple[str, ...]) -> str:
+    """As the `key` of a `Difference` spells it."""
+    return " ".join(str(row.get(column)) for column in columns)
 
 
 def _labels(rule: TableRules, rows: list[Versions]) -> dict[int, str]:
     """By each stored row's identity. Rows of one name are numbered: `POST /refunds (2 of 2)`."""
     named = defaultdict(list)
     for _, row in rows if rule.label else ():
-        named[" ".join(str(row.get(column)) for column in rule.label)].append(row)
+        named[row_name(row, rule.label)].append(row)
     return {
         id(row): f"{name} ({number} of {len(alike)})" if alike[1:] else name
         for name, alike in named.items()

@@ -5,6 +5,7 @@ import json
 from rich.console import Console
 from rich.text import Text
 
+from benchmark.trials.presentation import nearest_alternative
 from sandbox.grading.evidence import Evidence
 from sandbox.grading.verdict import Grade
 from sandbox.text import printable, shorten
@@ -33,7 +34,7 @@ def print_step(console: Console, step: Step) -> None:
 
 def print_verdict(console: Console, evidence: Evidence, verdict: Grade) -> None:
     console.print()
-    if nearest := max((each.alternative for each in evidence.differences), default=0):
+    if nearest := nearest_alternative(evidence):
         console.print(f"Compared with the nearest right answer, alternative {nearest}.")
     for each in evidence.differences:
         if each.check:
