@@ -3,8 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from benchmark.scoring.statistics import lower_bound
-
 
 def cohen_kappa(pairs: Sequence[tuple[str, str]]) -> float | None:
     """None where chance alone would give full agreement."""
@@ -26,8 +24,3 @@ def krippendorff_alpha(units: Iterable[Sequence[str]]) -> float | None:
         return None
     observed = sum(unequal_pairs(unit) / (unit.total() - 1) for unit in counted)
     return 1 - (everything.total() - 1) * observed / expected
-
-
-def exact_interval(count: int, size: int) -> tuple[float, float]:
-    """The two-sided 95% Clopper–Pearson interval of a share."""
-    return lower_bound(count, size, 0.975), 1 - lower_bound(size - count, size, 0.975)

@@ -12,7 +12,7 @@ from benchmark.models import BranchRun, Campaign, Job, Run, Trial
 from benchmark.runs.remainders import reply_positions
 from benchmark.runs.superseded import is_superseded
 from benchmark.runs.trial_setup import agent_spec
-from benchmark.scoring.statistics import lower_bound
+from benchmark.scoring.statistics import exact_interval
 from benchmark.scoring.wording import dollars, exact_percent
 from benchmark.trials import verdicts
 from sandbox.agents.kinds import kind_of
@@ -140,6 +140,7 @@ def branch_report(trial: Trial, trace: Trace) -> BranchReport | None:
     for kept, at in enumerate(reply_positions(trace)):
         reply, size, good = trace.steps[at], int(search.branches[kept]), int(search.passes[kept])
         calls = ", ".join(f"{call.name} {call.arguments}" for call in reply.calls)
+        low, high = exact_interval(good, size) if size else (None, None)
         points.append(
             BranchPoint(
                 step=kept + 1,
@@ -147,8 +148,8 @@ def branch_report(trial: Trial, trace: Trace) -> BranchReport | None:
                 branches=size,
                 passes=good,
                 chance=good / size if size else None,
-                low=lower_bound(good, size, 0.975) if size else None,
-                high=1 - lower_bound(size - good, size, 0.975) if size else None,
+                low=low,
+                high=high,
                 runs=runs[kept],
             )
         )

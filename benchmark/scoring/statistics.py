@@ -191,6 +191,11 @@ def lower_bound(passes: int, trials: int, confidence: float = 0.95) -> float:
     )
 
 
+def exact_interval(count: int, size: int, tail: float = TAIL) -> tuple[float, float]:
+    """The two-sided Clopper–Pearson interval of a share."""
+    return lower_bound(count, size, 1 - tail), 1 - lower_bound(size - count, size, 1 - tail)
+
+
 def frontier(points: Sequence[tuple[float, float]]) -> list[bool]:
     """For each (cost, score): no other is both no dearer and at least as good. Twins both stay."""
     best, highest = set(), -np.inf

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from benchmark.scoring.figures import Estimate
 from benchmark.scoring.metrics import Counts, task_pass_hat_k
-from benchmark.scoring.statistics import TAIL, Values, lower_bound, lower_ends
+from benchmark.scoring.statistics import TAIL, Values, exact_interval, lower_ends
 
 # Each task, or each kind of task with how many there are.
 Tasks = Iterable[Counts] | Mapping[Counts, int]
@@ -32,8 +32,7 @@ def _task(trials: int, passes: int, k: int, tail: float) -> tuple[float, float, 
     # Unbiased at k = 1. Beyond that it errs high, since one trial can move pass^k no further.
     variance = passes * (trials - passes) / (trials - 1) * max(value - below, above - value) ** 2
     spread = float(scipy.special.ndtri(tail)) ** 2 * variance
-    least = lower_bound(passes, trials, 1 - tail) ** k
-    most = (1 - lower_bound(trials - passes, trials, 1 - tail)) ** k
+    least, most = (end**k for end in exact_interval(passes, trials, tail))
     # Never less than a trial's weight, since a high power of a small chance rounds to nothing.
     down, up = (
         max(room - spread / room if room > 0 else 0, 1 / trials)

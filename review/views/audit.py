@@ -14,8 +14,9 @@ from accounts.guards import admin_required
 from benchmark import access
 from benchmark.models import Task
 from benchmark.models.batches import in_batches
+from benchmark.scoring.statistics import exact_interval
 from review import blind, log, progress, reopening, rulings, votes
-from review.agreement import cohen_kappa, exact_interval, krippendorff_alpha
+from review.agreement import cohen_kappa, krippendorff_alpha
 from review.forms import act_on_reason
 from review.models import Answer, Assignment, Item
 

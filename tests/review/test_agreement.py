@@ -1,6 +1,7 @@
 import pytest
 
-from review.agreement import cohen_kappa, exact_interval, krippendorff_alpha
+from benchmark.scoring.statistics import exact_interval
+from review.agreement import cohen_kappa, krippendorff_alpha
 from tests.review.acting import refusal
 
 
