@@ -6,7 +6,7 @@ from django.db.models import Count, Exists, F, OuterRef, Prefetch, Q, QuerySet
 
 from accounts.roles import Viewer
 from benchmark import access
-from review.models import Appearance, Move, Ruling
+from review.models import DEFINITE, Appearance, Move, Ruling
 
 
 def entries(viewer: Viewer) -> QuerySet[Ruling]:
@@ -28,9 +28,8 @@ def entries(viewer: Viewer) -> QuerySet[Ruling]:
 
 def totals(rulings: QuerySet[Ruling]) -> dict[str, int]:
     """How many of them are a pass or a fail that stands, and how many of those overturned one."""
-    definite = (Ruling.Outcome.PASS, Ruling.Outcome.FAIL)
-    differs = Q(item__machine_answer__in=definite) & ~Q(item__machine_answer=F("outcome"))
-    standing = rulings.filter(outcome__in=definite, item__ruling=F("pk"))
+    differs = Q(item__machine_answer__in=DEFINITE) & ~Q(item__machine_answer=F("outcome"))
+    standing = rulings.filter(outcome__in=DEFINITE, item__ruling=F("pk"))
     return standing.aggregate(standing=Count("pk"), overturned=Count("pk", filter=differs))
 
 

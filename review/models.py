@@ -32,6 +32,10 @@ class Answer(models.TextChoices):
     FAULTY = "faulty", "The task is faulty"
 
 
+# The answers that decide a question.
+DEFINITE = (Answer.PASS, Answer.FAIL)
+
+
 class Appearance(models.Model):
     """A question that a trial raises, queued or not. It is how a ruling finds every equal trial."""
 
@@ -274,7 +278,7 @@ class Ruling(models.Model):
 
     @property
     def finding(self) -> str:
-        if self.item is None or self.outcome not in (Answer.PASS, Answer.FAIL):
+        if self.item is None or self.outcome not in DEFINITE:
             return ""
         return self.FINDINGS[self.item.kind][self.outcome == Answer.FAIL]
 

@@ -2,7 +2,6 @@
 
 from django.db import transaction
 from django.db.models import F
-from django.utils import timezone
 
 from accounts.roles import Viewer
 from benchmark.errors import Refused
@@ -45,20 +44,11 @@ def reopen(item: Item, admin: Viewer, reason: str) -> None:
     else:
         released = Ruling.Outcome.RELEASED
         item.rulings.create(task=item.task, outcome=released, author=str(admin), reason=reason)
-    _answer(item, "")
+    rulings.answer_requests(item.reopen_requests.all(), "")
 
 
 @transaction.atomic
 def decline(item: Item, admin: Viewer, reason: str) -> None:
     verdicts.lock_suite(item.task.suite_id)
-    if not _answer(item, reason):
+    if not rulings.answer_requests(item.reopen_requests.all(), reason):
         raise Refused("No request to reopen this item is waiting.", status=409)
-
-
-def _answer(item: Item, declined_because: str) -> int:
-    waiting = list(item.reopen_requests.filter(answered_at=None).select_related("author"))
-    for request in waiting:
-        request.answered_at, request.declined_because = timezone.now(), declined_because
-        request.save()
-        notices.tell_requester(request)
-    return len(waiting)

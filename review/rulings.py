@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterable, Iterator
 
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from accounts.roles import Viewer
@@ -106,10 +106,16 @@ def retire(task: Task, admin: Viewer, reason: str) -> None:
     ordering.refresh(keys, reason)
     for item in Item.objects.filter(key__in=keys, ruling__outcome=Ruling.Outcome.FAULTY):
         notices.tell_disputers(item, "has led to its task being retired", reason)
-    for request in ReopenRequest.objects.filter(item__task=task, answered_at=None):
-        request.answered_at = timezone.now()
-        request.declined_because = f"The task is retired. {reason}"
-        request.save()
-        notices.tell_requester(request)
+    answer_requests(ReopenRequest.objects.filter(item__task=task), f"The task is retired. {reason}")
     waiting = Trial.objects.filter(task=task, outcome="error", our_error=True)
     _let_go_on(set(waiting.values_list("campaign", flat=True)))
+
+
+def answer_requests(among: QuerySet[ReopenRequest], declined_because: str) -> int:
+    """Those that wait are granted, unless a reason declines them. Says how many there were."""
+    waiting = list(among.filter(answered_at=None).select_related("author"))
+    for request in waiting:
+        request.answered_at, request.declined_because = timezone.now(), declined_because
+        request.save()
+        notices.tell_requester(request)
+    return len(waiting)

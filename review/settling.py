@@ -16,7 +16,7 @@ from benchmark.models.ruled_fault import RuledFault
 from benchmark.runs import regrading
 from benchmark.trials import archive, verdicts
 from review import faults, ordering
-from review.models import Answer, Appearance, Item, ItemKind, Ruling
+from review.models import DEFINITE, Answer, Appearance, Item, ItemKind, Ruling
 from review.questions import Subject
 from review.settlement import Settlement, settle
 from sandbox.formats import regrader_of
@@ -24,7 +24,6 @@ from sandbox.grading.evidence import Evidence
 from sandbox.grading.verdict import judge_answers
 from sandbox.text import printable, shorten
 
-_BINDING = (Ruling.Outcome.PASS, Ruling.Outcome.FAIL)
 _RAISED_NEAR = """SELECT DISTINCT a.key, i.ruling_id FROM benchmark_trial t
     JOIN review_appearance a ON a.trial_id = t.id JOIN review_item i ON i.key = a.key
     WHERE t.campaign_id = %s AND t.task_id = %s"""
@@ -157,7 +156,7 @@ def _machine_answer(trial: Trial, subject: Subject, evidence: Evidence) -> str:
         answer = judge_answers(evidence).get(subject.question)
         return "" if answer is None else Answer.PASS if answer else Answer.FAIL
     if subject.kind == ItemKind.TRIAL:
-        return trial.outcome if trial.outcome in _BINDING else ""
+        return trial.outcome if trial.outcome in DEFINITE else ""
     return Answer.FAIL if subject.kind == ItemKind.STATE else Answer.PASS
 
 

@@ -18,9 +18,7 @@ from benchmark.scoring.statistics import exact_interval
 from review import blind, log, progress, reopening, rulings, votes
 from review.agreement import cohen_kappa, krippendorff_alpha
 from review.forms import act_on_reason
-from review.models import Answer, Assignment, Item
-
-_DEFINITE = (Answer.PASS, Answer.FAIL)
+from review.models import DEFINITE, Answer, Assignment, Item
 
 
 @require_safe
@@ -78,10 +76,10 @@ def agreement(request: HttpRequest) -> HttpResponse:
     # Votes on an open item would show through the totals.
     ruled = items.exclude(ruling=None)
     first = _blind_answers(ruled)
-    sample = ruled.filter(sampled=True, ruling__outcome__in=_DEFINITE, machine_answer__in=_DEFINITE)
+    sample = ruled.filter(sampled=True, ruling__outcome__in=DEFINITE, machine_answer__in=DEFINITE)
     by_judge = defaultdict(list)
     for id, judge, said in sample.values_list("pk", "judge", "machine_answer"):
-        if (answer := votes.leading(first[id])[0]) in _DEFINITE:
+        if (answer := votes.leading(first[id])[0]) in DEFINITE:
             by_judge[judge].append((said, answer))
     units = [[each for each in unit if each != Answer.UNSURE] for unit in first.values()]
     checked = [said == answer for pairs in by_judge.values() for said, answer in pairs]
