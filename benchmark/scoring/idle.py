@@ -7,7 +7,9 @@ from benchmark.models import Campaign, Task
 
 def idle_score(campaign: Campaign) -> float | None:
     """At most, since a rubric may still object. None while some task's change is unknown."""
-    return _idle_score(campaign.pk, (campaign.created_at, campaign.board.suite.revision))
+    # Some formats show a task's change only as its first trial runs, so verdicts count too.
+    stamp = campaign.created_at, campaign.revision, campaign.board.suite.revision
+    return _idle_score(campaign.pk, stamp)
 
 
 @functools.lru_cache(maxsize=1024)
