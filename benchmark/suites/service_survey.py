@@ -35,6 +35,8 @@ _NO_SERVICE = re.compile(
 )
 _SECRET = re.compile(r"KEY|SECRET|TOKEN|PASSWORD")
 _POSTGRESQL = re.compile(r"""psycopg|asyncpg|pg8000|["'](pg|postgres)["']|postgres(ql)?[:+"']""")
+# In a file of variables, a comment begins only after a space.
+_SAMPLE_VALUE = r"""(?:(["'])(?P<quoted>(?:(?!\1).)+)\1|(?P<bare>[^\s"'#]\S*(?: +[^\s#]\S*)*))"""
 _ON_PORT = ["--port", "{port}"]
 
 
@@ -172,8 +174,8 @@ class ServiceSurvey:
     def _sample(self, variable: str) -> str:
         for name in (".env.example", ".env.sample"):
             text = read_text(self.folder / name) if (self.folder / name).is_file() else ""
-            if found := re.search(rf"""(?m)^(?:export )?{variable}=["']?([^\s"']+)""", text):
-                return found[1]
+            if found := re.search(rf"(?m)^(?:export )?{variable} *= *{_SAMPLE_VALUE}", text):
+                return found["quoted"] or found["bare"]
         return "test"
 
     def _database_variable(self, read: set[str]) -> str:

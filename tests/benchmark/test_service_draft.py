@@ -98,3 +98,18 @@ def test_a_service_that_does_not_start_leaves_its_draft_to_correct(tmp_path):
     assert " app/main.py:12: NoSuchTableError: tikets" in said
     assert said.endswith(f"domain.yaml. Then: twentyfold suite add {tmp_path / 'help'}")
     assert "source: ../../desk" in (tmp_path / "help/main/domain.yaml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("written", "value"),
+    [
+        ('="Corner Shop"', "Corner Shop"),
+        (" = Corner Shop #1", "Corner Shop"),
+        ('="Joe\'s" # its sign', "Joe's"),
+        ("= # fill this in", "test"),
+    ],
+)
+def test_a_sample_value_is_taken_whole(tmp_path, written, value):
+    files = {"app.py": 'os.environ["SHOP_NAME"]', ".env.example": f"SHOP_NAME{written}\nOTHER=1"}
+    found = ServiceSurvey(write(tmp_path, files)).environment("sqlite", ["{database}"], {})
+    assert found["SHOP_NAME"] == value
