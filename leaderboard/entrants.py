@@ -27,6 +27,7 @@ _OF_ORIGINS = (
     "imported__verified",
     "owner__is_superuser",
     "owner__username",
+    "board__suite__revision",
     "board__suite__private",
     "board__suite__was_public",
 )

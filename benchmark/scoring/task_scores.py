@@ -249,7 +249,8 @@ def task_scores_of(
             revision, scores = _kept.get(key, (None, None))
             if not campaign.origin.has_trials:
                 found[campaign.pk] = PublishedScores(campaign)
-            elif scores and revision == campaign.revision:
+            # Until its first verdict, a campaign's revision does not rise when a task is retired.
+            elif scores and revision and revision == campaign.revision:
                 found[campaign.pk] = scores
                 _kept.move_to_end(key)
             else:

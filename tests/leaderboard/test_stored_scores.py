@@ -3,13 +3,15 @@
 import pickle
 
 import pytest
+from django.contrib.auth.models import User
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from benchmark.models import StoredScores, Verdict
+from benchmark.models import Campaign, StoredScores, Verdict
 from benchmark.scoring import storing, task_scores
 from benchmark.trials import verdicts
 from leaderboard import entrants
+from review import rulings
 
 MARKS = {f"{'ab'[at % 2]}/t{at}": ("PPPP", "PFPP", "FFEP", "PPPP")[at % 4] for at in range(20)}
 
@@ -49,6 +51,14 @@ def test_a_verdict_or_a_new_release_outdates_them_until_the_sites_next_chore(rec
         task_scores.store_scores()
         assert afresh(campaign.board) == ([row], False) and not storing.lacking()
         StoredScores.objects.update(method="older")
+
+
+def test_a_retired_task_leaves_a_campaign_that_has_no_verdict_yet(record, client):
+    campaign = record("model", MARKS, model="anthropic:claude-opus-5")
+    Campaign.objects.update(revision=0)
+    for left in (20, 19):
+        assert client.get("/api/v1/models/claude-opus-5/").json()["results"][0]["tasks"] == left
+        rulings.retire(campaign.board.suite.tasks.all()[left - 1], User(), "It is unfair.")
 
 
 def test_domains_that_a_later_import_names_reach_the_earlier_campaigns(record, afresh):
