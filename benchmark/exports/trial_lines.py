@@ -100,7 +100,7 @@ def _cost(trial: Trial, role: str) -> float | None:
 def export_lines(campaign: Campaign) -> Iterator[str]:
     trials = campaign.trials.exclude(outcome="").order_by("task_id", "number")
     described = {task.pk: _described(task) for task in tasks_of(campaign)}
-    first_line_only = _conditions(campaign) | _checkout(campaign) | _unfinished(campaign, described)
+    first_line_only = _conditions(campaign) | _agent(campaign) | _unfinished(campaign, described)
     tasks = task_count(campaign.board)
     for batch in in_batches(with_evidence(trials), _BATCH):
         for trial in batch:
@@ -120,10 +120,12 @@ def _conditions(campaign: Campaign) -> dict[str, Any]:
     return {"conditions": board.conditions.shared().model_dump(mode="json", exclude_none=True)}
 
 
-def _checkout(campaign: Campaign) -> dict[str, Any]:
-    if not campaign.checkout:
-        return {}
-    return {"checkout": campaign.checkout.document(), "agent": campaign.origin.agent_label}
+def _agent(campaign: Campaign) -> dict[str, Any]:
+    """By its `model` alone, a harness or a class would pass for the bare model."""
+    origin, checkout = campaign.origin, campaign.checkout
+    if checkout:
+        return {"checkout": checkout.document(), "agent": origin.agent_label}
+    return {} if origin.is_bare_model else {"agent": origin.agent_label}
 
 
 def _unfinished(campaign: Campaign, described: dict[int, dict[str, Any]]) -> dict[str, Any]:

@@ -81,7 +81,9 @@ def _worst_diffs(campaign: Campaign) -> list[dict[str, Any]]:
     return [
         {"trial": trial, "blocks": blocks[:MAX_ROWS_OF_A_DIFF], "more": blocks[MAX_ROWS_OF_A_DIFF:]}
         for trial in worst_first(chosen.select_related("task"))
-        if (evidence := archive.evidence_of(trial))
+        # A diff that reviewers accepted is still stored, and is no part of the failure.
+        if trial.failure["kinds"]
+        and (evidence := archive.evidence_of(trial))
         and (blocks := presentation.diff_blocks(evidence))
     ]
 

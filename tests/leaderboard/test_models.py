@@ -7,9 +7,11 @@ import pytest
 from django.contrib.auth.models import User
 
 from benchmark.diagnosis.explanation import explain
-from benchmark.imports.importing import import_results
+from benchmark.exports.trial_lines import export_lines
+from benchmark.imports.importing import ImportOptions, import_results
 from benchmark.imports.published import ensure_published
-from benchmark.models import Campaign, Import
+from benchmark.models import Campaign, Import, Verdict
+from benchmark.trials import archive, verdicts
 from leaderboard.aliases import known_models, model_of
 from tests.leaderboard.test_evidence import words
 from tests.leaderboard.test_shipped_boards import OPUS
@@ -110,3 +112,20 @@ def test_neither_an_upload_nor_a_strangers_totals_join_by_their_name(record, cli
         (tmp_path / "submission.json").write_text(json.dumps(OPUS | claim))
         assert import_results(tmp_path / "submission.json").new
     assert results(client) == []
+
+
+def test_a_diff_that_reviewers_accepted_is_none_of_a_models_worst(record, client):
+    campaign = record("nightly", {"a": "PF"}, model=SPEC, text="Done.")
+    assert 'id="diffs"' in client.get(PAGE).text
+    trial = campaign.trials.get(outcome="fail")
+    accepted = archive.evidence_of(trial).model_copy(update={"differences": ()})
+    verdicts.append(campaign, trial, Verdict(outcome="fail", by_reviewers=True), accepted)
+    assert 'id="diffs"' not in client.get(PAGE).text
+
+
+@pytest.mark.parametrize("harness", [None, {"name": "checker"}])
+def test_an_export_joins_only_if_the_bare_model_ran(record, tmp_path, harness):
+    campaign = as_if_run(record("nightly", {"a": "PP"}), {"spec": SPEC}, harness=harness)
+    (path := tmp_path / "export.jsonl").write_text("".join(export_lines(campaign)))
+    [copy] = import_results(path, ImportOptions(suite="copy")).campaigns
+    assert bool(model_of(copy)) == (harness is None)
