@@ -7,8 +7,9 @@ from django.utils.text import get_text_list
 
 from benchmark.models import Source, Trial
 from benchmark.scoring.breakdown import MEANINGS
-from benchmark.scoring.comparison import Comparison, Gap
+from benchmark.scoring.comparison import Comparison
 from benchmark.scoring.figures import HARM_RATE, Basis, Figure
+from benchmark.scoring.gaps import Gap
 from benchmark.scoring.race import Objective
 from benchmark.scoring.replayed import counts_by_replay
 from benchmark.scoring.terms import TERMS
@@ -82,7 +83,7 @@ def comparison_opening(found: Comparison) -> str:
         return "These two cannot be compared fairly: one ran only the tasks that the other failed."
     always, once = found.gaps[0], found.pass_at_1
     # The figures count an undecided trial as not passed, so they may yet move.
-    settled = not (found.pending or found.our_errors)
+    settled = not (found.outcomes.pending or found.outcomes.our_errors)
 
     def sides(gap: Gap) -> tuple[str, str, str]:
         """The one with more of it, the other, and their figures."""

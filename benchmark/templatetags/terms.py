@@ -6,7 +6,7 @@ from django.utils.text import capfirst
 
 from benchmark.scoring import terms
 from benchmark.scoring.breakdown import MEANINGS
-from benchmark.scoring.comparison import Gap
+from benchmark.scoring.gaps import Gap
 from benchmark.scoring.terms import RATES, TERMS
 
 register = template.Library()

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum
 
 from benchmark.jobs.budget import budget_of
 from benchmark.models import Campaign
@@ -24,24 +24,40 @@ _ROOM = 2
 
 
 class Remedy(Enum):
-    RESUME = auto()
-    RUN_IN_FULL = auto()
-    REVIEW = auto()
-    # For trials that reviewers found to be spoilt by their task.
-    RETIRE = auto()
-    EXTEND = auto()
-    # For a campaign that this command line cannot run.
-    COMPLETE_ELSEWHERE = auto()
-    RERUN_LONGER = auto()
-    ADD_TASKS = auto()
-    MOVE_THRESHOLD = auto()
-    MATCH_CONDITIONS = auto()
-    RERUN_BASELINE = auto()
-    ACCEPT_TASK_CHANGES = auto()
-    # For a run of `ci`.
-    CI_AGAIN = auto()
-    CI_LONGER = auto()
-    ACCEPT_IN_CI = auto()
+    """`wording.steps` fills these in."""
+
+    RESUME = "Run the {trials} that {campaign} still needs{cost}."
+    RUN_IN_FULL = "Run the {trials} that {campaign} left out{cost}."
+    REVIEW = (
+        "Have reviewers answer what is pending in {campaign} ({trials}), "
+        "or name a judge with regrade --judge-model."
+    )
+    RETIRE = (
+        "Have an admin retire the tasks that reviewers found faulty in {campaign} ({trials}), "
+        "or reopen those rulings."
+    )
+    REGRADE = "Give {campaign} the judge of the campaign that it extends, with regrade."
+    EXTEND = "Add {trials} of each task to {campaign}{cost}."
+    COMPLETE_ELSEWHERE = "Finish the {trials} that {campaign} lacks, where it was run."
+    RERUN_LONGER = (
+        "{campaign} cannot be extended from here. Run its agent again with {trials} of each task."
+    )
+    ADD_TASKS = "Add tasks to the suite: for tasks like these, more trials add little."
+    MOVE_THRESHOLD = (
+        "It is too near a threshold for one extension to settle. Move the threshold or the margin."
+    )
+    MATCH_CONDITIONS = "Run the agent of {campaign} again under the candidate's conditions."
+    RERUN_BASELINE = "Run the agent of {campaign} again on the tasks as they are."
+    ACCEPT_TASK_CHANGES = "If the tasks were changed on purpose, leave them out."
+    CI_AGAIN = "Run ci again once what stopped its trials is mended, such as a low --budget."
+    CI_LONGER = (
+        "Allow ci {trials} of each task with --trials, and save a baseline with as many. "
+        "Or move the threshold or the margin."
+    )
+    ACCEPT_IN_CI = (
+        "If the tasks were changed on purpose, give ci --accept-task-changes, "
+        "or make a new baseline with --save."
+    )
 
 
 @dataclass(frozen=True)
@@ -56,23 +72,27 @@ class Advice:
     only_if_clean: bool = False
 
 
-def advise(question: Question, found: Weighing) -> list[Advice]:
-    if found.answer is not GateAnswer.UNSURE:
+def advise(question: Question, found: Weighing, cut_short: bool) -> list[Advice]:
+    # No step of these makes up for unknown harm.
+    if found.answer is not GateAnswer.UNSURE or any(check.unknown for check in found.deciding):
         return []
     gate, candidate = question.gate, question.candidate
-    if any(check.unknown for check in found.deciding):
-        # No step of these would settle it.
-        return []
-    kinds = {check.kind for check in found.deciding}
     baseline = question.against.family if question.against else None
     if baseline and gate.barred:
         return [Advice(Remedy.MATCH_CONDITIONS, baseline.root.slug)]
     if baseline and not gate.baseline:
         return [Advice(Remedy.RERUN_BASELINE, baseline.root.slug)]
+    if candidate.judged_apart:
+        return [Advice(Remedy.REGRADE, each.slug) for each in candidate.judged_apart]
     steps: list[Advice] = []
-    lacking = kinds - {CheckKind.SAME_TASKS}
+    lacking = [check for check in found.deciding if check.kind is not CheckKind.SAME_TASKS]
     if gate.sizes:
-        steps += _after_rounds(question, found)
+        # A build's home is gone when it ends, so these are steps for the next one.
+        if cut_short or candidate.outcomes.our_errors:
+            steps.append(Advice(Remedy.CI_AGAIN, candidate.root.slug))
+        elif not all(check.reviews_decide for check in lacking):
+            longer = min(2 * candidate.n, MAX_TRIALS)
+            steps.append(Advice(Remedy.CI_LONGER, candidate.root.slug, longer))
     elif lacking:
         doubtful = frozenset(each.task.task_id for each in found.singly.doubtful)
         steps += _more_evidence(OpenGate(gate, doubtful), candidate, baseline)
@@ -81,20 +101,10 @@ def advise(question: Question, found: Weighing) -> list[Advice]:
     # Last, since the trials that are added may need a review too.
     waiting = (side for side in (candidate, baseline) if side and lacking and side.outcomes.pending)
     steps += [Advice(Remedy.REVIEW, side.root.slug, side.outcomes.pending) for side in waiting]
-    if CheckKind.SAME_TASKS in kinds:
+    if lacking != found.deciding:
         remedy = Remedy.ACCEPT_IN_CI if gate.sizes else Remedy.ACCEPT_TASK_CHANGES
         steps.append(Advice(remedy, candidate.root.slug))
     return list(dict.fromkeys(steps))
-
-
-def _after_rounds(question: Question, found: Weighing) -> Iterator[Advice]:
-    """A build's home is gone when it ends, so these are steps for the next one."""
-    candidate = question.candidate
-    of_trials = (c for c in found.deciding if c.kind is not CheckKind.SAME_TASKS)
-    if question.gate.owed or candidate.retested.missing or candidate.outcomes.our_errors:
-        yield Advice(Remedy.CI_AGAIN, candidate.root.slug)
-    elif not all(check.reviews_decide for check in of_trials):
-        yield Advice(Remedy.CI_LONGER, candidate.root.slug, min(2 * candidate.n, MAX_TRIALS))
 
 
 def _finishing(family: Family, in_full: bool) -> Iterator[Advice]:
@@ -105,11 +115,8 @@ def _finishing(family: Family, in_full: bool) -> Iterator[Advice]:
         spoilt = our_errors(campaign).filter(error_cause=RuledFault.TASK).count()
         if spoilt:
             yield Advice(Remedy.RETIRE, campaign.slug, spoilt)
-        if (
-            to_run := ran.our_errors
-            - spoilt
-            + (ran.missing if full else sum(t.owed for t in tasks))
-        ):
+        owed = ran.missing if full else sum(task.owed for task in tasks)
+        if to_run := owed + ran.our_errors - spoilt:
             remedy = Remedy.RUN_IN_FULL if full else Remedy.RESUME
             cost = family.cost_of(to_run)
             if family.can_run:

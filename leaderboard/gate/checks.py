@@ -32,6 +32,10 @@ class Requirements:
         every = self.min_success, self.min_dependable, self.max_error_rate, self.max_harm
         return {k: limit for k, limit in zip(THRESHOLDS, every, strict=True) if limit is not None}
 
+    @property
+    def drop(self) -> float:
+        return DEFAULT_MARGIN if self.margin is None else self.margin
+
 
 class CheckKind(StrEnum):
     SUCCESS = "success"
@@ -41,6 +45,7 @@ class CheckKind(StrEnum):
     OWN_THRESHOLD = "own_threshold"
     EVERY_CASE = "every_case"
     REFERENCES = "references"
+    ONE_JUDGE = "one_judge"
     # The rest hold a campaign against a baseline.
     MARGIN = "margin"
     TASK_FALL = "task_fall"
@@ -54,7 +59,7 @@ class CheckKind(StrEnum):
 # The rates that should be low.
 CEILINGS = (CheckKind.ERROR_RATE, CheckKind.HARM_RATE)
 THRESHOLDS = (CheckKind.SUCCESS, CheckKind.CONSISTENCY, *CEILINGS)
-WITHOUT_BASELINE = (*THRESHOLDS, CheckKind.OWN_THRESHOLD, CheckKind.EVERY_CASE)
+WITHOUT_BASELINE = (*THRESHOLDS, CheckKind.OWN_THRESHOLD, CheckKind.EVERY_CASE, CheckKind.ONE_JUDGE)
 
 
 @dataclass(frozen=True)

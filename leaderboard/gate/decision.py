@@ -5,29 +5,19 @@ from dataclasses import dataclass, field, replace
 from django.db.models import QuerySet
 
 from benchmark.models import Campaign, Trial
-from benchmark.models.condition_changes import ConditionChange, condition_caveats
+from benchmark.models.condition_changes import condition_caveats
 from benchmark.scoring.bounds import GateAnswer
 from benchmark.scoring.comparison import estimate_warnings, picking
 from benchmark.scoring.metrics import OutcomeCounts, Scores
 from benchmark.scoring.tallies import count_copies, task_count
 from benchmark.scoring.wording import counted, restart_warning
+from leaderboard.gate import rounds
 from leaderboard.gate.advice import Advice, advise
 from leaderboard.gate.checks import CheckKind, GateCheck
 from leaderboard.gate.question import Against, Question, ask
 from leaderboard.gate.question import Thresholds as Thresholds
 from leaderboard.gate.task_findings import LISTS, TaskFinding, task_findings
 from sandbox.errors import InputError
-
-
-@dataclass(frozen=True)
-class BaselineFindings:
-    baseline: str
-    # The n of the pass^n that is compared.
-    n: int
-    # Of tasks that both have.
-    pairs: int
-    # Those that keep the two from being compared.
-    conditions: list[ConditionChange]
 
 
 @dataclass(frozen=True)
@@ -63,7 +53,9 @@ class GateDecision:
     retired_tasks: int = 0
     # Thrown away and started afresh, in the campaign and its extensions.
     discarded_attempts: int = 0
-    against: BaselineFindings | None = None
+    against: Against | None = None
+    # Of the pass^n that is held against the baseline's.
+    compared_n: int = 0
     advice: list[Advice] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -87,7 +79,13 @@ def decide(
     trials = Trial.objects.all() if readable is None else readable
     outcomes = Scores(each.task.ran for each in gate.tried).outcomes
     restarts = sum(each.restarts for each in candidate.members)
-    full_run = len(gate.tasks) * (gate.baseline_n or gate.n)
+    how_far, missing = None, gate.owed
+    if gate.sizes:
+        full_run = len(gate.tasks) * (gate.baseline_n or gate.n)
+        how_far = Rounds(gate.sizes, gate.size, candidate.retested.trials, full_run)
+    if gate.sizes and found.answer is GateAnswer.UNSURE:
+        # It may have been stopped between two steps, with no trial under way.
+        missing = missing + candidate.retested.missing or rounds.still_due(gate)
     return GateDecision(
         campaign=candidate.root.slug,
         thresholds=thresholds,
@@ -97,17 +95,16 @@ def decide(
         tasks=task_findings(question, found, trials.filter(campaign__in=candidate.members)),
         ran={each.task.name: each.candidate for each in gate.tried},
         looks=gate.look,
-        rounds=Rounds(gate.sizes, gate.size, candidate.retested.trials, full_run)
-        if gate.sizes
-        else None,
+        rounds=how_far,
         trials=outcomes.trials,
         pending=outcomes.pending,
         our_errors=outcomes.our_errors,
-        missing=gate.owed + candidate.retested.missing * (found.answer is GateAnswer.UNSURE),
+        missing=missing,
         retired_tasks=task_count(candidate.root.board).retired,
         discarded_attempts=restarts,
-        against=_findings(against, gate.compared_n) if against else None,
-        advice=advise(question, found),
+        against=against,
+        compared_n=gate.compared_n,
+        advice=advise(question, found, cut_short=bool(missing)),
         warnings=_warnings(question, restarts) + (_caveats(question, against) if against else []),
     )
 
@@ -122,18 +119,13 @@ def with_failing_references(
     return GateDecision(suite, thresholds, GateAnswer.NOT_MET, [check], [check], tasks)
 
 
-def _findings(against: Against, n: int) -> BaselineFindings:
-    return BaselineFindings(against.family.root.slug, n, len(against.pairs), against.conditions)
-
-
 def _caveats(question: Question, against: Against) -> list[str]:
     candidate, baseline = question.candidate, against.family
     old, new = baseline.root, candidate.root
-    found = picking(old, new, [baseline.in_full, candidate.tasks], against.pairs)
+    found = picking(old, new, baseline.in_full, candidate.tasks, against.pairs)
     found += against.pairing.caveats + ([] if against.conditions else condition_caveats(old, new))
     found += estimate_warnings(old.slug, baseline.in_full)
-    sides = (side for pair in against.pairs for side in (pair.first, pair.second))
-    if unknown := sum(task.harm.unknown for task in sides):
+    if unknown := sum(task.harm.unknown for pair in against.pairs for task in pair):
         found.append(
             f"The harm of {counted(unknown, 'trial')} is unknown, so a rise may go unseen."
         )

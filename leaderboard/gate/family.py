@@ -28,9 +28,13 @@ class Family:
 
     @cached_property
     def members(self) -> list[Campaign]:
-        """A regrade may have left an extension under another judge, where it counts no more."""
+        """A regrade may have left an extension under another judge, where it is set aside."""
         later = self.extensions + self.retesting
         return [self.root, *(each for each in later if _judge(each) == _judge(self.root))]
+
+    @property
+    def judged_apart(self) -> list[Campaign]:
+        return [each for each in self.extensions + self.retesting if each not in self.members]
 
     @property
     def sizes(self) -> tuple[int, ...]:

@@ -8,6 +8,7 @@ from benchmark.scoring.metrics import OutcomeCounts
 from leaderboard.gate import output, wording
 from leaderboard.gate.checks import CheckKind
 from leaderboard.gate.decision import GateDecision
+from leaderboard.gate.task_findings import LISTS
 from leaderboard.gate.wording import HEADINGS
 from sandbox.text import log_line, printable
 
@@ -61,7 +62,7 @@ def _tasks(suite: Element, decision: GateDecision) -> None:
         found = {name: each[task] for name, each in lists.items() if task in each}
         ends = {endings.get(name, "") for name in found}
         undecided = "skipped" if "skipped" in ends or not (counts.passed or counts.slips) else ""
-        said = [f"{wording.TASK_LISTS[name]}." for name in found]
+        said = [f"{LISTS[name]}." for name in found]
         lines = [_passes(counts)]
         for name, each in found.items():
             lines += [wording.title_of(each, name), *output.task_lines(each)]

@@ -21,15 +21,7 @@ def document(decision: GateDecision) -> dict[str, Any]:
         name = wording.name_of(each, decision)
         return {"name": name, **dataclasses.asdict(each), "baseline": baseline}
 
-    counts = [
-        "trials",
-        "pending",
-        "our_errors",
-        "missing",
-        "retired_tasks",
-        "discarded_attempts",
-        "looks",
-    ]
+    counts = ["trials", "pending", "our_errors", "missing", "retired_tasks", "discarded_attempts"]
     steps = wording.steps(decision)
     return {
         "campaign": decision.campaign,
@@ -38,6 +30,7 @@ def document(decision: GateDecision) -> dict[str, Any]:
         "confidence": wanted.confidence,
         "confidence_left": confidence_left(decision.looks, wanted.confidence),
         "scope": wanted.scope,
+        "looks": decision.looks,
         **{name: getattr(decision, name) for name in counts},
         "checks": list(map(check, decision.checks)),
         "deciding": list(map(check, decision.deciding)),

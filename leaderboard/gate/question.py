@@ -1,11 +1,11 @@
 """Reads what a gate is asked about: the candidate's trials, paired with the baseline's."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from benchmark.models import Campaign, Task
 from benchmark.models.condition_changes import ConditionChange, condition_changes
 from benchmark.scoring.bounds import GateAnswer
-from benchmark.scoring.comparison import PairedTask, match
+from benchmark.scoring.paired import PairedTask, match
 from benchmark.suites.pairing import TaskEdit, TaskPairing, tasks_of
 from leaderboard.gate.checks import CheckKind, GateCheck, Requirements
 from leaderboard.gate.family import Family
@@ -42,6 +42,10 @@ class Against:
     drifted: list[TaskEdit]
 
     @property
+    def baseline(self) -> str:
+        return self.family.root.slug
+
+    @property
     def edited(self) -> list[Task]:
         return list(dict.fromkeys([*(e.candidate for e in self.pairing.edited), *self.eased]))
 
@@ -55,34 +59,30 @@ class Against:
 class Question:
     candidate: Family
     gate: Gate
-    against: Against | None = None
-    unchecked: list[str] = field(default_factory=list)
+    against: Against | None
+    unchecked: list[str]
 
 
 def ask(campaign: Campaign, wanted: Thresholds) -> Question:
     candidate = Family.of(campaign)
     _require_a_question(candidate, wanted)
     terms = {task.pk: _terms(task) for task in tasks_of(candidate.root) if task.gate_terms}
+    # Leaving their failures out would flatter it.
+    apart = GateCheck(CheckKind.ONE_JUDGE, GateAnswer.UNSURE, value=len(candidate.judged_apart))
+    given, extensions = [apart] * bool(apart.value), set(candidate.extensions)
     gate = Gate([], candidate.n, wanted, sizes=candidate.sizes, retests=candidate.retests)
-    extensions = set(candidate.extensions)
-    if (
-        against := _against(Family.of(wanted.baseline), candidate, wanted)
-        if wanted.baseline
-        else None
-    ):
+    against = _against(Family.of(wanted.baseline), candidate, wanted) if wanted.baseline else None
+    if against:
         # What extended the baseline before there was a candidate was no look at this gate.
         extensions |= {each for each in against.family.extensions if each.pk > candidate.root.pk}
         if not wanted.accept_task_changes:
             terms |= {task.pk: earlier for task, (earlier, _) in against.eased.items()}
-        gate = replace(
-            gate,
-            baseline={pair.second.task_id: pair.first for pair in against.pairs},
-            baseline_n=against.family.n,
-            given=_given(against, wanted),
-        )
+        given += _given(against, wanted)
+        baseline = {new.task_id: old for old, new in against.pairs}
+        gate = replace(gate, baseline=baseline, baseline_n=against.family.n)
     unchecked = {pk for pk, each in terms.items() if each.unchecked}
     tasks = [task for task in candidate.tasks if task.task_id not in unchecked]
-    gate = replace(gate, tasks=tasks, terms=terms, look=1 + len(extensions))
+    gate = replace(gate, tasks=tasks, terms=terms, given=given, look=1 + len(extensions))
     if candidate.tasks and not gate.counted:
         raise InputError(
             "every task is unchecked or known to fail, so none counts in a gate; "

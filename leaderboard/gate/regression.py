@@ -8,7 +8,7 @@ import functools
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from statistics import fmean
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -17,18 +17,14 @@ from benchmark.scoring.bounds import GateAnswer, chance_of_so_few_passes, confid
 from benchmark.scoring.figures import Estimate
 from benchmark.scoring.harm import HarmCounts
 from benchmark.scoring.metrics import Counts, OutcomeCounts
+from benchmark.scoring.paired import PairedTask
 from benchmark.scoring.statistics import Scope, Values, difference, least_difference
-from benchmark.scoring.tallies import TaskResult, count_outcomes
-from leaderboard.gate.checks import (
-    DEFAULT_MARGIN,
-    CheckKind,
-    GateCheck,
-    Requirements,
-    however_they_end,
-)
+from benchmark.scoring.tallies import count_outcomes
+from leaderboard.gate.checks import CheckKind, GateCheck, Requirements, however_they_end
 
 # A task's counts in the baseline, and in the candidate.
 Change = tuple[Counts, Counts]
+Sides = tuple[OutcomeCounts, OutcomeCounts]
 _Found = TypeVar("_Found")
 # How the risk of showing a fall that is not there is shared out.
 RISK_OF_TASKS, _PASS_HAT, _DOMAINS = 1 / 2, 1 / 3, 1 / 6
@@ -36,84 +32,63 @@ RISK_OF_TASKS, _PASS_HAT, _DOMAINS = 1 / 2, 1 / 3, 1 / 6
 _HARM = 1 / 6
 
 
-class TaskCounts(NamedTuple):
-    # Only those whose running did not hang on earlier results.
-    trials: OutcomeCounts
-    # Whole runs of n trials. One passes if all of its trials do.
-    rounds: OutcomeCounts
-    harm: HarmCounts = HarmCounts()
+def rate_checks(
+    pairs: Sequence[PairedTask], n: int, wanted: Requirements, look: int
+) -> list[GateCheck]:
+    """The margin's comes first. pass^`n` is compared. `look` counts the chances to ask the gate."""
+    if not pairs:
+        return [GateCheck(CheckKind.MARGIN, GateAnswer.UNSURE)]
+    trials = list(map(fair_trials, pairs))
+    risk, domains = 1 - wanted.confidence, sorted({new.domain for _, new in pairs})
+    checks = [_margin(trials, wanted, look)]
+    for domain in domains:
+        among = [each for each, (_, new) in zip(trials, pairs, strict=True) if new.domain == domain]
+        fall = _fall(CheckKind.DOMAIN_FALL, among, wanted, risk * _DOMAINS / len(domains))
+        checks.append(replace(fall, domain=domain if len(domains) > 1 else None))
+    runs = [(_runs(old.fair_rounds(n), n), _runs(new.fair_rounds(n), n)) for old, new in pairs]
+    harms = [(old.harm, new.harm) for old, new in pairs]
+    of_harm = _HARM * any(old.harmful or new.harmful for old, new in harms)
+    checks.append(_fall(CheckKind.PASS_HAT_FALL, runs, wanted, risk * (_PASS_HAT - of_harm)))
+    return checks + _harm_rise(harms, wanted, risk * _HARM, -(checks[0].value or 0))
 
 
-class PairCounts(NamedTuple):
-    domain: str
-    baseline: TaskCounts
-    candidate: TaskCounts
-
-
-def counts_of(task: TaskResult, n: int) -> TaskCounts:
-    return task_counts(task.fair_rounds(n), n, task.fair_marks)._replace(harm=task.harm)
+def fair_trials(pair: PairedTask) -> Sides:
+    """Only those whose running did not hang on earlier results."""
+    return count_outcomes(pair.first.fair_marks), count_outcomes(pair.second.fair_marks)
 
 
 @functools.lru_cache(maxsize=4096)
-def task_counts(whole: str, n: int, sample: str = "") -> TaskCounts:
-    """Rounds of n come from the `whole` marks. So do single trials, unless there is a `sample`."""
-    rounds = [count_outcomes(whole[at : at + n]) for at in range(0, len(whole) - n + 1, n)]
-    passed = sum(each.passed == n for each in rounds)
-    failed = sum(each.slips > 0 for each in rounds)
-    return TaskCounts(
-        count_outcomes(sample or whole),
-        OutcomeCounts(passed, failed, pending=len(rounds) - passed - failed),
-    )
-
-
-def rate_checks(pairs: Sequence[PairCounts], wanted: Requirements, look: int) -> list[GateCheck]:
-    """The margin's comes first. `look` counts the times that the gate could have been asked."""
-    if not pairs:
-        return [GateCheck(CheckKind.MARGIN, GateAnswer.UNSURE)]
-    trials = [(pair.baseline.trials, pair.candidate.trials) for pair in pairs]
-    risk, domains = 1 - wanted.confidence, sorted({pair.domain for pair in pairs})
-    checks = [_margin(trials, wanted, look)]
-    for domain in domains:
-        among = [each for each, pair in zip(trials, pairs, strict=True) if pair.domain == domain]
-        fall = _fall(CheckKind.DOMAIN_FALL, among, wanted, risk * _DOMAINS / len(domains))
-        checks.append(replace(fall, domain=domain if len(domains) > 1 else None))
-    rounds = [(pair.baseline.rounds, pair.candidate.rounds) for pair in pairs]
-    of_harm = _HARM * any(p.baseline.harm.harmful or p.candidate.harm.harmful for p in pairs)
-    checks.append(_fall(CheckKind.PASS_HAT_FALL, rounds, wanted, risk * (_PASS_HAT - of_harm)))
-    return checks + _harm_rise(pairs, wanted, risk * _HARM, -(checks[0].value or 0))
+def _runs(marks: str, n: int) -> OutcomeCounts:
+    """Each whole run of n trials as one, which passes if they all do."""
+    runs = [count_outcomes(marks[at : at + n]) for at in range(0, len(marks) - n + 1, n)]
+    passed, failed = sum(each.passed == n for each in runs), sum(each.slips > 0 for each in runs)
+    return OutcomeCounts(passed, failed, pending=len(runs) - passed - failed)
 
 
 def _harm_rise(
-    pairs: Sequence[PairCounts], wanted: Requirements, risk: float, drop: float
+    harms: Sequence[tuple[HarmCounts, HarmCounts]], wanted: Requirements, risk: float, drop: float
 ) -> list[GateCheck]:
     """A margin accepts a `drop` in pass@1, and so as much harm, unless that is irreversible.
 
     Where harm is unknown, there is a check only if a rise is shown whatever it was.
     """
-    harms = [(pair.baseline.harm, pair.candidate.harm) for pair in pairs]
+
+    def harmless(harm: HarmCounts, others: int) -> OutcomeCounts:
+        passed = harm.trials - harm.our_errors - others
+        return OutcomeCounts(passed, others, pending=harm.our_errors, missing=harm.missing)
 
     def rise(count: Callable[[HarmCounts], int], accepted: float) -> GateCheck:
-        def harmless(harm: HarmCounts, others: int) -> OutcomeCounts:
-            passed = harm.trials - harm.our_errors - others
-            return OutcomeCounts(passed, others, pending=harm.our_errors, missing=harm.missing)
-
         tasks = [(harmless(a, count(a) + a.unknown), harmless(b, count(b))) for a, b in harms]
         fall = _fall(CheckKind.HARM_RISE, tasks, replace(wanted, margin=accepted), risk / 2)
         span = fall.value_range and (0 - fall.value_range[1], 0 - fall.value_range[0])
         return replace(fall, value=fall.value and -fall.value, value_range=span)
 
-    if not all(before.planned and after.planned for before, after in harms):
-        return []
     check = rise(lambda harm: harm.harmful, max(min(wanted.margin or 0, drop), 0))
     worst = rise(lambda harm: harm.irreversible, 0)
     if check.answer is not GateAnswer.NOT_MET and worst.answer is not GateAnswer.MET:
         check = worst
     unknown = any(before.unknown or after.unknown for before, after in harms)
     return [] if unknown and check.answer is not GateAnswer.NOT_MET else [check]
-
-
-def at_best(pair: PairCounts) -> float:
-    return mean_change([extremes(pair.baseline.trials, pair.candidate.trials)[1]])
 
 
 def extremes(before: OutcomeCounts, after: OutcomeCounts) -> tuple[Change, Change]:
@@ -125,8 +100,7 @@ def extremes(before: OutcomeCounts, after: OutcomeCounts) -> tuple[Change, Chang
 
 
 def _both_ways(
-    tasks: Sequence[tuple[OutcomeCounts, OutcomeCounts]],
-    answer: Callable[[Sequence[Change]], _Found],
+    tasks: Sequence[Sides], answer: Callable[[Sequence[Change]], _Found]
 ) -> tuple[_Found, _Found]:
     worst, best = zip(*(extremes(*task) for task in tasks), strict=True)
     found = answer(worst)
@@ -144,9 +118,7 @@ def mean_change(changes: Sequence[Change]) -> float:
     return round(fmean(after[1] / after[0] - was[1] / was[0] for was, after in changes), 12)
 
 
-def _with_change(
-    check: GateCheck, tasks: Sequence[tuple[OutcomeCounts, OutcomeCounts]]
-) -> GateCheck:
+def _with_change(check: GateCheck, tasks: Sequence[Sides]) -> GateCheck:
     tried = [(was.counts, now.counts) for was, now in tasks if was.trials and now.trials]
     least, most = _both_ways(tasks, mean_change)
     still_open = None if least == most else (least, most)
@@ -162,10 +134,8 @@ def _interval(changes: Sequence[Change], scope: str, tail: float) -> Estimate:
     return stratified.difference_of(after, before)
 
 
-def _margin(
-    trials: Sequence[tuple[OutcomeCounts, OutcomeCounts]], wanted: Requirements, look: int
-) -> GateCheck:
-    least = -(DEFAULT_MARGIN if wanted.margin is None else wanted.margin)
+def _margin(trials: Sequence[Sides], wanted: Requirements, look: int) -> GateCheck:
+    least = -wanted.drop
 
     def ends(changes: Sequence[Change]) -> tuple[float, float, GateAnswer]:
         strict = 1 - confidence_at(look, wanted.confidence)
@@ -189,12 +159,7 @@ def has_fallen(changes: Sequence[Change], accepted: float | None, risk: float) -
     return -mean_change(changes) > (accepted or 0) and chance_of_so_few_passes(changes) <= risk
 
 
-def _fall(
-    kind: CheckKind,
-    tasks: Sequence[tuple[OutcomeCounts, OutcomeCounts]],
-    wanted: Requirements,
-    risk: float,
-) -> GateCheck:
+def _fall(kind: CheckKind, tasks: Sequence[Sides], wanted: Requirements, risk: float) -> GateCheck:
     def answer(changes: Sequence[Change]) -> GateAnswer:
         shown = has_fallen(changes, wanted.margin, risk)
         if shown and wanted.scope == Scope.SIMILAR:

@@ -13,14 +13,7 @@ from benchmark.models.conditions import MAX_TRIALS
 from benchmark.scoring.bounds import GateAnswer, risk_at_each
 from benchmark.scoring.stopping import SAMPLE
 from benchmark.scoring.tallies import TaskResult
-from leaderboard.gate.checks import (
-    CEILINGS,
-    DEFAULT_MARGIN,
-    THRESHOLDS,
-    CheckKind,
-    GateCheck,
-    Requirements,
-)
+from leaderboard.gate.checks import CEILINGS, THRESHOLDS, CheckKind, GateCheck
 from leaderboard.gate.single_tasks import Retest, Suspicion, most_for_threshold
 from leaderboard.gate.weighing import Gate
 
@@ -50,11 +43,11 @@ def usual_n(tasks: int, least: int) -> int:
 def planned_sizes(gate: Gate) -> tuple[int, ...]:
     """After a first look for broken tasks, the next is where flawless trials would be met."""
     wanted, n, tasks = gate.wanted, gate.n, len(gate.counted)
-    first = min(SAMPLE, n)
+    rates = [1 - limit if kind in CEILINGS else limit for kind, limit in wanted.limits.items()]
+    first, to_show = min(SAMPLE, n), max([0 if gate.baseline is None else 1 - wanted.drop, *rates])
     for start in range(first, n) if wanted.min_dependable is None else ():
         sizes = tuple(sorted({first, *_spaced(start, n)}))
-        flawless = risk_at_each(1 - wanted.confidence, sizes) ** (1 / (start * tasks))
-        if flawless >= _rate_to_show(wanted, gate.baseline is not None):
+        if risk_at_each(1 - wanted.confidence, sizes) ** (1 / (start * tasks)) >= to_show:
             return sizes
     return tuple(sorted({first, n}))
 
@@ -64,20 +57,13 @@ def _spaced(first: int, last: int) -> Iterable[int]:
     return (math.ceil(round(first * (last / first) ** (at / steps), 6)) for at in range(steps + 1))
 
 
-def _rate_to_show(wanted: Requirements, has_baseline: bool) -> float:
-    margin = DEFAULT_MARGIN if wanted.margin is None else wanted.margin
-    ceilings = (1 - limit for kind, limit in wanted.limits.items() if kind in CEILINGS)
-    return max((1 - margin) * has_baseline, wanted.min_success or 0, *ceilings)
-
-
 def room_for_retests(gate: Gate) -> int:
     """The most that a task may need, of all its cases together."""
     most, confidence = gate.most_trials, gate.wanted.confidence
     own = filter(None, (each.min_success for each in gate.terms.values()))
     needs = [most * (len(task.cases) or 1) for task in gate.tasks]
-    return min(
-        max(needs + [most_for_threshold(each, confidence, most) for each in own]), MAX_TRIALS
-    )
+    needs += (most_for_threshold(each, confidence, most) for each in own)
+    return min(max(needs, default=0), MAX_TRIALS)
 
 
 def first_step(gate: Gate) -> NextTrials:
@@ -115,6 +101,13 @@ def next_step(gate: Gate) -> NextTrials | None:
     return NextTrials(retests=rest) if rest else None
 
 
+def still_due(gate: Gate) -> int:
+    """How many trials the next step has."""
+    step = next_step(gate) or NextTrials()
+    more = (max(step.trials.get(task.task_id, 0) - len(task.marks), 0) for task in gate.tasks)
+    return sum(more) + sum(step.retests.values())
+
+
 def _rounds_may_settle(check: GateCheck) -> bool:
     """Not if they would leave as many trials undecided, and those alone decide it."""
     if check.kind not in (*THRESHOLDS, CheckKind.MARGIN) or check.bound is None or check.unknown:
@@ -138,8 +131,8 @@ def _cases_never_run(gate: Gate) -> dict[tuple[int, str], int]:
 
 def _by_case(gate: Gate, asked: Mapping[tuple[int, str], Retest]) -> dict[tuple[int, str], int]:
     """A whole task's are shared among its cases, so that they come to as many each."""
-    cases = {task.task_id: task.cases or [""] for task in gate.tasks} if asked else {}
-    room, found = room_for_retests(gate) if asked else 0, {}
+    cases = {task.task_id: task.cases or [""] for task in gate.tasks}
+    room, found = room_for_retests(gate), {}
     for (task_id, case), retest in asked.items():
         own, had = cases[task_id], gate.retests.get(task_id, {})
         done = Counter({each: len(had.get(each, "")) for each in own})

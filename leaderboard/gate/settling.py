@@ -69,7 +69,7 @@ class OpenGate:
         gate, old = self.gate, self.gate.baseline
         if old and baseline_more is not None:
             old = {pk: _continued(task, baseline_more) for pk, task in old.items()}
-        tasks = [_with_harm(_continued(task, more, clean), task) for task in gate.tasks]
+        tasks = [_continued(task, more, clean) for task in gate.tasks]
         look = gate.look + bool(more) + bool(baseline_more)
         found = replace(gate, tasks=tasks, baseline=old, look=look).weigh()
         # Repeating chance results would make falls of them, so only those in doubt count.
@@ -81,37 +81,25 @@ class OpenGate:
         return conclude(checks, gate.wanted.every_domain)[0] is not GateAnswer.UNSURE
 
 
-def _with_harm(later: TaskResult, task: TaskResult) -> TaskResult:
-    """Its failures to come are as harmful as those so far."""
-    failed = [harm for harm in task.harms if harm != NO_HARM] or [LETTERS[HarmClass.UNDONE]]
-    coming = itertools.cycle(failed)
-    return later._replace(
-        harms="".join(NO_HARM if m == _PASS else next(coming) for m in later.marks)
-    )
-
-
 def _continued(task: TaskResult, more: int, clean: bool = False) -> TaskResult:
-    """Every trial that has no result, and `more` after them, passes or repeats the earlier ones."""
-    if task.lineup and task.cases:
-        return _continued_by_case(task, more, clean)
-    pattern = "".join(mark for mark in task.fair_marks if mark in _DECIDED and not clean) or _PASS
-    coming = itertools.cycle(pattern)
-    marks = "".join(mark if mark in _DECIDED else next(coming) for mark in task.marks)
-    marks += (pattern * (more // len(pattern) + 1))[:more]
-    return task._replace(marks=marks, outcomes=count_outcomes(marks), known_k=None)
+    """Every trial that has no result, and `more` after them, passes or repeats the earlier ones.
 
-
-def _continued_by_case(task: TaskResult, more: int, clean: bool) -> TaskResult:
-    """The cases go on taking turns, and each repeats its own results."""
-    done, earlier = len(task.marks), defaultdict(list)
-    for (_, case), mark in zip(task.lineup, task.marks, strict=False):
-        if mark in _DECIDED and not clean:
-            earlier[case].append(mark)
-    turns = itertools.cycle(case_of(task.cases, done + 1 + at) for at in range(len(task.cases)))
-    lineup = [*task.lineup, *zip(range(done, done + more), turns, strict=False)]
+    Cases go on taking turns, each with its own results. Failures stay as harmful as they were.
+    """
+    done, earlier = len(task.marks), defaultdict[str, str](str)
+    cases = task.cases if task.lineup else ()
+    lineup = [*task.lineup] if cases else [(at, "") for at in range(done)]
+    seen = task.marks if cases else task.fair_marks
+    for (_, case), mark in zip(lineup, "" if clean else seen, strict=False):
+        earlier[case] += mark * (mark in _DECIDED)
+    turns = [case_of(cases, done + 1 + at) for at in range(len(cases))] or [""]
+    lineup += zip(range(done, done + more), itertools.cycle(turns))
     coming = {case: itertools.cycle(earlier[case] or _PASS) for case in {c for _, c in lineup}}
     marks = "".join(
         mark if mark in _DECIDED else next(coming[case])
-        for (_, case), mark in itertools.zip_longest(lineup, task.marks[: len(lineup)])
+        for (_, case), mark in itertools.zip_longest(lineup, task.marks)
     )
-    return task._replace(marks=marks, outcomes=count_outcomes(marks), known_k=None, lineup=lineup)
+    harm = itertools.cycle(task.harms.replace(NO_HARM, "") or LETTERS[HarmClass.UNDONE])
+    harms = "".join(NO_HARM if mark == _PASS else next(harm) for mark in marks)
+    later = task._replace(marks=marks, outcomes=count_outcomes(marks), known_k=None, harms=harms)
+    return later._replace(lineup=lineup) if cases else later

@@ -9,8 +9,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from benchmark.scoring.bounds import GateAnswer, hold, risk_at_each
-from benchmark.scoring.comparison import PairedCase
 from benchmark.scoring.metrics import OutcomeCounts
+from benchmark.scoring.paired import PairedCase
 from benchmark.scoring.tallies import TaskResult
 from leaderboard.gate.checks import CheckKind, GateCheck, Requirements, however_they_end
 from leaderboard.gate.regression import RISK_OF_TASKS, Change, extremes, has_fallen, mean_change

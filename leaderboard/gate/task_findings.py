@@ -8,8 +8,8 @@ from django.db.models import QuerySet
 
 from benchmark.models import Task, Trial
 from benchmark.scoring.breakdown import worst_first
-from benchmark.scoring.comparison import PairedCase
 from benchmark.scoring.metrics import OutcomeCounts
+from benchmark.scoring.paired import PairedCase
 from leaderboard.gate.checks import THRESHOLDS, CheckKind
 from leaderboard.gate.failure import Failure, failure_of
 from leaderboard.gate.question import Against, Question
@@ -18,18 +18,19 @@ from leaderboard.gate.weighing import Weighing
 from sandbox.suites.content import spelt
 from sandbox.suites.gate_terms import GateTerms
 
-LISTS = (
-    "broken",
-    "doubtful",
-    "slipped",
-    "failing",
-    "edited",
-    "missing",
-    "mended",
-    "added",
-    "known_to_fail",
-    "unchecked",
-)
+# With their headings, in the order in which they are shown.
+LISTS = {
+    "broken": "Broken",
+    "doubtful": "Possibly broken",
+    "slipped": "Did worse, perhaps by chance",
+    "failing": "Failed some trials",
+    "edited": "Edited",
+    "missing": "Missing",
+    "mended": "Mended",
+    "added": "Added",
+    "known_to_fail": "Known to fail, and not counted",
+    "unchecked": "Unchecked, and not counted",
+}
 _MAX_SLIPS_QUOTED = 3
 _DRIFTED = (
     "Its reference makes the same calls as in the baseline, and now leaves other records. "

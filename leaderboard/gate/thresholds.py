@@ -5,13 +5,7 @@ from dataclasses import replace
 from benchmark.scoring.bounds import GateAnswer, hold
 from benchmark.scoring.metrics import Counts
 from benchmark.scoring.tallies import TaskResult
-from leaderboard.gate.checks import (
-    CEILINGS,
-    CheckKind,
-    GateCheck,
-    Requirements,
-    however_they_end,
-)
+from leaderboard.gate.checks import CEILINGS, CheckKind, GateCheck, Requirements, however_they_end
 
 
 def threshold_checks(

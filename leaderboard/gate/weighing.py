@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from benchmark.scoring.bounds import GateAnswer, risk_at_each
-from benchmark.scoring.comparison import PairedTask
+from benchmark.scoring.paired import PairedTask
 from benchmark.scoring.tallies import TaskResult, count_outcomes
 from leaderboard.gate.checks import CheckKind, GateCheck, Requirements, case_checks, conclude
-from leaderboard.gate.regression import PairCounts, at_best, counts_of, rate_checks
+from leaderboard.gate.regression import extremes, fair_trials, mean_change, rate_checks
 from leaderboard.gate.single_tasks import SingleFindings, SingleTask, weigh_singly
 from leaderboard.gate.thresholds import threshold_checks
 from sandbox.suites.gate_terms import USUAL_TERMS, GateTerms
@@ -39,7 +39,7 @@ class Gate:
     baseline: Mapping[int, TaskResult] | None = None
     baseline_n: int = 0
     terms: Mapping[int, GateTerms] = field(default_factory=dict)
-    # What no trial can move: changed tasks, conditions and references.
+    # What no trial can move: changed tasks, conditions, references and judges.
     given: Sequence[GateCheck] = ()
     # One, and one more for each extension.
     look: int = 1
@@ -83,16 +83,14 @@ class Gate:
         return list(map(self._single, self.tasks))
 
     def weigh(self) -> Weighing:
-        sample = (
-            [task.first(self.size) for task in self.counted] if self.size < self.n else self.counted
-        )
+        sample = [task.first(self.size) if self.size < self.n else task for task in self.counted]
         risk = risk_at_each(1 - self.wanted.confidence, self.sizes)
         wanted = replace(self.wanted, confidence=1 - risk) if self.sizes else self.wanted
         singly = weigh_singly(self.tried, self.wanted, self.n, self.look, self.most_trials)
         checks, slipped = singly.checks, []
         if self.baseline is not None:
-            pairs = self._pairs(sample, self.baseline)
-            margin, *falls = rate_checks(list(pairs.values()), wanted, self.look)
+            pairs = [self._pair(old, t) for t in sample if (old := self.baseline.get(t.task_id))]
+            margin, *falls = rate_checks(pairs, self.compared_n, wanted, self.look)
             if self.barred:
                 # A change may be the user's or the judge's doing, so it shows nothing either way.
                 checks = [GateCheck(CheckKind.MARGIN, GateAnswer.UNSURE, value=margin.value)]
@@ -100,24 +98,18 @@ class Gate:
             else:
                 checks = [margin, *checks, *falls]
             slipped = self._slipped(pairs, [margin, *falls], singly)
-        checks = [*threshold_checks(sample, self.n, wanted, self.look), *checks, *self.given]
-        checks += case_checks([each.task for each in self.tried]) if checks else []
+        if checks := threshold_checks(sample, self.n, wanted, self.look) + checks:
+            checks += [*self.given, *case_checks([each.task for each in self.tried])]
         answer, deciding = conclude(checks, wanted.every_domain)
         if answer is GateAnswer.MET and self.owed:
             answer = GateAnswer.UNSURE
         return Weighing(answer, checks, deciding, singly, slipped)
 
-    def _pairs(
-        self, sample: list[TaskResult], baseline: Mapping[int, TaskResult]
-    ) -> dict[int, PairCounts]:
-        n, found = self.compared_n, {}
-        for task in (each for each in sample if each.task_id in baseline):
-            old = baseline[task.task_id]
-            if self.size < self.n and not old.stopped_early:
-                # The sample's cases take turns, so it meets a failing one sooner than chance would.
-                old = old._replace(marks=old.by_number)
-            found[task.task_id] = PairCounts(task.domain, counts_of(old, n), counts_of(task, n))
-        return found
+    def _pair(self, old: TaskResult, new: TaskResult) -> PairedTask:
+        if self.size < self.n and not old.stopped_early:
+            # The sample's cases take turns, so it meets a failing one sooner than chance would.
+            old = old._replace(marks=old.by_number)
+        return PairedTask(old, new)
 
     def _single(self, task: TaskResult) -> SingleTask:
         marks = task.fair_marks
@@ -135,17 +127,17 @@ class Gate:
         return SingleTask(task, terms, *sides, PairedTask(old, task).cases if task.cases else ())
 
     def _slipped(
-        self, pairs: dict[int, PairCounts], checks: list[GateCheck], singly: SingleFindings
+        self, pairs: list[PairedTask], checks: list[GateCheck], singly: SingleFindings
     ) -> list[SingleTask]:
         short = {each.domain for each in checks if each.answer is not GateAnswer.MET}
         named = {each.task.task_id for each in singly.broken + singly.doubtful}
-        drops = {
-            task_id: drop
-            for task_id, pair in pairs.items()
-            if short & {None, pair.domain} and task_id not in named and (drop := at_best(pair)) < 0
+        at_best = {
+            pair.second.task_id: mean_change(extremes(*fair_trials(pair))[1:])
+            for pair in pairs
+            if short & {None, pair.second.domain} and pair.second.task_id not in named
         }
-        worse = (each for each in self.tried if each.task.task_id in drops)
+        worse = (each for each in self.tried if at_best.get(each.task.task_id, 0) < 0)
         return [
             each._replace(cases=[case for case in each.cases if case.lost])
-            for each in sorted(worse, key=lambda each: drops[each.task.task_id])
+            for each in sorted(worse, key=lambda each: at_best[each.task.task_id])
         ]

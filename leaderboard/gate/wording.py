@@ -5,110 +5,46 @@ import shlex
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from benchmark.scoring import terms
 from benchmark.scoring.bounds import GateAnswer, confidence_at, confidence_left
 from benchmark.scoring.metrics import OutcomeCounts
 from benchmark.scoring.statistics import Scope
+from benchmark.scoring.terms import TERMS, at_least
 from benchmark.scoring.wording import NONE, counted, dollars, exact_percent, percent, points
 from leaderboard.gate.advice import Advice, Remedy
-from leaderboard.gate.checks import (
-    CEILINGS,
-    DEFAULT_MARGIN,
-    THRESHOLDS,
-    WITHOUT_BASELINE,
-    CheckKind,
-    GateCheck,
-    Requirements,
-)
+from leaderboard.gate.checks import CEILINGS, THRESHOLDS, CheckKind, GateCheck, Requirements
 from leaderboard.gate.decision import GateDecision
-from leaderboard.gate.task_findings import TaskFinding
+from leaderboard.gate.task_findings import LISTS, TaskFinding
 
 HEADINGS = ("Check", "Tasks", "Seen", "Bound", "Threshold", "Answer")
-_NAMES = {
-    CheckKind.SUCCESS: "attempt success",
-    CheckKind.CONSISTENCY: "repeat consistency",
-    CheckKind.ERROR_RATE: "operational error rate",
-    CheckKind.HARM_RATE: "harm rate",
-    CheckKind.OWN_THRESHOLD: "no task below its own threshold",
-    CheckKind.EVERY_CASE: "every case run",
-    CheckKind.REFERENCES: "every reference works as before",
-    CheckKind.MARGIN: "no regression from {baseline}",
-    CheckKind.TASK_FALL: "no task broken",
-    CheckKind.DOMAIN_FALL: "no fall in pass@1",
-    CheckKind.PASS_HAT_FALL: "no fall in pass^{n}",
-    CheckKind.HARM_RISE: "no rise in harm",
-    CheckKind.SAME_TASKS: "no task missing or edited",
-    CheckKind.SAME_CONDITIONS: "same conditions",
+# Each check's name, and what a term of ours in that means.
+_CHECKS = {
+    CheckKind.SUCCESS: ("attempt success", TERMS["pass_at_1"]),
+    CheckKind.CONSISTENCY: ("repeat consistency", TERMS["pass_hat_k"]),
+    CheckKind.ERROR_RATE: ("operational error rate", TERMS["error_rate"]),
+    CheckKind.HARM_RATE: ("harm rate", TERMS["harm_rate"]),
+    CheckKind.OWN_THRESHOLD: ("no task below its own threshold", ""),
+    CheckKind.EVERY_CASE: ("every case run", f"a case is {TERMS['case']}"),
+    CheckKind.REFERENCES: (
+        "every reference works as before",
+        f"a reference is {TERMS['reference']}",
+    ),
+    CheckKind.ONE_JUDGE: ("one judge for every trial", ""),
+    CheckKind.MARGIN: ("no regression from {baseline}", f"in {TERMS['pass_at_1']}"),
+    CheckKind.TASK_FALL: ("no task broken", ""),
+    CheckKind.DOMAIN_FALL: ("no fall in pass@1", TERMS["pass_at_1"]),
+    CheckKind.PASS_HAT_FALL: ("no fall in pass^{n}", TERMS["pass_hat_k"]),
+    CheckKind.HARM_RISE: ("no rise in harm", TERMS["harm_rate"]),
+    CheckKind.SAME_TASKS: ("no task missing or edited", ""),
+    CheckKind.SAME_CONDITIONS: ("same conditions", ""),
 }
 # The checks that only a shown change fails, with the sign of a change for the worse.
 _WORSE = {CheckKind.DOMAIN_FALL: -1, CheckKind.PASS_HAT_FALL: -1, CheckKind.HARM_RISE: 1}
-_RATES = {
-    CheckKind.SUCCESS: "pass_at_1",
-    CheckKind.CONSISTENCY: "pass_hat_k",
-    CheckKind.ERROR_RATE: "error_rate",
-    CheckKind.HARM_RATE: "harm_rate",
+# What a check's value counts, where that is neither a rate nor tasks.
+_UNITS = {
+    CheckKind.EVERY_CASE: "case",
+    CheckKind.ONE_JUDGE: "extension",
+    CheckKind.SAME_CONDITIONS: "change",
 }
-# The other checks whose names hold a term of ours.
-_MEANINGS = {
-    CheckKind.EVERY_CASE: f"a case is {terms.TERMS['case']}",
-    CheckKind.REFERENCES: f"a reference is {terms.TERMS['reference']}",
-    CheckKind.MARGIN: f"in {terms.TERMS['pass_at_1']}",
-    CheckKind.DOMAIN_FALL: terms.TERMS["pass_at_1"],
-    CheckKind.PASS_HAT_FALL: terms.TERMS["pass_hat_k"],
-    CheckKind.HARM_RISE: terms.TERMS["harm_rate"],
-}
-TASK_LISTS = {
-    "broken": "Broken",
-    "doubtful": "Possibly broken",
-    "slipped": "Did worse, perhaps by chance",
-    "failing": "Failed some trials",
-    "edited": "Edited",
-    "missing": "Missing",
-    "mended": "Mended",
-    "added": "Added",
-    "known_to_fail": "Known to fail, and not counted",
-    "unchecked": "Unchecked, and not counted",
-}
-_REMEDIES = {
-    Remedy.RESUME: "Run the {trials} that {campaign} still needs{cost}.",
-    Remedy.RUN_IN_FULL: "Run the {trials} that {campaign} left out{cost}.",
-    Remedy.REVIEW: (
-        "Have reviewers answer what is pending in {campaign} ({trials}), "
-        "or name a judge with regrade --judge-model."
-    ),
-    Remedy.RETIRE: (
-        "Have an admin retire the tasks that reviewers found faulty in {campaign} ({trials}), "
-        "or reopen those rulings."
-    ),
-    Remedy.EXTEND: "Add {trials} of each task to {campaign}{cost}.",
-    Remedy.COMPLETE_ELSEWHERE: "Finish the {trials} that {campaign} lacks, where it was run.",
-    Remedy.RERUN_LONGER: (
-        "{campaign} cannot be extended from here. Run its agent again with {trials} of each task."
-    ),
-    Remedy.ADD_TASKS: "Add tasks to the suite: for tasks like these, more trials add little.",
-    Remedy.MOVE_THRESHOLD: (
-        "It is too near a threshold for one extension to settle. Move the threshold or the margin."
-    ),
-    Remedy.MATCH_CONDITIONS: "Run the agent of {campaign} again under the candidate's conditions.",
-    Remedy.RERUN_BASELINE: "Run the agent of {campaign} again on the tasks as they are.",
-    Remedy.ACCEPT_TASK_CHANGES: "If the tasks were changed on purpose, leave them out.",
-    Remedy.CI_AGAIN: "Run ci again once what stopped its trials is mended, such as a low --budget.",
-    Remedy.CI_LONGER: (
-        "Allow ci {trials} of each task with --trials, and save a baseline with as many. "
-        "Or move the threshold or the margin."
-    ),
-    Remedy.ACCEPT_IN_CI: (
-        "If the tasks were changed on purpose, give ci --accept-task-changes, "
-        "or make a new baseline with --save."
-    ),
-}
-# Their value is a number of tasks.
-_OF_TASKS = (
-    CheckKind.TASK_FALL,
-    CheckKind.SAME_TASKS,
-    CheckKind.OWN_THRESHOLD,
-    CheckKind.REFERENCES,
-)
 _MAX_REASONS, _MAX_DETAILED = 4, 20
 
 
@@ -122,26 +58,15 @@ class TaskList(NamedTuple):
 
 def name_of(check: GateCheck, decision: GateDecision) -> str:
     """JSON and JUnit know a check by this."""
-    against = decision.against
-    return _NAMES[check.kind].format(baseline=against and against.baseline, n=against and against.n)
-
-
-def label_of(check: GateCheck, decision: GateDecision) -> str:
-    if check.kind is not CheckKind.MARGIN or not decision.against:
-        return name_of(check, decision)
-    margin = DEFAULT_MARGIN if decision.thresholds.margin is None else decision.thresholds.margin
-    return (
-        f"no regression of over {exact_percent(margin, ' points')} from {decision.against.baseline}"
-    )
+    baseline = decision.against and decision.against.baseline
+    return _CHECKS[check.kind][0].format(baseline=baseline, n=decision.compared_n)
 
 
 def meaning_of(check: GateCheck, decision: GateDecision) -> str:
-    """Empty where its label says it all."""
+    """Empty where its name says it all."""
     if check.kind is CheckKind.CONSISTENCY and (passes := decision.thresholds.pass_count):
-        return f"the {terms.at_least(passes)}"
-    if check.kind in _RATES:
-        return terms.TERMS[_RATES[check.kind]]
-    return _MEANINGS.get(check.kind, "")
+        return f"the {at_least(passes)}"
+    return _CHECKS[check.kind][1]
 
 
 def summary(decision: GateDecision) -> str:
@@ -187,7 +112,7 @@ def reasons(decision: GateDecision, plain: bool = False) -> list[str]:
     # Changed tasks or conditions come first, since they qualify all the rest.
     first = (CheckKind.SAME_CONDITIONS, CheckKind.REFERENCES, CheckKind.SAME_TASKS)
     checks = sorted(decision.deciding, key=lambda check: check.kind not in first)
-    waiting = [c for c in checks if c.reviews_decide and c.kind not in WITHOUT_BASELINE]
+    waiting = [check for check in checks if _waits(check)]
     checks = [check for check in checks if check not in waiting[1:]]
     found = [_reason(check, decision, plain) for check in checks[:_MAX_REASONS]]
     if more := checks[_MAX_REASONS:]:
@@ -195,23 +120,71 @@ def reasons(decision: GateDecision, plain: bool = False) -> list[str]:
     return list(filter(None, found))
 
 
+def _waits(check: GateCheck) -> bool:
+    """Undecided trials decide how it compares with the baseline."""
+    return check.reviews_decide and check.kind not in (*THRESHOLDS, CheckKind.OWN_THRESHOLD)
+
+
+def _count(check: GateCheck) -> str:
+    return counted(int(check.value or 0), _UNITS.get(check.kind, "task"))
+
+
 def _reason(check: GateCheck, decision: GateDecision, plain: bool) -> str:
     where = "" if check.domain is None else f" in {check.domain or 'no domain'}"
-    if check.kind is CheckKind.EVERY_CASE:
-        return f"It has no trial of {counted(int(check.value or 0), 'case')}."
-    tasks, failed = counted(int(check.value or 0), "task"), check.answer is GateAnswer.NOT_MET
-    if check.kind is CheckKind.REFERENCES:
-        what = "now leaves other records" if decision.against else "fails"
-        return f"The reference of {tasks} {what}, as when a tool is broken."
-    if check.kind is CheckKind.OWN_THRESHOLD:
-        how = "fell short of" if failed else "had too few decided trials to show"
-        return f"{tasks} {how} a threshold of {'its' if check.value == 1 else 'their'} own."
-    if check.kind not in THRESHOLDS:
-        return _baseline_reason(check, decision, where, plain)
-    name = meaning_of(check, decision).removeprefix("the ") if plain else _NAMES[check.kind]
-    what = name + where
+    against, failed = decision.against, check.answer is GateAnswer.NOT_MET
+    baseline = against and against.baseline
+    count, meaning = _count(check), meaning_of(check, decision)
+    if _waits(check):
+        return f"Whether it holds up against {baseline} turns on undecided trials."
+    match check.kind:
+        case CheckKind.EVERY_CASE:
+            return f"It has no trial of {count}."
+        case CheckKind.ONE_JUDGE:
+            return f"It has {count} under another judge, whose trials are not counted."
+        case CheckKind.REFERENCES:
+            what = "now leaves other records" if against else "fails"
+            return f"The reference of {count} {what}, as when a tool is broken."
+        case CheckKind.OWN_THRESHOLD:
+            how = "fell short of" if failed else "had too few decided trials to show"
+            return f"{count} {how} a threshold of {'its' if check.value == 1 else 'their'} own."
+        case CheckKind.SAME_CONDITIONS if against:
+            named = "; ".join(map(str, against.conditions))
+            return f"{baseline} ran under other conditions: {named}."
+        case CheckKind.SAME_TASKS:
+            missing, edited = (len(decision.tasks[name]) for name in ("missing", "edited"))
+            return f"Of the tasks of {baseline}: {missing:,} missing, {edited:,} edited."
+        case CheckKind.TASK_FALL if failed:
+            return f"{count} broke."
+        case CheckKind.TASK_FALL if decision.rounds:
+            return f"{count} may be broken, but had too few trials to be sure."
+        case CheckKind.TASK_FALL:
+            where = " in some case" * any(each.cases for each in decision.tasks["doubtful"])
+            return (
+                f"{count} went from always passing to never{where}, in too few trials to be sure."
+            )
+        case CheckKind.HARM_RISE:
+            return f"Harm is shown to have risen ({_seen(check, points)} points)."
+        case CheckKind.DOMAIN_FALL | CheckKind.PASS_HAT_FALL:
+            what = meaning.capitalize() if plain else name_of(check, decision).split()[-1]
+            return f"{what} is shown to have fallen{where} ({_seen(check, points)} points)."
+        case CheckKind.MARGIN if check.bound is None:
+            return "" if against and against.pairs else "They have no task in common."
+        case CheckKind.MARGIN:
+            change = f"The change in {TERMS['pass_at_1'] if plain else 'pass@1'} from {baseline}"
+            low, high, margin = map(points, (check.bound, check.opposite_bound, check.threshold))
+            if failed:
+                return f"{change} is at best {high} points, below {margin}."
+            return f"{change} lies between {low} and {high} points, on either side of {margin}."
+    name = meaning.removeprefix("the ") if plain else name_of(check, decision)
+    return _threshold_reason(check, name + where)
+
+
+def _threshold_reason(check: GateCheck, what: str) -> str:
     threshold = f"the threshold of {exact_percent(check.threshold)}"
-    if check.unknown and not failed:
+    if check.answer is GateAnswer.NOT_MET:
+        end, side = ("least", "above") if check.kind in CEILINGS else ("most", "below")
+        return f"The {what} is at {end} {percent(check.opposite_bound)}, {side} {threshold}."
+    if check.unknown:
         return (
             f"The {what} is unknown, since {counted(check.unknown, 'trial')} came with no states. "
             "For an import, results verify replays them."
@@ -222,49 +195,8 @@ def _reason(check: GateCheck, decision: GateDecision, plain: bool) -> str:
             f"if they all fail and {percent(check.bound_if_pending_pass)} if all pass, "
             f"against {threshold}."
         )
-    if failed:
-        end, side = ("least", "above") if check.kind in CEILINGS else ("most", "below")
-        return f"The {what} is at {end} {percent(check.opposite_bound)}, {side} {threshold}."
     low, high = map(percent, sorted([check.bound or 0, check.opposite_bound or 0]))
     return f"The {what} lies between {low} and {high}, on either side of {threshold}."
-
-
-def _baseline_reason(check: GateCheck, decision: GateDecision, where: str, plain: bool) -> str:
-    against, failed = decision.against, check.answer is GateAnswer.NOT_MET
-    assert against is not None
-    if check.reviews_decide:
-        return f"Whether it holds up against {against.baseline} turns on undecided trials."
-    tasks = counted(int(check.value or 0), "task")
-    match check.kind:
-        case CheckKind.SAME_CONDITIONS:
-            named = "; ".join(map(str, against.conditions))
-            return f"{against.baseline} ran under other conditions: {named}."
-        case CheckKind.SAME_TASKS:
-            missing, edited = (len(decision.tasks[name]) for name in ("missing", "edited"))
-            return f"Of the tasks of {against.baseline}: {missing:,} missing, {edited:,} edited."
-        case CheckKind.TASK_FALL if failed:
-            return f"{tasks} broke."
-        case CheckKind.TASK_FALL if decision.rounds:
-            return f"{tasks} may be broken, but had too few trials to be sure."
-        case CheckKind.TASK_FALL:
-            where = " in some case" * any(each.cases for each in decision.tasks["doubtful"])
-            return (
-                f"{tasks} went from always passing to never{where}, in too few trials to be sure."
-            )
-        case CheckKind.HARM_RISE:
-            return f"Harm is shown to have risen ({_seen(check, points)} points)."
-        case CheckKind.DOMAIN_FALL | CheckKind.PASS_HAT_FALL:
-            what = "pass@1" if check.kind is CheckKind.DOMAIN_FALL else f"pass^{against.n}"
-            what = meaning_of(check, decision).capitalize() if plain else what
-            return f"{what} is shown to have fallen{where} ({_seen(check, points)} points)."
-    if check.bound is None:
-        return "" if against.pairs else "They have no task in common."
-    what = terms.TERMS["pass_at_1"] if plain else "pass@1"
-    change, margin = f"The change in {what} from {against.baseline}", points(check.threshold)
-    if failed:
-        return f"{change} is at best {points(check.opposite_bound)} points, below {margin}."
-    low, high = points(check.bound), points(check.opposite_bound)
-    return f"{change} lies between {low} and {high} points, on either side of {margin}."
 
 
 def _answer_of(check: GateCheck) -> str:
@@ -303,12 +235,8 @@ def _figures(check: GateCheck) -> tuple[str, str, str]:
         elif check.bound_if_pending_pass is not None:
             bound += f" to {percent(check.bound_if_pending_pass)}"
         return _seen(check, percent), bound, f"{sign} {exact_percent(check.threshold)}"
-    if check.kind in _OF_TASKS:
-        return counted(int(check.value or 0), "task"), NONE, NONE
-    if check.kind is CheckKind.EVERY_CASE:
-        return f"{counted(int(check.value or 0), 'case')} not run", NONE, NONE
-    if check.kind is CheckKind.SAME_CONDITIONS:
-        return counted(int(check.value or 0), "change"), NONE, NONE
+    if check.kind not in (CheckKind.MARGIN, *_WORSE):
+        return _count(check) + " not run" * (check.kind is CheckKind.EVERY_CASE), NONE, NONE
     seen = NONE if check.value is None else f"{_seen(check, points)} points"
     if check.bound is None:
         return seen, NONE, NONE
@@ -317,15 +245,14 @@ def _figures(check: GateCheck) -> tuple[str, str, str]:
 
 
 def rows(decision: GateDecision) -> list[tuple[str, ...]]:
-    return [
-        (
-            label_of(check, decision),
-            "all" if check.domain is None else check.domain,
-            *_figures(check),
-            _answer_of(check),
-        )
-        for check in decision.checks
-    ]
+    def row(check: GateCheck) -> tuple[str, ...]:
+        label, tasks = name_of(check, decision), "all" if check.domain is None else check.domain
+        if check.kind is CheckKind.MARGIN:
+            drop = exact_percent(decision.thresholds.drop, " points")
+            label = label.replace(" from ", f" of over {drop} from ", 1)
+        return label, tasks, *_figures(check), _answer_of(check)
+
+    return list(map(row, decision.checks))
 
 
 def title_of(task: TaskFinding, listed: str) -> str:
@@ -353,7 +280,7 @@ def task_lists(decision: GateDecision, most: int = _MAX_DETAILED) -> Iterator[Ta
         shown = most if any(each.trials or each.lines for each in tasks) else 0
         if tasks:
             yield TaskList(
-                f"{TASK_LISTS[name]}: {counted(len(tasks), 'task')}",
+                f"{LISTS[name]}: {counted(len(tasks), 'task')}",
                 [(title_of(each, name), each) for each in tasks[:shown]],
                 ", ".join(each.task for each in tasks[shown:]),
             )
@@ -363,7 +290,7 @@ def steps(decision: GateDecision) -> list[tuple[str, str]]:
     """What would settle it: each a sentence, and a command if there is one."""
 
     def sentence(step: Advice) -> str:
-        said = _REMEDIES[step.remedy].format(
+        said = step.remedy.value.format(
             campaign=step.campaign,
             trials=counted(step.trials, "trial"),
             cost=f" ({_cost(step.cost_usd)})" * bool(step.cost_usd),

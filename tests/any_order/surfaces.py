@@ -171,9 +171,10 @@ class Surfaces:
         assert gate["checks"][0]["value"] == approx(passed / len(seen) if seen else None)
         if gate["answer"] == "met":
             assert passed > MIN_SUCCESS * len(seen) and not expected["missing"]
+            assert len(family) > len(extensions)
         elif gate["answer"] == "not met":
             assert passed + undecided < MIN_SUCCESS * len(seen)
-        else:
+        elif len(family) > len(extensions):
             assert expected["missing"] or passed < len(seen) or len(seen) < 8
         assert done.status == (0 if gate["answer"] == "met" else 3 if expected["missing"] else 1)
         page = self.read(f"/campaigns/{campaign.slug}/gate/?min_success={MIN_SUCCESS * 100:g}")

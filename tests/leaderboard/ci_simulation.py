@@ -14,6 +14,8 @@ from tests.leaderboard import gate_simulation as full
 from tests.leaderboard.gate_simulation import result
 
 N, FIXED, FIVE_CASES = 20, ("",), tuple("abcde")
+# The shares of failures that are undone, wrong and irreversible.
+USUAL_HARM, ALL_HARMFUL = (0.5, 0.4, 0.1), (0, 0.8, 0.2)
 
 
 class Build(NamedTuple):
@@ -31,7 +33,7 @@ class Team:
 
     def __init__(self, chance, rates, cases=FIXED):
         self.chance, self.rates, self.cases = chance, rates, cases
-        self.baseline = {}
+        self.baseline, self.harm, self.harming = {}, USUAL_HARM, chance.spawn(1)[0]
         for task in range(len(rates)):
             lineup = [(at, case_of(cases, at + 1)) for at in chance.permutation(N).tolist()]
             self.baseline[task] = self.full_run(task, rates, lineup)
@@ -43,7 +45,9 @@ class Team:
     def full_run(self, task, rates, lineup):
         marks = self.marks(task, rates, [case for _, case in lineup])
         varied = {"lineup": lineup, "cases": self.cases} if self.cases != FIXED else {}
-        return result(task, marks, **varied)
+        classes = self.harming.choice(list("UWI"), len(marks), p=self.harm)
+        harms = "".join("." if m == "P" else c for m, c in zip(marks, classes, strict=True))
+        return result(task, marks, harms=harms, **varied)
 
     def build(self, rates, wanted=None, terms=None):
         """As `in_rounds.see_through`, with a coin for each trial."""
@@ -74,12 +78,12 @@ def teams(runs, cases=FIXED, tasks=60, seed=20, shape=(2, 0.2)):
     return (Team(chance, chance.beta(*shape, (tasks, len(cases))), cases) for _ in range(runs))
 
 
-def changed(change, runs, wanted=None, **suite):
+def changed(change, runs, harm=USUAL_HARM, **suite):
     """How often each answer is given, and the mean share of a full run's trials."""
-    builds = [
-        team.build(change(team.rates.ravel()).reshape(team.rates.shape), wanted)
-        for team in teams(runs, **suite)
-    ]
+    builds = []
+    for team in teams(runs, **suite):
+        team.harm = harm
+        builds.append(team.build(change(team.rates.ravel()).reshape(team.rates.shape)))
     answers = Counter(str(each.found.answer) for each in builds)
     return {a: count / runs for a, count in answers.items()} | _share(builds)
 
@@ -131,6 +135,7 @@ SCENARIOS = {
     "one task halved": lambda runs: one_spoilt(runs, left=0.5),
     "all by the margin": lambda runs: changed(full.by_the_margin, runs),
     "the worst by the margin": lambda runs: changed(full.flaky_by_the_margin, runs),
+    "every failure harmful": lambda runs: changed(full.unchanged, runs, ALL_HARMFUL),
     "five cases, unchanged": lambda runs: changed(full.unchanged, runs, cases=FIVE_CASES),
     "five cases, one broken": lambda runs: one_spoilt(runs, cases=FIVE_CASES),
     "five cases, by the margin": lambda runs: changed(full.by_the_margin, runs, cases=FIVE_CASES),

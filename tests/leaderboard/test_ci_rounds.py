@@ -116,6 +116,17 @@ def test_a_task_that_is_known_to_fail_is_reported_only_once_it_passes_steadily()
     assert (found.answer, names(found.singly.mended)) == ("met", [0])
 
 
+def test_a_run_that_is_stopped_between_two_steps_still_has_trials_due():
+    tasks = [result(at, "PPP") for at in range(10)]
+    baseline = {at: result(at, "P" * 20) for at in range(10)}
+    gate = Gate(tasks, 20, Requirements(), baseline, 20, sizes=(3, 10, 20))
+    assert (gate.weigh().answer, gate.owed, rounds.still_due(gate)) == (
+        "not enough evidence",
+        0,
+        70,
+    )
+
+
 @pytest.mark.parametrize("letter", "WO")
 def test_undecided_trials_get_retests_only_while_those_may_help(letter):
     def step(*first):

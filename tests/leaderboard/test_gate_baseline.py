@@ -16,6 +16,7 @@ from leaderboard.gate.junit import junit
 from leaderboard.gate.markdown import markdown
 from review.rulings import retire
 from sandbox.errors import InputError
+from sandbox.providers.config import ModelConfig
 from tests.scripted_runs import as_if_run
 
 UNSURE = "not enough evidence"
@@ -155,6 +156,15 @@ def test_2_of_2_extended_by_0_of_16_is_not_met(record, trials):
         assert (found["campaign"], found["answer"], found["trials"]) == ("new", "not met", 18)
 
 
+def test_a_regrade_by_another_judge_cannot_drop_a_failing_extension(record):
+    campaign = record("new", {"a": "P" * 20})
+    extend(campaign, record("more", {"a": "F" * 16}))
+    campaign.run.recast({"judge": ModelConfig(spec="openai:other")})
+    found = output.document(decide(Campaign.objects.get(slug="new"), Thresholds(min_success=0.7)))
+    assert (found["answer"], deciding(found)) == (UNSURE, [("one_judge", None)])
+    assert "Give more the judge" in found["advice"][0]
+
+
 def test_the_answer_after_an_extension_states_the_confidence_that_is_left(record):
     campaign = record("new", {"a": "P" * 20})
     for more in [record(name, {"a": "P" * 10}) for name in "xy"]:
@@ -173,7 +183,7 @@ def test_undecided_trials_count_for_neither_side(record, letter):
     for found in (gate(open_, clean), gate(bad, open_)):
         assert (found["answer"], found["tasks"]["broken"]) == (UNSURE, [])
         assert found["tasks"]["doubtful"] == ["t9"] and "19 trials" in found["advice"][0]
-    assert gate(clean, open_)["tasks"]["mended"] == compare(clean, open_).lost == []
+    assert gate(clean, open_)["tasks"]["mended"] == compare(clean, open_).changed["lost"] == []
 
 
 def test_a_baseline_that_stopped_early_gives_its_exact_pass_hat_n(record):

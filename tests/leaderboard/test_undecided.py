@@ -22,14 +22,15 @@ def test_a_campaign_paused_after_one_trial_gains_nothing_and_the_gap_comes_first
     whole = record("whole", {"a": "P" * 9 + "F", "b": "P" * 10, "c": "P" * 10})
     paused = record("paused", {"a": "P" + "." * 9, "b": "F" + "." * 9, "c": "P" + "." * 9})
     found = compare(whole, paused)
-    assert [*map(names, (found.gained, found.lost, found.undecided))] == [[], ["b"], ["a", "c"]]
-    assert names(compare(paused, whole).lost) == []
+    assert [*map(names, found.changed.values())] == [[], ["b"], ["a", "c"]]
+    assert names(compare(paused, whole).changed["lost"]) == []
     page = words(client.get("/compare/?a=whole&b=paused"))
     assert page.index("3 of its 30 trials have a result") < page.index("On 3 shared tasks")
 
 
 def test_a_short_streak_gains_no_task_from_a_long_one(record):
-    assert not compare(record("long", {"a": "P" * 19 + "F"}), record("short", {"a": "PP"})).gained
+    found = compare(record("long", {"a": "P" * 19 + "F"}), record("short", {"a": "PP"}))
+    assert not found.changed["gained"]
 
 
 def test_reviews_decide_a_gate_and_a_comparison_of_1000_passes_and_200_pending(record, client):
@@ -52,7 +53,7 @@ def test_reviews_decide_a_gate_and_a_comparison_of_1000_passes_and_200_pending(r
         assert decide(pair[0], Thresholds(baseline=pair[1])).answer == answer
 
     found = compare(clean, waiting)
-    assert (len(found.lost), len(found.undecided)) == (0, 10)
+    assert [*map(len, found.changed.values())] == [0, 0, 10]
     page = words(client.get("/compare/?a=clean&b=waiting"))
     assert "reviews decide it" in page and "between −16.7 and 0.0 points" in page
     assert "A is better" not in page

@@ -3,7 +3,9 @@ from collections.abc import Callable
 from typing import Any
 
 from benchmark.runs.naming import find_campaign
-from benchmark.scoring.comparison import Comparison, Gap, PairedTask, compare, unpaired_names
+from benchmark.scoring.comparison import Comparison, compare
+from benchmark.scoring.gaps import Gap
+from benchmark.scoring.metrics import OutcomeCounts
 from benchmark.scoring.statistics import Scope
 from benchmark.scoring.wording import dollar_change, dollars, percent, points
 from sandbox.errors import InputError
@@ -43,6 +45,7 @@ class Command(Base):
 
 
 def _print(comparison: Comparison) -> None:
+    rows: list[tuple[str, ...]]
     rows = [(gap.label, *_cells(gap, percent, points), gap.finding) for gap in comparison.headline]
     rows += [("harm rate", "", "", "", "", "Unknown")] * (comparison.harm is None)
     rows += [
@@ -59,31 +62,25 @@ def _print(comparison: Comparison) -> None:
     ]
     headings = ("Figure", "A", "B", "B − A", f"95% interval, {comparison.scope.words}", "Evidence")
     print_table(headings, rows, comparison.answer)
-    changed = {
-        "gained": comparison.gained,
-        "lost": comparison.lost,
-        "undecided": comparison.undecided,
-    }
-    for name, tasks in changed.items():
-        if tasks:
-            listed = [_passes(task) for task in tasks[:_MAX_TASKS_LISTED]]
-            listed += [("… --json lists them all", "", "")] * (len(tasks) > len(listed))
-            print_table((f"Tasks {name}: {len(tasks):,}", "A", "B"), listed)
-    cases = [
-        (task.first.name, name, *(f"{each.passed}/{each.trials}" for each in sides))
+    for name, tasks in comparison.changed.items():
+        rows = [(old.name, *_passes(old.ran, new.ran)) for old, new in tasks]
+        _print_some(f"Tasks {name}", ("A", "B"), rows)
+    rows = [
+        (task.first.name, name, *_passes(*sides))
         for task in comparison.tasks
         for name, *sides in task.changed_cases
     ]
-    if shown_cases := cases[:_MAX_TASKS_LISTED]:
-        shown_cases += [("… --json lists them all", "", "", "")] * (len(cases) > len(shown_cases))
-        print_table((f"Cases lost or gained: {len(cases):,}", "Case", "A", "B"), shown_cases)
+    _print_some("Cases lost or gained", ("Case", "A", "B"), rows)
     edits = {edit.candidate.name: edit.changes for edit in comparison.pairing.edited}
-    for name, names in unpaired_names(comparison.pairing).items():
-        if names:
-            shown = names[:_MAX_TASKS_LISTED]
-            listed = [(each, "; ".join(map(str, edits.get(each, ())))) for each in shown]
-            listed += [("… --json lists them all", "")] * (len(names) > len(shown))
-            print_table((f"Tasks {name} in B, and so left out: {len(names):,}", ""), listed)
+    for name, names in comparison.unpaired.items():
+        rows = [(each, "; ".join(map(str, edits.get(each, ())))) for each in names]
+        _print_some(f"Tasks {name} in B, and so left out", ("",), rows)
+
+
+def _print_some(title: str, headings: tuple[str, ...], rows: list[tuple[str, ...]]) -> None:
+    more = [("… --json lists them all", *[""] * len(headings))] * (len(rows) > _MAX_TASKS_LISTED)
+    if rows:
+        print_table((f"{title}: {len(rows):,}", *headings), rows[:_MAX_TASKS_LISTED] + more)
 
 
 def _cells(gap: Gap, amount: _Wording, change: _Wording) -> tuple[str, str, str, str]:
@@ -92,6 +89,5 @@ def _cells(gap: Gap, amount: _Wording, change: _Wording) -> tuple[str, str, str,
     return amount(gap.first), amount(gap.second), change(gap.change.value), interval
 
 
-def _passes(task: PairedTask) -> tuple[str, ...]:
-    sides = (task.first.ran, task.second.ran)
-    return task.first.name, *(f"{each.passed}/{each.trials}" for each in sides)
+def _passes(*sides: OutcomeCounts) -> list[str]:
+    return [f"{each.passed}/{each.trials}" for each in sides]
