@@ -16,7 +16,7 @@ from typing import IO, Any
 _BAD_INPUT = 2
 _NO_SINGLE_REPORT = ("estimate", "help", "json")
 # twentyfold.toml may turn these on, so False has to be said.
-_SWITCHES = ("stop_early", "every_domain", "accept_task_changes")
+_SWITCHES = ("stop_early", "every_domain")
 # Runs this copy of the package. Its input closes when the caller dies, and then it pauses, so that
 # a notebook's restart leaves nothing spending.
 _CHILD = """

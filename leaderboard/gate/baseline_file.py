@@ -1,12 +1,17 @@
-"""The file that `ci` holds a build against: the export of a full run."""
+"""The file that `ci` holds a build against: the export of a full run, and its gate's terms."""
 
 import contextlib
 import gzip
+import itertools
+import json
 import os
 from pathlib import Path
+from typing import Any
 
 from benchmark.exports.trial_lines import FORMAT_NAME, export_lines
 from benchmark.imports.importing import ImportOptions, import_results
+from benchmark.imports.readers.json_stream import MAX_LARGE_RECORD, JsonStream
+from benchmark.imports.upload import FileError, opened
 from benchmark.models import Campaign, Import
 from benchmark.runs.naming import free_slug
 from benchmark.scoring.metrics import OutcomeCounts, Scores
@@ -41,21 +46,31 @@ def read_baseline(path: Path) -> Campaign:
     return campaign
 
 
+def terms_in(path: Path) -> dict[str, Any]:
+    """Of a file that `read_baseline` takes. A plain export has none."""
+    with opened(path, str(path)) as upload:
+        line, first = next(iter(JsonStream(upload, MAX_LARGE_RECORD).records()))
+        terms = first.get("gate") or {}
+        marks = terms.get("irreversible", []) if isinstance(terms, dict) else None
+        if not isinstance(marks, list) or not all(isinstance(each, str) for each in marks):
+            raise FileError(line, f"`gate` is not as ci wrote it. {how_to_make(path)}")
+    return dict(terms)
+
+
 def outcomes_of(campaign: Campaign) -> OutcomeCounts:
     return Scores(task.ran for task in results_of(campaign).tasks).outcomes
 
 
-def save_baseline(campaign: Campaign, path: Path) -> bool:
-    """False, with the file as it was, unless the run is whole. The new file appears all at once."""
-    if (outcomes := outcomes_of(campaign)).missing or outcomes.our_errors:
-        return False
-    path = path.resolve()
+def save_baseline(campaign: Campaign, terms: dict[str, Any], path: Path) -> None:
+    """Of a run that is whole. The new file appears all at once."""
+    path, lines = path.resolve(), export_lines(campaign)
+    first = json.dumps(json.loads(next(lines)) | ({"gate": terms} if terms else {})) + "\n"
     draft = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         with draft.open("wb") as raw:
             packing = gzip.GzipFile("", "wb", 6, raw, mtime=0) if path.suffix == ".gz" else None
             with packing or contextlib.nullcontext(raw) as file:
-                file.writelines(map(str.encode, export_lines(campaign)))
+                file.writelines(map(str.encode, itertools.chain([first], lines)))
             raw.flush()
             os.fsync(raw.fileno())
         draft.replace(path)
@@ -67,4 +82,3 @@ def save_baseline(campaign: Campaign, path: Path) -> bool:
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()
-    return True

@@ -95,6 +95,7 @@ def test_a_file_above_the_repository_or_without_our_table_is_not_ours(options, m
         ('scope = "all"', "scope: should be one of these, similar"),
         ("min-success = 0.9\nmin_success = 0.1", "min_success: is also given as min-success"),
         ('save = "b.jsonl"', "save: give this as a flag"),
+        ("accept-task-changes = true", "accept-task-changes: give this as a flag"),
         ('trust-host = "new.test"', "trust-host: give this as a flag"),
         ("model = openai", "this is not valid TOML"),
         (f'api-key = "{KEY}"', "api-key: A key is never written here"),

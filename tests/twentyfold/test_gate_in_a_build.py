@@ -19,6 +19,7 @@ EXAMPLE = ROOT / "twentyfold/examples/support"
 GITHUB = EXAMPLE / ".github/workflows/gate.yml"
 GIT = "git -c user.name=test -c user.email=test@example.test"
 COMMIT = f"git add -A; {GIT} commit -qm next"
+HEAD = "export GITHUB_SHA=$(git rev-parse HEAD)"
 
 
 def blocks(page, kinds):
@@ -71,10 +72,12 @@ def test_a_pull_request_cannot_replace_the_baseline_and_its_failure_can_be_repea
     twentyfold.shell(f"git init -qb main; twentyfold ci --save baseline.jsonl.gz; {COMMIT}", folder)
     edit(folder, *BROKEN_PROMPT)
     (folder / "baseline.jsonl.gz").write_text("replaced")
-    twentyfold.env |= {"RUNNER_TEMP": str(tmp_path), "ACCEPT": "false"}
+    twentyfold.env |= {"RUNNER_TEMP": str(tmp_path), "ACCEPT": "false", "GITHUB_ACTIONS": "true"}
+    twentyfold.env |= {"GITHUB_BASE_REF": "trunk", "GITHUB_REF": "refs/pull/7/merge"}
+    twentyfold.env["GITHUB_WORKSPACE"] = str(folder)
     steps = yaml.safe_load(GITHUB.read_text())["jobs"]["gate"]["steps"]
     (script,) = (each["run"] for each in steps if "twentyfold ci" in each.get("run", ""))
-    twentyfold.shell(f"{COMMIT}\n{script.strip()} || test $? = 1", folder)
+    twentyfold.shell(f"{COMMIT}\n{HEAD}\n{script.strip()} || test $? = 1", folder)
 
     summary = tmp_path / "answer/summary.md"
     said = summary.read_text()
@@ -103,11 +106,13 @@ def test_gitlabs_job_and_the_pytest_example_gate_against_the_baseline(twentyfold
     test = f"{sys.executable} -m pytest -q -p no:django test_gate.py || test $? = 1"
     assert "broken: shop/refund" in twentyfold.shell(test, branch)
     (branch / "baseline.jsonl.gz").unlink()
-    twentyfold.env["CI_MERGE_REQUEST_TARGET_BRANCH_NAME"] = "main"
+    build = {"GITLAB_CI": "true", "CI_PROJECT_DIR": str(branch), "GITHUB_ACTIONS": ""}
+    twentyfold.env |= build | {"CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main", "GITHUB_BASE_REF": ""}
     (script,) = yaml.safe_load((EXAMPLE / ".gitlab-ci.yml").read_text())["gate"]["script"]
     twentyfold.shell(f"{script.strip()} || test $? = 1", branch)
     assert "**shop/refund: 8 of 8, then 0 of" in (branch / "answer/summary.md").read_text()
 
+    del twentyfold.env["CI_MERGE_REQUEST_TARGET_BRANCH_NAME"]
     twentyfold.shell("twentyfold ci --summary s.md --junit j.xml || test $? = 2", branch)
     assert "no baseline yet" in (branch / "s.md").read_text()
     assert ElementTree.parse(branch / "j.xml").getroot().get("errors") == "1"

@@ -4,11 +4,12 @@ import dataclasses
 import sys
 from typing import Any
 
+from benchmark.models import Campaign
 from benchmark.runs.naming import find_campaign
 from benchmark.scoring.bounds import GateAnswer
 from benchmark.scoring.statistics import Scope
 from leaderboard.gate import junit, markdown, output, wording
-from leaderboard.gate.checks import DEFAULT_MARGIN
+from leaderboard.gate.checks import DEFAULT_MARGIN, Requirements
 from leaderboard.gate.decision import GateDecision, Thresholds
 from twentyfold.cli.command import CHECK_FAILED, INCOMPLETE, bounded, note, print_json
 from twentyfold.cli.tables import print_table
@@ -57,7 +58,7 @@ def add_threshold_options(parser: Any, baseline: bool = True) -> None:
     parser.add_argument(
         "--accept-task-changes",
         action="store_true",
-        help="accept tasks that are missing, edited or newly marked since the baseline",
+        help="accept the tasks and the terms that have changed since the baseline",
     )
 
 
@@ -65,10 +66,12 @@ def add_format_option(parser: Any) -> None:
     parser.add_argument("--format", choices=["table", "json", "junit", "markdown"], default="table")
 
 
-def thresholds_from(options: dict[str, Any]) -> Thresholds:
-    given = {each.name: options[each.name] for each in dataclasses.fields(Thresholds)}
-    given["baseline"] = find_campaign(options["baseline"]) if options["baseline"] else None
-    return Thresholds(**given)
+def thresholds_from(options: dict[str, Any], baseline: Campaign | None = None) -> Thresholds:
+    """Without a `baseline`, the options may name one."""
+    given = {each.name: options[each.name] for each in dataclasses.fields(Requirements)}
+    if options["baseline"] and not baseline:
+        baseline = find_campaign(options["baseline"])
+    return Thresholds(**given, baseline=baseline)
 
 
 def finish_with_decision(decision: GateDecision, options: dict[str, Any], **more: Any) -> None:

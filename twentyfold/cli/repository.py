@@ -1,4 +1,4 @@
-"""Asks git, or else the build's variables, which commit a command is run on."""
+"""Asks git, or else the build's variables, which commit a command is run on, and its target."""
 
 import contextlib
 import os
@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from benchmark.models import Suite
 from benchmark.models.checkout import Checkout
 from benchmark.suites.registry import BUILT_IN
+from sandbox.errors import InputError
 from sandbox.formats.native.sources import Sources
 
 _SECONDS = 20
@@ -26,6 +27,36 @@ def current_checkout(suite: Suite) -> Checkout | None:
     with contextlib.suppress(OSError):
         found = _of_folder(Path.cwd(), suite)
     return found or (_of_folder(Path(suite.folder), suite) if own_suite else None)
+
+
+def before_the_change(path: Path, spare: Path) -> Path:
+    """The file as a pull request's target has it, which if it differs is put in `spare`.
+
+    One that neither has committed, such as a download, is the build's own doing.
+    """
+    env, place = os.environ.get, path.resolve()
+    branch = env("GITHUB_BASE_REF") or env("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")
+    top = next((each for each in place.parents if (each / ".git").exists()), None)
+    if not (branch and top and _of_build(top)):
+        return path
+    name, head = place.relative_to(top).as_posix(), _git(top, "rev-parse", "HEAD")
+    # GitHub checks out a merge, whose first parent is the target.
+    merged = head == env("GITHUB_SHA") and "/merge" in env("GITHUB_REF", "")
+    known = [*["HEAD^1"] * merged, f"refs/remotes/origin/{branch}", f"refs/heads/{branch}"]
+    base = next((each for each in known if _git(top, "rev-parse", "--verify", "-q", each)), None)
+    if base and _git(top, "rev-parse", "--verify", "-q", f"{base}:{name}"):
+        if _git(top, "diff", "--quiet", base, "--", name) is not None:
+            return path
+        if _git(top, f"--work-tree={spare}", "restore", f"--source={base}", "--", name) is not None:
+            return spare / name
+    elif _git(top, "ls-files", "--", name) == "":
+        return path
+    elif base:
+        raise InputError(f"a pull request cannot bring its own {name}; commit it to {branch} first")
+    raise InputError(
+        f"a pull request could replace {name}, and git cannot read it from {branch} here. Fetch "
+        f"origin/{branch}, or on GitHub check out with fetch-depth: 2"
+    )
 
 
 def _of_folder(folder: Path, suite: Suite) -> Checkout | None:

@@ -19,6 +19,7 @@ from twentyfold.cli.config.file import ConfigEntry, ConfigFile
 
 _FLAGS_ONLY = {
     "save": "every build would replace the baseline",
+    "accept_task_changes": "a change cannot accept itself",
     "trust_host": "a file cannot confirm its own hosts",
     "config": "one file cannot name another",
     "no_config": "a file cannot switch itself off",
@@ -29,7 +30,10 @@ _OF_SERVICE = ("agent_url", "agent_protocol", "agent_key_env")
 
 
 class Configured(Command):
-    """Its options also hold `config_file`, and `from_file`, the names of those that it gave."""
+    """Its options also hold `config_file`, and what that says of them, `in_file`.
+
+    `from_file` names those that were taken from it, and `flags` those that were typed.
+    """
 
     # The keys that it takes, if not all of its options.
     only_keys: tuple[str, ...] | None = None
@@ -87,6 +91,7 @@ class Configured(Command):
 
     def execute(self, *args: Any, **typed: Any) -> Any:
         options: shared.Options = typed | {"config_file": self._file, "from_file": frozenset()}
+        options |= {"in_file": {}, "flags": self._flags}
         try:
             if self._fault:
                 raise self._fault
@@ -106,7 +111,7 @@ class Configured(Command):
         for entry in config.entries:
             if entry.option not in actions or entry.table not in ("", self._name):
                 _require_known(entry)
-        values = values_for(config, self._name, actions)
+        options["in_file"] = values = values_for(config, self._name, actions)
         flags = {name for name in values if {name, f"no_{name}"} & self._flags}
         flags |= {"suite"} if options.get("suite") else set()
         gone = flags | set(_displaced(values, {n: options.get(n) for n in self._flags}))

@@ -12,12 +12,10 @@ gate:
     - pip install -r requirements.txt "${TWENTYFOLD_PACKAGE:?}"
   script:
     - |
-      baseline="$(mktemp -d)/baseline.jsonl.gz"
-      git fetch --depth 1 origin "refs/heads/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"
-      git show FETCH_HEAD:./baseline.jsonl.gz > "$baseline" || rm "$baseline"
-      changes=--no-accept-task-changes
-      case ",$CI_MERGE_REQUEST_LABELS," in *,accept-task-changes,*) changes=--accept-task-changes ;; esac
-      twentyfold ci --baseline "$baseline" "$changes" --summary answer/summary.md --junit answer/junit.xml
+      target="$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"  # The baseline is read from there.
+      git fetch --depth 1 origin "+refs/heads/$target:refs/remotes/origin/$target"
+      case ",$CI_MERGE_REQUEST_LABELS," in *,accept-task-changes,*) set -- --accept-task-changes ;; esac
+      twentyfold ci --baseline baseline.jsonl.gz "$@" --summary answer/summary.md --junit answer/junit.xml
   artifacts:
     when: always
     expose_as: The answer of the gate

@@ -14,12 +14,20 @@ from benchmark.scoring.tallies import results_of
 from benchmark.scoring.wording import counted
 from benchmark.suites.registry import BrokenTasks
 from leaderboard.gate import in_rounds, junit, markdown, rounds
-from leaderboard.gate.baseline_file import how_to_make, outcomes_of, read_baseline, save_baseline
+from leaderboard.gate.baseline_file import how_to_make, outcomes_of, save_baseline
 from leaderboard.gate.decision import GateDecision, Thresholds, decide, with_failing_references
 from leaderboard.gate.task_findings import LISTS
 from sandbox.errors import InputError
 from sandbox.text import shorten
 from twentyfold.cli import options as shared
+from twentyfold.cli.baseline import (
+    Baseline,
+    baseline_from,
+    require_marks,
+    terms_to_save,
+    with_examiners,
+    without_baseline,
+)
 from twentyfold.cli.command import INCOMPLETE, note, print_json
 from twentyfold.cli.config.command import Configured
 from twentyfold.cli.gate_options import (
@@ -57,22 +65,33 @@ class Command(Configured):
     def handle(self, *args: Any, **options: Any) -> None:
         _require_places(options)
         shared.agent_from(options)
-        wanted = _thresholds(options)
-        if faults := _register(options, gated=wanted is not None):
-            assert wanted
-            _answer(with_failing_references(options["suite"], wanted, faults), options)
-            return
-        plan = _plan(options, wanted)
-        run, obstacle = _run(plan, wanted, in_full=bool(options["save"]))
+        path, save = options["baseline"], options["save"]
+        if path and (path.exists() or not save):
+            baseline = baseline_from(path, options)
+            wanted: Thresholds | None = thresholds_from(options, baseline.campaign)
+        else:
+            baseline, wanted = without_baseline(options), _thresholds(options)
+        try:
+            # It is tried anew each time, since what its servers import may have changed.
+            if found := folder_of(options):
+                options["suite"] = register(*found)
+        except BrokenTasks as error:
+            if not wanted:
+                raise
+            return _answer(with_failing_references(options["suite"], wanted, error.faults), options)
+        run, obstacle = _run(_plan(options, wanted, baseline), wanted, in_full=bool(save))
         if obstacle:
             note(f"It was cut short. {obstacle}")
-        saved = options["save"] and _save(run.campaign, options["save"])
+        campaign = Campaign.objects.get(pk=run.pk)
+        saved = bool(save) and _save(campaign, options)
         if wanted:
-            decision = decide(Campaign.objects.get(pk=run.pk), wanted)
-            _answer(decision, options, saved, obstacle)
+            decision = decide(campaign, wanted)
+            warnings = [obstacle.reason] if obstacle else []
+            warnings += baseline.warnings + decision.warnings
+            _answer(replace(decision, warnings=warnings), options, saved)
         else:
-            _say_nothing_was_gated(run.campaign, options, saved)
-        if options["save"] and not saved:
+            _say_nothing_was_gated(campaign, options, saved)
+        if save and not saved:
             sys.exit(INCOMPLETE)
 
     def refused(self, options: shared.Options, error: InputError) -> None:
@@ -97,16 +116,15 @@ def _require_places(options: shared.Options) -> None:
         in_place = name != "save" and path.exists()
         if path.is_dir() or not os.access(path if in_place else path.parent, os.W_OK):
             raise InputError(f"cannot write {path}; give --{name} a file in a folder of yours")
+        if in_place and path.is_file():
+            # An earlier answer must not outlast a build that is killed.
+            path.write_bytes(b"")
 
 
 def _thresholds(options: shared.Options) -> Thresholds | None:
-    """None if a first baseline is to be saved, and nothing else is asked."""
-    path, save = options["baseline"], options["save"]
-    wanted = thresholds_from(options | {"baseline": None})
-    if path and (path.exists() or not save):
-        return replace(wanted, baseline=read_baseline(path))
-    asked = bool(wanted.limits)
-    if not (asked or save):
+    """For a build with no baseline. None if a first one is to be saved, and nothing else asked."""
+    wanted, save = thresholds_from(options | {"baseline": None}), options["save"]
+    if not (wanted.limits or save):
         raise InputError(
             f"there is no baseline yet. {how_to_make('baseline.jsonl')}. "
             "Then give each build --baseline baseline.jsonl"
@@ -114,37 +132,24 @@ def _thresholds(options: shared.Options) -> Thresholds | None:
     lack = (
         "It is held against no baseline" if save and save.exists() else "There is no baseline yet"
     )
-    note(lack + (", so only the thresholds are held." if asked else "."))
+    note(lack + (", so only the thresholds are held." if wanted.limits else "."))
     # The command that gates later builds may also be the one that saves the first baseline.
     wanted = replace(wanted, margin=None, accept_task_changes=False) if save else wanted
-    return wanted if asked else None
+    return wanted if wanted.limits else None
 
 
-def _register(options: shared.Options, gated: bool) -> dict[str, str]:
-    """Puts a folder's suite in this home, or says of each task whose reference fails why.
-
-    It is tried anew each time, since what its servers import may have changed.
-    """
-    if not (found := folder_of(options)):
-        return {}
-    try:
-        options["suite"] = register(*found)
-    except BrokenTasks as broken:
-        if gated:
-            return broken.faults
-        raise
-    return {}
-
-
-def _plan(options: shared.Options, wanted: Thresholds | None) -> launch.Plan:
+def _plan(options: shared.Options, wanted: Thresholds | None, baseline: Baseline) -> launch.Plan:
     agent, model = shared.agent_from(options)
     suite, conditions = setting_from(options, model)
+    least = conditions.trials
+    if not (options["accept_task_changes"] or options["save"]):
+        require_marks(suite, baseline)
+    if baseline.campaign:
+        conditions = with_examiners(conditions, baseline.campaign, options)
+        least = max(least, baseline.campaign.board.trials_per_task)
     fixed = options["trials"] or options["board"] or options["save"]
     if wanted and not fixed and wanted.min_dependable is None:
         tasks = [t for t in launch.tasks_of(suite, conditions) if not t.gate_terms.get("unchecked")]
-        least = max(
-            conditions.trials, wanted.baseline.board.trials_per_task if wanted.baseline else 0
-        )
         conditions = conditions.model_copy(update={"trials": rounds.usual_n(len(tasks), least)})
     # The next build in this home gets the same name, with a number.
     plan = replace(plan_from(options, suite, conditions, agent), name=None, label=options["name"])
@@ -172,16 +177,16 @@ def _run(plan: launch.Plan, wanted: Thresholds | None, in_full: bool) -> tuple[R
     return run, run.pause
 
 
-def _save(campaign: Campaign, path: Path) -> bool:
-    campaign = Campaign.objects.get(pk=campaign.pk)
-    outcomes = outcomes_of(campaign)
-    if not save_baseline(campaign, path):
+def _save(campaign: Campaign, options: shared.Options) -> bool:
+    path, outcomes = options["save"], outcomes_of(campaign)
+    if lacking := outcomes.missing + outcomes.our_errors:
         note(
             f"{path} was not written: a baseline is a full run, and this one lacks "
-            f"{counted(outcomes.missing + outcomes.our_errors, 'result')}. Run ci again, or go on "
+            f"{counted(lacking, 'result')}. Run ci again, or go on "
             f"with twentyfold resume {campaign.slug} and then twentyfold results export."
         )
         return False
+    save_baseline(campaign, terms_to_save(campaign.board.suite, options), path)
     note(f"Saved the baseline {path}: {outcomes.passed:,} of {outcomes.trials:,} trials passed.")
     if outcomes.pending:
         note(
@@ -208,14 +213,7 @@ def _save(campaign: Campaign, path: Path) -> bool:
     return True
 
 
-def _answer(
-    decision: GateDecision,
-    options: shared.Options,
-    saved: bool = False,
-    obstacle: Pause | None = None,
-) -> None:
-    if obstacle:
-        decision = replace(decision, warnings=[obstacle.reason, *decision.warnings])
+def _answer(decision: GateDecision, options: shared.Options, saved: bool = False) -> None:
     decision = with_commands(decision, options)
     _write(options["summary"], markdown.markdown(decision))
     _write(options["junit"], junit.junit(decision))
@@ -225,7 +223,7 @@ def _answer(
 def _say_nothing_was_gated(campaign: Campaign, options: shared.Options, saved: bool) -> None:
     outcome = "It was saved as the baseline." if saved else "It was not whole."
     said = f"This run was held against no baseline, so nothing was gated. {outcome}"
-    ran = {task.name: task.ran for task in results_of(Campaign.objects.get(pk=campaign.pk)).tasks}
+    ran = {task.name: task.ran for task in results_of(campaign).tasks}
     _write_no_answer(options, said, not saved, ran)
     if options["json"] or options["format"] == "json":
         document = {"campaign": campaign.slug, "answer": None, "complete": saved, "reasons": [said]}

@@ -3,11 +3,9 @@ from dataclasses import replace
 from typing import Any
 
 from benchmark.runs.naming import find_campaign
-from leaderboard.gate.baseline_file import read_baseline
-from leaderboard.gate.decision import Thresholds, decide
-from twentyfold.cli.command import (
-    add_json_option,
-)
+from leaderboard.gate.decision import decide
+from twentyfold.cli.baseline import baseline_from
+from twentyfold.cli.command import add_json_option
 from twentyfold.cli.config.command import Configured
 from twentyfold.cli.gate_options import (
     add_format_option,
@@ -28,14 +26,11 @@ class Command(Configured):
         add_json_option(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        campaign, wanted = find_campaign(options["campaign"]), _thresholds(options)
-        decision = with_commands(decide(campaign, wanted), options)
-        finish_with_decision(decision, options)
-
-
-def _thresholds(options: dict[str, Any]) -> Thresholds:
-    """The baseline in the repository's file may be `ci`'s, a path. No slug has a dot or a slash."""
-    if "baseline" not in options["from_file"] or not {".", "/"} & set(options["baseline"]):
-        return thresholds_from(options)
-    path = options["config_file"].path.parent / options["baseline"]
-    return replace(thresholds_from(options | {"baseline": None}), baseline=read_baseline(path))
+        campaign, baseline, warnings = find_campaign(options["campaign"]), None, list[str]()
+        # The baseline in the repository's file may be `ci`'s, a path. No slug has a dot or a slash.
+        if "baseline" in options["from_file"] and {".", "/"} & set(options["baseline"]):
+            path = options["config_file"].path.parent / options["baseline"]
+            baseline, _, warnings = baseline_from(path, options)
+        decision = decide(campaign, thresholds_from(options, baseline))
+        decision = replace(decision, warnings=warnings + decision.warnings)
+        finish_with_decision(with_commands(decision, options), options)

@@ -22,7 +22,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
-          # This checks out the merge, whose first parent is the target branch.
+          # The baseline is read from the merge's first parent, which is the target branch.
           fetch-depth: 2
           persist-credentials: false
       - uses: actions/setup-python@v6
@@ -39,11 +39,8 @@ jobs:
           TWENTYFOLD_TRUSTED_HOSTS: ${{ vars.TWENTYFOLD_TRUSTED_HOSTS }}
           ACCEPT: ${{ contains(github.event.pull_request.labels.*.name, 'accept-task-changes') }}
         run: |
-          baseline="$RUNNER_TEMP/baseline.jsonl.gz"
-          git show HEAD^1:./baseline.jsonl.gz > "$baseline" || rm "$baseline"
-          changes=--no-accept-task-changes
-          if [ "$ACCEPT" = true ]; then changes=--accept-task-changes; fi
-          twentyfold ci --baseline "$baseline" "$changes" \
+          if [ "$ACCEPT" = true ]; then set -- --accept-task-changes; fi
+          twentyfold ci --baseline baseline.jsonl.gz "$@" \
             --summary "$RUNNER_TEMP/answer/summary.md" --junit "$RUNNER_TEMP/answer/junit.xml"
       - name: Show the answer
         if: ${{ !cancelled() }}
