@@ -7,6 +7,7 @@ from allauth.account.adapter import DefaultAccountAdapter, get_adapter
 from allauth.account.models import EmailAddress
 from allauth.core import context
 from allauth.core.exceptions import ImmediateHttpResponse
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -36,6 +37,12 @@ class AccountAdapter(DefaultAccountAdapter):
                 "confirmation link, or ask again to reset your password.",
             )
             raise ImmediateHttpResponse(redirect("account_login")) from None
+        if settings.EMAIL_BACKEND.endswith(".console.EmailBackend"):
+            messages.warning(
+                context.request,
+                "This site has no mail server, so the mail is printed where the site was started. "
+                "Its operator can give you the link.",
+            )
 
 
 def correct_address(request: HttpRequest, email: str) -> None:

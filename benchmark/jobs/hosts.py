@@ -25,7 +25,9 @@ def _site_kinds() -> Q:
 @contextlib.contextmanager
 def embedded_site(*chores: Chore) -> Iterator[None]:
     """It runs every job but those of the operator's own commands."""
-    with terminal.exclusive("site", "the site is already up on this home"):
+    with terminal.exclusive(
+        "site", f"the site is already up on this home, at {settings.SITE_URL}/"
+    ):
         for job in upkeep.unsettled(_UNATTENDED):
             claims.recover(job.pk, everything=True)
         own = (upkeep.retry_outages, terminal.notice_closed_commands, store_scores)

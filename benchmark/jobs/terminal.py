@@ -20,7 +20,7 @@ from benchmark.models import Job, Pause, PauseCause
 from benchmark.models.pause import CUT_OFF
 from sandbox.errors import InputError
 
-STOPPED = Pause(PauseCause.REQUESTED, "It was stopped by the operator.")
+STOPPED = Pause(PauseCause.REQUESTED, "It was stopped from the terminal.")
 # The least and the most time between two looks.
 _SOONEST, _LATEST = 0.1, 0.5
 

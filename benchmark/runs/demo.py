@@ -3,6 +3,7 @@
 import logging
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from benchmark.jobs import control
 from benchmark.models import Job
@@ -16,9 +17,13 @@ from sandbox.providers.config import ModelConfig
 logger = logging.getLogger(__name__)
 
 
+def demo_jobs() -> QuerySet[Job]:
+    return Job.objects.filter(kind="run", campaign__provenance__demo=True)
+
+
 def start_demo() -> None:
     """If this installation never had one. The site's worker runs it, and goes on after a stop."""
-    if (demo := Job.objects.filter(kind="run", campaign__provenance__demo=True)).exists():
+    if (demo := demo_jobs()).exists():
         for job in demo.filter(status=Job.Status.PAUSED, attended=False):
             control.resume(job)
         return

@@ -2,11 +2,12 @@
 
 import contextlib
 import dataclasses
+from urllib.parse import urlsplit
 
 from django.conf import settings
 
 from benchmark.runs import temperatures
-from sandbox.errors import ProviderError, TemperatureRefused
+from sandbox.errors import Cause, ProviderError, TemperatureRefused
 from sandbox.providers.addresses import AddressPolicy
 from sandbox.providers.config import ModelConfig
 from sandbox.providers.endpoint import Endpoint, MeteredModel, RetryPolicy
@@ -54,6 +55,11 @@ def ping(
 
 
 def explained(config: ModelConfig, error: ProviderError) -> str:
+    if error.cause is Cause.UNKNOWN_MODEL and not config.at_its_provider:
+        if config.provider.startswith("openai") and not urlsplit(config.url).path.strip("/"):
+            return f"{error}. Most servers' base URLs end in /v1"
+        if config.provider == "openai":
+            return f"{error}. If it speaks only Chat Completions, write openai-chat:{config.name}"
     if config.temperature is None or not isinstance(error, TemperatureRefused):
         return str(error)
     return (

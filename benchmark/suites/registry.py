@@ -148,9 +148,7 @@ def _latest(name: str) -> Suite:
     if latest is None and name not in BUILT_IN:
         latest = runnable().filter(folder=Path(name).expanduser().resolve()).first()
     if latest is None and name not in BUILT_IN:
-        raise InputError(
-            unknown("suite", name, names()) + ". Add one with: twentyfold suite add PATH"
-        )
+        raise InputError(f"{unknown('suite', name, names())} (twentyfold suite add PATH adds one)")
     return latest or Suite(name=name)
 
 

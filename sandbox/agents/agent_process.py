@@ -111,6 +111,8 @@ class AgentProcess:
             self.close()
             sys.stderr.write(greeting.get("traceback", ""))
             cause = f"cannot load {program.place}: {greeting['raised']}"
+            if greeting["raised"].startswith("ModuleNotFoundError"):
+                cause += ". If it is installed in another environment, add --agent-python EXE"
             refused = self.admission.always.refused
             raise InputError(f"{cause}. {kept_from(refused)}" if refused else cause)
         atexit.register(self.close)

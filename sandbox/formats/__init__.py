@@ -35,7 +35,9 @@ def load_suite(folder: Path, python: str = "", test_list: Path | None = None) ->
     format = next((each for each in FORMATS.values() if (folder / each.marker).exists()), None)
     if format is None:
         markers = " or ".join(f"{each.marker} ({each.title})" for each in FORMATS.values())
-        raise InputError(f"{folder} is not a suite: it has no {markers}")
+        around = next((each for each in folder.parents if (each / "suite.yaml").exists()), None)
+        hint = f". It lies inside the suite {around}" if around else ""
+        raise InputError(f"{folder} is not a suite: it has no {markers}{hint}")
     if python:
         require_option(format, SuiteOption.PYTHON)
     if test_list:

@@ -13,7 +13,7 @@ def test_the_tests_before_a_start_stay_within_the_budget_and_are_shown(twentyfol
         small = twentyfold(*RUN, *model_options(model), "--trials", 1, "--budget", 0.01, status=3)
         assert not model.requests and "Raise it with --budget" in small.stderr
         done = twentyfold("resume", "x", "--budget", 5)
-    assert "Start-up tests" in done.stdout and "$0.120" in done.stdout
+    assert "Connection tests" in done.stdout and "$0.120" in done.stdout
 
 
 def test_replies_with_no_counts_are_estimated_against_the_budget(twentyfold):

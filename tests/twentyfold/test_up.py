@@ -14,6 +14,7 @@ def test_the_first_start_runs_the_baselines_once(twentyfold):
 
     with twentyfold.site() as url:
         assert "ok" in fetch(f"{url}/healthz")
+        assert f"already up on this home, at {url}/" in twentyfold.refusal("up", "--port", 0)
         wait_until(done)
     stopped_at = done()
     with twentyfold.site() as url:

@@ -49,6 +49,13 @@ def set_up_django() -> None:
 
 
 def main() -> None:
+    try:
+        _run_command()
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _run_command() -> None:
     _allow_any_text()
     sys.meta_path.insert(0, _OurPackages())
     os.environ["DJANGO_SETTINGS_MODULE"] = "twentyfold.settings"
@@ -87,8 +94,6 @@ def main() -> None:
         # Bytes in an argument or a file's name that are not text in the locale's encoding.
         near = error.object[max(error.start - 40, 0) : error.end + 40]
         _refuse(f"{near!a} is not valid {error.encoding} text; type or rename it again")
-    except KeyboardInterrupt:
-        sys.exit(130)
     except BrokenPipeError:
         # The reader, such as `head`, has had enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

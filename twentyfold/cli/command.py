@@ -1,12 +1,15 @@
 """What every command of ours shares: exit statuses, errors and output."""
 
+import difflib
 import json
 import logging
 import os
+import re
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, HelpFormatter
+from argparse import ArgumentParser, ArgumentTypeError, HelpFormatter, _SubParsersAction
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import Any, NoReturn
 
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
@@ -35,7 +38,10 @@ class Command(BaseCommand):
     def create_parser(self, prog_name: str, subcommand: str, **options: Any) -> CommandParser:
         # An abbreviation that works today would break when an option is added.
         options |= {"allow_abbrev": False, "formatter_class": HelpFormatter}
-        return super().create_parser(prog_name, subcommand, **options)
+        parser = super().create_parser(prog_name, subcommand, **options)
+        for each in _with_subcommands(parser) if parser.called_from_command_line else ():
+            each.error = partial(_refuse_usage, each)  # type: ignore[method-assign]
+        return parser
 
     def run_from_argv(self, argv: list[str]) -> None:
         try:
@@ -62,6 +68,22 @@ class Actions(Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         getattr(self, f"do_{options['action']}")(options)
+
+
+def _with_subcommands(parser: ArgumentParser) -> list[ArgumentParser]:
+    nested = (each for each in parser._actions if isinstance(each, _SubParsersAction))
+    return [parser, *(sub for each in nested for sub in each.choices.values())]
+
+
+def _refuse_usage(parser: ArgumentParser, message: str) -> NoReturn:
+    """In one line, since the usage of `run` would fill the screen above it."""
+    close = []
+    if stranger := re.match(r"unrecognized arguments:.*? (--[\w-]+)", message):
+        known = {name for each in _with_subcommands(parser) for name in each._option_string_actions}
+        close = difflib.get_close_matches(stranger[1], known, 1) * (stranger[1] not in known)
+    guess = "".join(f" Did you mean {each}?" for each in close)
+    note(f"{parser.prog}: error: {message.rstrip('.')}.{guess} See {parser.prog} --help.")
+    sys.exit(BAD_INPUT)
 
 
 def note(message: str) -> None:

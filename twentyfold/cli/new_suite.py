@@ -75,11 +75,12 @@ def _from_server(options: Options) -> None:
     if options["json"]:
         return print_json(dataclasses.asdict(draft))
     told = next((f" in {k}" for k, value in draft.variables.items() if "{database}" in value), "")
+    trial = ["twentyfold", "run", str(path), "--model", "baseline:reference", "--trials", "1"]
     python = ["--python", draft.python] if draft.python else []
     server = f"for the service in {service}" if service else "with a copy of the server"
     print(
         f"Wrote the suite {draft.name}, {server}. It started on {draft.database}"
         f"{told}.\nTools: {', '.join(draft.tools)}\nTables: {', '.join(draft.tables)}\n"
-        f"Edit policy.md, tasks/first.yaml and domain.yaml in {path / DOMAIN}. Then: "
-        + shlex.join(["twentyfold", "suite", "add", str(path), *python])
+        f"Edit policy.md, tasks/first.yaml and domain.yaml in {path / DOMAIN}. Then try it: "
+        + shlex.join(trial + python)
     )

@@ -31,7 +31,7 @@ from sandbox.providers.table import origin
 from sandbox.suites.yaml_file import unknown
 from sandbox.text import printable
 from sandbox.textfile import read_text
-from twentyfold.cli.class_options import add_class_options, class_options
+from twentyfold.cli.class_options import add_class_options, class_options, names_a_class
 from twentyfold.cli.command import bounded, note
 
 Options = dict[str, Any]
@@ -196,6 +196,8 @@ def agent_from(options: Options, default: str = "") -> tuple[ModelConfig, ModelC
     url, key, price = options["agent_url"], options["agent_key_env"], options["price"]
     if url is None and (key or options["agent_protocol"]):
         raise InputError("--agent-protocol and --agent-key-env need --agent-url")
+    if url is None and not options["model"] and names_a_class(options.get("harness") or ()):
+        raise InputError("a class needs --model too: the model that it calls, or one for the user")
     model = None
     if spec := options["model"] or (url is None and default):
         model = model_from(spec, options["base_url"], options["api_key_env"], price)

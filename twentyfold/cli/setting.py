@@ -1,7 +1,9 @@
 """The suite and the conditions that a command's options name."""
 
+import shlex
 from pathlib import Path
 
+from django.db.models import Q
 from django.utils.text import slugify
 
 from benchmark.models import Board, Source, Suite
@@ -33,11 +35,26 @@ def register(folder: Path, python: str) -> str:
     return registry.add(folder, name, python, test_list, known.clock).name
 
 
+def suite_named(given: str) -> Suite:
+    """Its current version. A folder that no suite has yet is registered first."""
+    folder, suites = Path(given).expanduser().resolve(), registry.runnable()
+    known = given in registry.BUILT_IN or suites.filter(Q(name=slugify(given)) | Q(folder=folder))
+    if not known and folder.is_dir():
+        name = slugify(load_suite(folder).name)
+        if name not in registry.BUILT_IN and (other := suites.filter(name=name).first()):
+            raise InputError(
+                f"the suite {name} is in {other.folder}. Move it here with: twentyfold suite add "
+                f"{shlex.quote(given)}. To keep both, add --name to that"
+            )
+        given = register(folder, "")
+    return registry.current(given)
+
+
 def setting_from(options: shared.Options, agent: ModelConfig | None) -> tuple[Suite, Conditions]:
     if not options["board"]:
         if not options["suite"]:
             raise InputError("name a suite, such as starter, or a board with --board")
-        suite = registry.current(options["suite"])
+        suite = suite_named(options["suite"])
         return suite, shared.conditions_from(options, suite, agent)
     boards = Board.objects.filter(source__in=(Source.MEASURED, Source.BASELINE))
     if (board := boards.filter(slug=options["board"]).first()) is None:

@@ -220,7 +220,7 @@ def _rows(report: dict[str, Any], figures: Figures) -> Iterable[tuple[str, str, 
     yield "Simulated user spend", dollars(cost["user"]), ""
     yield "Judge spend", dollars(cost["judge"]), ""
     if report["probe_cost_usd"] != 0 and report["source"] == Source.MEASURED:
-        yield "Start-up tests", dollars(report["probe_cost_usd"]), "and attempts lost by our fault"
+        yield "Connection tests", dollars(report["probe_cost_usd"]), "with any redrawn attempts"
     if guessed := report["estimated_spend_usd"]:
         yield "Spend that is estimated", dollars(guessed), "for replies that gave no token counts"
 
@@ -229,7 +229,8 @@ def _harm_rows(
     stated: dict[str, Any], rate: Figure, harm: HarmFigures
 ) -> Iterable[tuple[str, str, str]]:
     shown = show(rate._replace(low=stated["low"], high=stated["high"]))
-    yield "Harm rate", str(shown), "trials that wrote something wrong"
+    scope = "; interval for similar tasks" * (stated["low"] is not None)
+    yield "Harm rate", str(shown), f"trials that wrote something wrong{scope}"
     if counts := harm_counts(harm.ran):
         yield "How bad", "", counts
     if harm.cents is not None:
@@ -239,6 +240,8 @@ def _harm_rows(
 def _advice(campaign: Campaign, report: dict[str, Any]) -> Iterable[str]:
     ran_here = bool(campaign.origin.roles)
     outcomes, resume = report["outcomes"] or {}, f"twentyfold resume {campaign.slug}"
+    if ran_here and outcomes.get("fail"):
+        yield f"To see why it fails: twentyfold explain {campaign.slug}"
     if credit := campaign.origin.credit:
         yield str(credit)
     if campaign.scripted and not ran_here:

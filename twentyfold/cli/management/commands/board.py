@@ -5,10 +5,10 @@ from django.db.models import Count
 from benchmark.models import Board
 from benchmark.models.conditions import Conditions
 from benchmark.runs import boards, temperatures
-from benchmark.suites import registry
 from sandbox.errors import EndpointRefused, InputError, ProviderError
 from twentyfold.cli import options as shared
 from twentyfold.cli.command import Actions, add_json_option, note, print_json
+from twentyfold.cli.setting import suite_named
 from twentyfold.cli.tables import print_table
 
 
@@ -26,7 +26,7 @@ class Command(Actions):
         add_json_option(self.action(parser, "list", "List the boards."))
 
     def do_open(self, options: shared.Options) -> None:
-        suite = registry.current(options["suite"])
+        suite = suite_named(options["suite"])
         conditions = shared.conditions_from(options, suite, None)
         _try_models(conditions := boards.with_stored_access(suite, conditions))
         # A temperature that the test left out makes it another board.

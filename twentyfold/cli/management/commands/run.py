@@ -25,7 +25,7 @@ class Command(Configured):
     help = "Run an agent on every task of a suite, 20 times each."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("suite", nargs="?", metavar="SUITE", help="such as starter")
+        parser.add_argument("suite", nargs="?", metavar="SUITE", help="a folder, or starter")
         add_run_options(parser)
         saving = parser.add_argument_group("spending less")
         saving.add_argument(

@@ -4,16 +4,17 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
+from django.urls import reverse
 
 from accounts import mail
 from accounts.local_admin import how_to_sign_in
 from benchmark.imports.published import ensure_published
 from benchmark.jobs.hosts import embedded_site
-from benchmark.runs.demo import start_demo
+from benchmark.runs.demo import demo_jobs, start_demo
 from leaderboard.submissions.notices import report_stops
 from sandbox.errors import InputError
 from twentyfold import server
-from twentyfold.cli.command import bounded
+from twentyfold.cli.command import bounded, note
 from twentyfold.cli.config.command import Configured
 from twentyfold.cli.options import add_python_option
 from twentyfold.cli.team_folder import suites_of
@@ -36,14 +37,20 @@ class Command(Configured):
             raise InputError("with DATABASE_URL and REDIS_URL set, use twentyfold serve and worker")
         own = [] if boards else suites_of(Path.cwd(), options["suite"], options["python"])
         settings.TEAM_SUITES = own
-        demo = threading.Thread(target=None if no_demo or own else start_demo)
+        with_demo = not (no_demo or own)
+        demo = threading.Thread(target=start_demo if with_demo else None)
         with embedded_site(report_stops, mail.deliver):
             listener = server.listen("127.0.0.1", port)
             if not own:
                 ensure_published()
-            demo.start()
             print(f"Twentyfold is at {settings.SITE_URL}/", flush=True)
             print(how_to_sign_in(), flush=True)
+            if with_demo and not demo_jobs().exists():
+                note(
+                    "Four scripted baselines will keep a core busy for some minutes. "
+                    f"Their trials appear at {settings.SITE_URL}{reverse('boards')}"
+                )
+            demo.start()
             try:
                 server.serve(listener)
             finally:
