@@ -1,10 +1,11 @@
 """A running trial's journal, in the database."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from django.db import transaction
 
-from benchmark.jobs.budget import Bill
+from benchmark.jobs.budget import Bill, budget_of, cost_of
 from benchmark.jobs.database_threads import in_database, outside_transactions
 from benchmark.jobs.kind import Part
 from benchmark.models import Job
@@ -13,6 +14,7 @@ from benchmark.runs import spending
 from sandbox.episode.journal import Journal, JournalEntry, decode, encode
 from sandbox.errors import Interrupted
 from sandbox.providers.config import ModelConfig
+from sandbox.trace import Usage
 
 # It writes only while the claim holds, and is harmless to repeat.
 _APPEND = """
@@ -45,7 +47,7 @@ class StoredJournal(Journal):
 
     def _pay(self, also: Callable[[], bool]) -> bool:
         """Money is recorded whether or not the claim still holds."""
-        bills = [Bill.of(role, self._roles[role], usage) for role, usage in self.bills]
+        bills = [self._bill(role, usage) for role, usage in self.bills]
 
         def write() -> tuple[bool, bool]:
             with transaction.atomic():
@@ -55,7 +57,15 @@ class StoredJournal(Journal):
         self.bills.clear()
         if not going:
             self._part.halt()
+            self.budget_spent = bool(in_database(budget_of, self._job).obstacle)
         return result
+
+    def _bill(self, role: str, usage: Usage) -> Bill:
+        """A lab cannot price our user or judge, so with no price they count at its agent's."""
+        bill = Bill.of(role, self._roles[role], usage)
+        if self._job.budget_usd is None or self._roles[role].has_price:
+            return bill
+        return replace(bill, estimate=cost_of(self._roles["agent"], usage))
 
 
 def _append(claim_id: int, position: int, data: bytes) -> bool:

@@ -13,7 +13,13 @@ from sandbox.agents.backend_address import PendingRequest, TrialBackend, local_b
 from sandbox.agents.base import AgentDriver, AgentError, AgentSpec, Connect
 from sandbox.agents.harness import process_of
 from sandbox.agents.meter.account import Account
-from sandbox.agents.outside import CLOSING_SECONDS, AgentEvent, next_event, play_turns
+from sandbox.agents.outside import (
+    CALLS_PAST_BUDGET,
+    CLOSING_SECONDS,
+    AgentEvent,
+    next_event,
+    play_turns,
+)
 from sandbox.agents.variables import Mask
 from sandbox.episode.episode import Episode
 from sandbox.episode.journal import Guess
@@ -186,13 +192,15 @@ class _Instance:
         self._send(over=episode.detail)
         if self._backend:
             self._backend.requests.close()
-        if episode.ending and episode.ending.breakdown:
-            self._account.accepting = False
+        allowed = CALLS_PAST_BUDGET if episode.ending and not episode.ending.breakdown else 0
+        self._account.accepting &= allowed > 0
         deadline = time.monotonic() + CLOSING_SECONDS * (episode.ending is not Ending.TIME_LIMIT)
         with contextlib.suppress(OSError):
             while (event := self._next(deadline)) != {"closed": True}:
                 if isinstance(event, Usage):
                     yield event
+                    allowed -= episode.journal.budget_spent
+                    self._account.accepting &= allowed > 0
             self._account.agent_stopped = True
         self._account.close(deadline)
         left = [self._events.get() for _ in range(self._events.qsize())]

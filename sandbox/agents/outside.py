@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Protocol, TypeVar
 
+from sandbox.agents.base import AgentError
 from sandbox.episode.episode import Episode
 from sandbox.episode.journal import Guess
 from sandbox.errors import ProviderError
@@ -12,6 +13,13 @@ from sandbox.trace import Call, Step, Usage
 
 # How long an agent may take to return and to close once its trial is over.
 CLOSING_SECONDS = 60
+# It could not go on later, so it may finish its trial once the budget is spent. But it may make
+# only so many model calls in a row that lead to no step.
+CALLS_PAST_BUDGET = 10
+_LOOPS = (
+    f"the budget was spent, and the agent made {CALLS_PAST_BUDGET} more model calls in a row with "
+    "no tool call or reply"
+)
 
 # A tool call, what it has spent, or the reply that ends its turn.
 AgentEvent = Call | Usage | str
@@ -65,10 +73,13 @@ class _Turns:
         self._metered, self._calls = False, 0
         while not episode.over:
             started = time.monotonic()
-            deadline = started + episode.seconds_left
+            deadline, unfunded = started + episode.seconds_left, 0
             try:
                 while isinstance(event := agent.receive(deadline), Usage):
+                    unfunded += episode.journal.budget_spent
                     self._bill(event)
+                    if unfunded == CALLS_PAST_BUDGET:
+                        raise AgentError(_LOOPS)
             except TimeoutError:
                 episode.time_out()
                 return

@@ -85,6 +85,8 @@ class Journal:
         self.bills: list[tuple[Role, Usage]] = []
         # The characters of the system prompt and the tools, which each of the agent's requests has.
         self.briefing_size = 0
+        # As of the latest bill that was stored.
+        self.budget_spent = False
 
     def bill(self, role: Role, usage: Usage | None) -> None:
         """Note a billed reply. It is stored together with the next entry, which it paid for."""

@@ -411,3 +411,30 @@ def test_a_budget_pauses_the_run_and_no_trial_is_lost_or_played_twice(
     assert (paused["outcomes"]["pass"], paused["cost_usd"]["agent"]) == (2, 4)
     assert (report["outcomes"]["pass"], report["cost_usd"]["agent"]) == (4, 8)
     assert not (report["cost_declared"] or report["redrawn_attempts"])
+
+
+def test_a_class_that_loops_is_stopped_soon_after_its_budget_is_spent(
+    twentyfold, tmp_path, monkeypatch
+):
+    asked = []
+
+    def respond(request):
+        # A real model takes longer than the storing of its bill.
+        time.sleep(0.1)
+        asked.append(request)
+        return Say("OK") if request.is_test else counting(request)
+
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.py").write_text(f"{PRELUDE}\ndef act(session):\n    while True: ask()")
+    with StandIn(respond, record=False) as model:
+        options = [*model_options(model, "openai-chat:m"), "--harness", "mine.py:Mine"]
+        size = ["--tasks", "refund", "--trials", 2, "--concurrency", 1]
+        report = twentyfold.json("run", "shop", *options, *size, "--budget", 3, status=3)
+    paid = sum(not each.is_test for each in asked)
+    assert 13 <= paid <= 20 and report["cost_usd"]["agent"] == paid
+    assert (report["outcomes"]["error"], report["our_errors"], report["missing_trials"]) == (
+        1,
+        0,
+        1,
+    )
+    assert "budget" in report["pause_reason"] and report["errors"][0]["cause"] == "agent_program"

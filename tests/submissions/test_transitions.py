@@ -5,11 +5,13 @@ from django.core.management import call_command
 
 from benchmark.jobs.worker import send_parts
 from benchmark.models import Campaign, Job, Secret, Spend
+from benchmark.models.conditions import Conditions
 from benchmark.runs.boards import open_board
 from sandbox.errors import InputError
 from sandbox.providers import transport
 from tests.stand_in import Fail
 from tests.submissions.labs import KEY, run, text_of
+from twentyfold.cli.options import model_from
 
 ALL_PASS = {"pass": 6, "fail": 0, "error": 0, "pending": 0}
 
@@ -110,6 +112,18 @@ def test_a_reached_budget_pauses_and_a_raised_one_finishes(lab, approved, model,
     assert lab.report(id)["outcomes"] == ALL_PASS
     assert Spend.objects.filter(role="agent").count() == len(model.requests) - 1
     assert events(mailoutbox) == ["waits for approval", "was approved", "is paused", "has finished"]
+
+
+def test_an_unpriced_user_and_judge_count_at_the_agents_price(lab, approved, board, house):
+    role = model_from("openai-chat:free", house.url, None, None)
+    unpriced = open_board(board.suite, Conditions(trials=1, user=role, judge=role))
+    run(id := approved(board=unpriced.slug))
+    ours, theirs = (
+        Spend.objects.filter(role__in=r).count() for r in (["user", "judge"], ["agent"])
+    )
+    assert ours and Job.objects.get().spent_usd == pytest.approx(0.12 * (ours + theirs))
+    costs = lab.report(id)["cost_usd"]
+    assert (costs["agent"], costs["judge"]) == (pytest.approx(0.12 * theirs), None)
 
 
 def test_replies_without_token_counts_are_held_to_the_budget_by_estimate(lab, approved, model):
