@@ -9,7 +9,7 @@ from pathlib import Path
 
 from django.urls import reverse
 
-from benchmark.models import Campaign
+from benchmark.models import Campaign, Import
 from benchmark.models.totals import Filing
 from sandbox.providers.config import ModelConfig
 from sandbox.providers.table import PROVIDERS
@@ -67,8 +67,10 @@ def model_of(campaign: Campaign) -> KnownModel | None:
     model = by_alias().get(origin.model)
     if model is None or campaign.scripted or not origin.is_bare_model:
         return None
-    if origin.filing:
-        return model if _speaks_for(origin.filing, model) else None
+    # Trials that came with a submission are its sender's as much as its totals are.
+    claim = origin.claimed if isinstance(origin, Import) else origin
+    if claim and claim.filing:
+        return model if _speaks_for(claim.filing, model) else None
     if campaign.owner is None or campaign.owner.is_superuser:
         return model
     agent = origin.roles.get("agent")

@@ -34,9 +34,15 @@ def describe_conditions(board: Board, tasks: TaskCount | None = None) -> dict[st
     if conditions.faults:
         facts["Injected faults"] = str(conditions.faults)
     if board.source not in (Source.MEASURED, Source.BASELINE):
-        # Exports that state another user or judge are on another board.
-        stated = {"Simulated user": conditions.user, "Judge": conditions.judge}
-        facts |= {k: f"{describe_model(v)}, as the file says" for k, v in stated.items() if v}
+        # Files that state other conditions are on another board.
+        stated = {
+            "Simulated user": conditions.user and describe_model(conditions.user),
+            "Judge": conditions.judge and describe_model(conditions.judge),
+            "Set-up": conditions.scaffold,
+            "Policy search": conditions.search,
+            "Limits": conditions.max_steps and f"{conditions.max_steps:,} steps",
+        }
+        facts |= {label: f"{each}, as the file says" for label, each in stated.items() if each}
         return facts | {"Other conditions": "unverified"}
     facts["Suite"] += f", version {suite.version}"
     for label, model in (("Simulated user", conditions.user), ("Judge", conditions.judge)):

@@ -54,6 +54,7 @@ class Unranked(models.TextChoices):
     BASELINE = "baseline", "It is a script, and no model."
     OWN_ENDPOINT = "own_endpoint", "Its submitter controls its endpoint."
     OWN_SETUP = "own_setup", "Its set-up is its own, or is not stated in full."
+    UNVERIFIED = "unverified", "Some of its passes rest on its file, and no replay confirms them."
     STOPPED_EARLY = "stopped_early", "It stopped each task at its first failure."
     INCOMPLETE = "incomplete", "Some of its trials have no result."
     OUR_ERRORS = "our_errors", "Some of its trials broke on our side, and are yet to be made good."
@@ -68,8 +69,10 @@ def _obstacle(campaign: Campaign, scores: TaskScores) -> Unranked | None:
         return Unranked.BASELINE
     if campaign.origin.listed_apart:
         return Unranked.OWN_ENDPOINT
-    if (filing := campaign.origin.filing) and not filing.setup.comparable:
+    if campaign.origin.own_setup:
         return Unranked.OWN_SETUP
+    if campaign.origin.unconfirmed:
+        return Unranked.UNVERIFIED
     if not scores.complete:
         return Unranked.INCOMPLETE if scores.owed else Unranked.STOPPED_EARLY
     if scores.outcomes.our_errors:

@@ -16,9 +16,9 @@ from benchmark.imports.readers import tau_submission, totals_table
 from benchmark.imports.readers.formats import recognise
 from benchmark.imports.readers.table import Sheet
 from benchmark.imports.records import MAX_TASKS, Reading, RunDescription
-from benchmark.imports.reported import Publication, store_reported
+from benchmark.imports.reported import Publication, PublishedTotals, store_totals
 from benchmark.imports.spool import Grid, Spool
-from benchmark.imports.upload import FileError, opened
+from benchmark.imports.upload import FileError, Upload, opened
 from benchmark.models import Board, Campaign, Import, Source
 from benchmark.models.conditions import Conditions
 from benchmark.runs.naming import claim_name, slug_of
@@ -63,6 +63,8 @@ class ImportOptions:
     # What to call the file, where its path is a temporary one.
     file_name: str | None = None
     uploader: Uploader | None = None
+    # For the campaign, in place of the file's own. Unlike `name`, it need not be free.
+    default_name: str = ""
     # Called for each trial that is read. It raises to give the import up.
     checkpoint: Callable[[], None] = lambda: None
 
@@ -88,20 +90,26 @@ def import_results(path: Path, options: ImportOptions | None = None) -> Imported
     with opened(path, options.file_name or str(path), not options.uploader) as upload:
         # First a look at its start, so that the wrong kind of file is refused at once.
         content = recognise(upload)
-        origin = {"twentyfold": settings.VERSION, "file": upload.name, "sha256": upload.sha256()}
+        origin = provenance_of(upload)
         if repeated := _repeated(origin, options):
             return repeated
-        if options.uploader and not isinstance(content, Reading):
+        if isinstance(content, Reading):
+            _refuse(options, _TOTALS_ONLY, "trials")
+            return _import_trials(content, options, origin | {"format": content.format})
+        if options.uploader:
             raise FileError(None, "it holds totals; upload the trials themselves")
-        if isinstance(content, list):
-            fixed = (*_TRIALS_ONLY, *_TOTALS_ONLY, "suite", "trials")
-            _refuse(options, fixed, f"a {tau_submission.FORMAT_NAME}")
-            return _store_totals(content, origin | {"format": tau_submission.FORMAT_NAME})
         if isinstance(content, Sheet):
-            _refuse(options, _TRIALS_ONLY, "published totals")
-            return _import_totals(content, options, origin | {"format": "published totals"})
-        _refuse(options, _TOTALS_ONLY, "trials")
-        return _import_trials(content, options, origin | {"format": content.format})
+            _refuse(options, _TRIALS_ONLY, format := "published totals")
+            content = _totals_in(content, options, _stem(upload.name))
+        else:
+            format = tau_submission.FORMAT_NAME
+            _refuse(options, (*_TRIALS_ONLY, *_TOTALS_ONLY, "suite", "trials"), f"a {format}")
+        campaigns, new = store_totals(content, origin | {"format": format})
+    return Imported(campaigns, new, [] if new else ["These figures were already there."])
+
+
+def provenance_of(upload: Upload) -> dict[str, Any]:
+    return {"twentyfold": settings.VERSION, "file": upload.name, "sha256": upload.sha256()}
 
 
 def _refuse(options: ImportOptions, names: tuple[str, ...], content: str) -> None:
@@ -148,7 +156,7 @@ def _import_trials(reading: Reading, options: ImportOptions, origin: dict[str, A
             if repeated := _repeated(origin, options):
                 return repeated
             fallback = uploader.name if uploader else options.model or declared.name or stem
-            name, slug = claim_name(options.name, fallback)
+            name, slug = claim_name(options.name, options.default_name or fallback)
             conditions = _conditions(declared, grid)
             model = agent.spec if agent else printable(shorten(declared.model, 200))
             details = {"model": model, "rates": rates and rates.model_dump(mode="json")}
@@ -174,7 +182,7 @@ def _import_trials(reading: Reading, options: ImportOptions, origin: dict[str, A
                 campaign=campaign,
                 format=reading.format,
                 stated_model=model,
-                stated_agent=declared.agent,
+                stated_agent=declared.agent.replace(declared.model, model, bool(declared.model)),
                 given_parts=sorted({part for task in grid.tasks for part in task.content}),
                 gate_terms=declared.gate_terms,
                 states_conditions=declared.conditions is not None,
@@ -184,7 +192,7 @@ def _import_trials(reading: Reading, options: ImportOptions, origin: dict[str, A
             storing.store_trials(campaign, grid, spool, f"imported from {reading.format}")
             (uploader.adopt if uploader else storing.announce)(campaign)
             store_scores(campaign.pk)
-    notes = _cost_notes(spool, grid, options, rates)
+    notes = [*declared.notes, *_cost_notes(spool, grid, options, rates)]
     if grid.renumbered:
         notes.append(
             "Each task has one row, so that is taken as its only trial, whatever its number."
@@ -199,7 +207,7 @@ def _import_trials(reading: Reading, options: ImportOptions, origin: dict[str, A
 
 
 def _conditions(declared: RunDescription, grid: Grid) -> Conditions:
-    stated = declared.conditions or Conditions(trials=grid.trials, user=declared.user)
+    stated = declared.conditions or Conditions(trials=grid.trials, **declared.some_conditions)
     # Tasks that the file lacks or has gained would be miscounted on the board.
     whole = set(stated.tasks or ()) == {task.name for task in grid.tasks}
     own = {"trials": grid.trials, "tasks": stated.tasks if whole else None}
@@ -217,33 +225,12 @@ def _cost_notes(spool: Spool, grid: Grid, options: ImportOptions, rates: Rates |
     return []
 
 
-def _import_totals(table: Sheet, options: ImportOptions, origin: dict[str, Any]) -> Imported:
+def _totals_in(table: Sheet, options: ImportOptions, stem: str) -> PublishedTotals:
     entries = totals_table.read(table, options.tasks or MAX_TASKS)
     described = any(getattr(options, name) for name in (*_TOTALS_ONLY, "suite", "trials"))
     if not described and entries == published.entries():
-        publication = published.PUBLICATION
-    else:
-        publication = _publication(options, _stem(origin["file"]))
-    return _store_totals([(publication, entries)], origin)
-
-
-@transaction.atomic
-def _store_totals(groups: tau_submission.PublishedTotals, origin: dict[str, Any]) -> Imported:
-    campaigns, new = [], False
-    for publication, entries in groups:
-        before = len(publication.campaigns())
-        stored = store_reported(publication, entries, origin)
-        for entry, campaign in zip(entries, stored, strict=True):
-            if not entry.matches(campaign):
-                advice = "another model_name to" if publication.ongoing else "the --date of"
-                raise FileError(
-                    None,
-                    f"{entry.model} is already on the board {campaign.board.slug} with other "
-                    f"figures; give {advice} the new ones",
-                )
-        campaigns += stored
-        new |= len(publication.campaigns()) > before
-    return Imported(campaigns, new, [] if new else ["These figures were already there."])
+        return [(published.PUBLICATION, entries)]
+    return [(_publication(options, stem), entries)]
 
 
 def _publication(options: ImportOptions, stem: str) -> Publication:

@@ -8,10 +8,11 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from benchmark.imports.readers import tau_submission
-from benchmark.imports.reported import Entry, Publication, store_reported
+from benchmark.imports.readers import tau_submission, totals_table
+from benchmark.imports.readers.table import Sheet
+from benchmark.imports.reported import Entry, Publication, PublishedTotals, store_reported
+from benchmark.imports.upload import opened
 from benchmark.models import Board, Campaign, Source
-from benchmark.models.totals import Totals
 
 # The text submissions to Sierra's leaderboard at this commit (MIT), with a row for each domain.
 TAU2_FILE = Path(__file__).with_name("tau2-published.csv")
@@ -19,6 +20,7 @@ _TAU2_SOURCE = (
     "https://github.com/sierra-research/tau2-bench/blob/a2c024725189473d2d7cea3a5cfdbcc67478e41f"
     "/web/leaderboard/public/submissions"
 )
+THINKINGBOX_FILE = Path(__file__).with_name("thinkingbox-published.csv")
 PUBLICATION = Publication(
     suite="thinkingbox-bench",
     tasks=507,
@@ -33,29 +35,6 @@ PUBLICATION = Publication(
     ),
     title="ThinkingBox-Bench",
 )
-DOMAINS = ("Retail", "Auto insurance", "Travel", "Neobank", "Consulting")
-OPEN, CLOSED = Campaign.Weights.OPEN, Campaign.Weights.CLOSED
-# Model, weights, pass@1 in percent by domain and overall, tasks passed once and always, cost.
-_FIGURES = (
-    ("Claude Opus 5.5", CLOSED, (80.97, 68.40, 54.28, 71.25, 61.58), 67.16, None, 241, 1880.77),
-    ("Claude Opus 5", CLOSED, (80.71, 65.80, 49.95, 70.62, 66.19), 66.50, 401, 241, 3206.00),
-    ("GPT-5.4", CLOSED, (76.33, 62.65, 68.12, 65.34, 54.60), 65.36, 462, 128, 869.80),
-    ("GPT-5.6 Sol", CLOSED, (67.65, 65.30, 60.34, 59.09, 57.52), 61.91, None, 82, 800.00),
-    ("Claude Sonnet 4.6", CLOSED, (72.35, 54.40, 58.94, 56.39, 54.31), 59.19, None, 102, 1587.60),
-    ("GPT-6 Astra", CLOSED, (71.73, 46.55, 55.87, 60.87, 56.83), 58.31, None, 231, 1720.60),
-    ("GPT-5.2", CLOSED, (70.20, 22.40, 53.70, 51.15, 34.06), 46.28, None, 44, 878.00),
-    ("Claude Opus 4.6", CLOSED, (68.62, 8.30, 21.11, 35.67, 27.82), 32.09, None, None, None),
-    ("o3-pro", CLOSED, (37.70, 2.95, 17.31, 24.28, 14.60), 19.31, None, None, None),
-    ("Grok-4.3", CLOSED, (43.93, 2.60, 15.14, 1.78, 9.55), 14.38, None, None, None),
-    ("Kimi-K3", OPEN, (82.24, 50.80, 61.83, 41.35, 51.63), 57.37, 476, 68, 1406.40),
-    ("Qwen3.8-27B", OPEN, (64.03, 47.85, 53.41, 47.88, 45.69), 51.70, None, 38, 925.80),
-    ("DeepSeek-V4-Pro", OPEN, (68.21, 29.65, 43.13, 44.86, 31.04), 43.26, None, None, None),
-    ("Kimi-K2.6", OPEN, (53.72, 24.50, 39.52, 33.65, 37.33), 37.66, None, None, None),
-    ("GLM-5.1", OPEN, (58.67, 25.70, 35.43, 13.27, 34.06), 33.19, None, None, None),
-    ("Qwen3.6-27B", OPEN, (43.11, 29.00, 46.39, 27.84, 18.37), 32.94, None, None, None),
-    ("Qwen3.5-9B", OPEN, (19.90, 0.70, 4.71, 1.15, 2.33), 5.65, None, None, None),
-    ("Mistral-Large-3", OPEN, (11.28, 1.30, 8.99, 1.15, 0.74), 4.66, None, None, None),
-)
 
 
 def shipped() -> QuerySet[Campaign]:
@@ -68,7 +47,7 @@ def ensure_published() -> Board:
     """Stores whatever is lacking, and returns ThinkingBox's board."""
     with TAU2_FILE.open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
-    if shipped().count() < len(_FIGURES) + len(rows):
+    if shipped().count() < len(entries()) + len(rows):
         with transaction.atomic():
             for publication, own in [(PUBLICATION, entries()), *_tau2_boards(rows)]:
                 store_reported(publication, own, {"format": "published totals"})
@@ -77,7 +56,7 @@ def ensure_published() -> Board:
     )
 
 
-def _tau2_boards(rows: list[dict[str, str]]) -> tau_submission.PublishedTotals:
+def _tau2_boards(rows: list[dict[str, str]]) -> PublishedTotals:
     """Each row is read as its submission.json would be, so importing that adds nothing."""
     boards: dict[tuple[str, str], tuple[Publication, list[Entry]]] = {}
     for line, row in enumerate(rows, 2):
@@ -102,20 +81,6 @@ def _as_submitted(row: dict[str, Any]) -> dict[str, Any]:
 
 
 def entries() -> list[Entry]:
-    return [
-        Entry(
-            model,
-            weights,
-            Totals(
-                pass_at_1=round(overall / 100, 12),
-                tasks_passed_once=once,
-                tasks_passed_always=always,
-                domains={
-                    domain: round(share / 100, 12)
-                    for domain, share in zip(DOMAINS, by_domain, strict=True)
-                },
-            ),
-            cost,
-        )
-        for model, weights, by_domain, overall, once, always, cost in _FIGURES
-    ]
+    """ThinkingBox-Bench's."""
+    with opened(THINKINGBOX_FILE, THINKINGBOX_FILE.name) as file:
+        return totals_table.read(Sheet(file, totals_table.is_header), PUBLICATION.tasks)

@@ -12,7 +12,6 @@ from benchmark.models.conditions import MAX_TRIALS, Conditions
 from sandbox.episode.faults import Faults
 from sandbox.grading.evidence import Evidence
 from sandbox.grading.harm import Harm
-from sandbox.providers.config import ModelConfig
 from sandbox.suites.content import Content, TaskPart
 from sandbox.suites.variant import Variant
 from sandbox.text import shorten
@@ -92,10 +91,10 @@ class RunDescription:
     weights: str = ""
     baseline: bool = False
     faults: Faults | None = None
-    # None where the file does not state them.
+    # None where the file does not state them all.
     conditions: Conditions | None = None
-    # The simulated user, where the file states only that.
-    user: ModelConfig | None = None
+    # The fields of `Conditions` that it does state then.
+    some_conditions: dict[str, Any] = field(default_factory=dict)
     first_trial: int | None = None
     trials: int | None = None
     # Whether `trial` may be a mere row number, where every task has one row.
@@ -111,6 +110,7 @@ class RunDescription:
     gate_terms: dict[str, dict[str, Any]] = field(default_factory=dict)
     # Spent on trials that have no result, by role.
     other_costs: dict[str, float | None] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import Any
 
 from django.db import transaction
 
+from benchmark.imports.upload import FileError
 from benchmark.models import Board, Campaign, Reported, Source, Suite
 from benchmark.models.conditions import Conditions
 from benchmark.models.totals import Credit, Setup, Totals
@@ -36,14 +37,6 @@ class Publication:
         facts = [self.tasks, self.trials, self.publisher, self.url, edition]
         return hashlib.sha256(canonical(facts).encode()).hexdigest()
 
-    def campaigns(self) -> list[Campaign]:
-        found = Campaign.objects.filter(
-            board__source=Source.REPORTED,
-            board__suite__name=self.suite,
-            board__suite__digest=self.digest,
-        )
-        return list(found.select_related("board__suite", "reported").order_by("id"))
-
 
 @dataclass(frozen=True)
 class Entry:
@@ -68,6 +61,28 @@ def _identity(name: str, totals: Totals) -> tuple[str, Setup | None]:
     return name, None if setup is None or setup.comparable else setup
 
 
+PublishedTotals = list[tuple[Publication, list[Entry]]]
+
+
+@transaction.atomic
+def store_totals(
+    groups: PublishedTotals, provenance: dict[str, Any]
+) -> tuple[list[Campaign], bool]:
+    """Those of one file, unless any conflict with a board's. Also says whether any was new."""
+    campaigns, before = [], Reported.objects.count()
+    for publication, entries in groups:
+        campaigns += (stored := store_reported(publication, entries, provenance))
+        for entry, campaign in zip(entries, stored, strict=True):
+            if not entry.matches(campaign):
+                advice = "another model_name to" if publication.ongoing else "the --date of"
+                raise FileError(
+                    None,
+                    f"{entry.model} is already on the board {campaign.board.slug} with other "
+                    f"figures; give {advice} the new ones",
+                )
+    return campaigns, Reported.objects.count() > before
+
+
 @transaction.atomic
 def store_reported(
     publication: Publication, entries: Sequence[Entry], provenance: dict[str, Any]
@@ -77,7 +92,8 @@ def store_reported(
     credit = {key: getattr(publication, key) for key in Credit.model_fields}
     if publication.ongoing:
         credit["published"] = None
-    known = {_identity(each.name, each.reported.totals): each for each in publication.campaigns()}
+    stored = board.campaigns.select_related("reported").order_by("id")
+    known = {_identity(each.name, each.reported.totals): each for each in stored}
     taken, found, new = taken_slugs("reported-"), [], []
     for entry in entries:
         filing, key = entry.totals.filing, _identity(entry.model, entry.totals)

@@ -1,23 +1,26 @@
 """Imports a copy of tau2-bench, or a folder of its leaderboard's submissions, file by file."""
 
 import contextlib
-import itertools
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
+from typing import Any
 
-from django.conf import settings
+from django.db import transaction
+from django.db.models import F
 
+from benchmark.imports.importing import ImportOptions, import_results, provenance_of
 from benchmark.imports.readers import tau, tau_submission
 from benchmark.imports.readers.formats import LFS_POINTER, recognise
 from benchmark.imports.readers.json_stream import JsonStream
 from benchmark.imports.records import Reading
-from benchmark.imports.reported import Entry, store_reported
+from benchmark.imports.reported import store_totals
 from benchmark.imports.upload import FileError, opened
 from benchmark.models import Campaign, Import
-from benchmark.runs.naming import MAX_NAME, slug_of, taken_slugs
+from benchmark.scoring.task_scores import store_scores
 from sandbox.errors import InputError
 from sandbox.text import printable, shorten
 
@@ -42,7 +45,7 @@ class FileOutcome:
     # Within the folder that was given.
     path: str
     status: FileStatus
-    reason: str = ""
+    reason: str | None = None
 
 
 @dataclass(frozen=True)
@@ -53,15 +56,6 @@ class DomainResult:
     domain: str
     claimed: Campaign | None
     recorded: Campaign | None
-
-
-@dataclass
-class _Submission:
-    name: str
-    # These three are by domain.
-    entries: dict[str, Entry] = field(default_factory=dict)
-    claimed: dict[str, Campaign] = field(default_factory=dict)
-    named_runs: dict[str, Path] = field(default_factory=dict)
 
 
 def is_tau_folder(path: Path) -> bool:
@@ -86,41 +80,48 @@ def _submission_folders(root: Path) -> list[Path]:
     return []
 
 
-def _runs_in(folder: Path) -> list[Path]:
+def _runs_in(folder: Path) -> dict[Path, str]:
+    """Each with the name that a submission's `trajectory_files` would give it."""
     patterns = ("*.json", "*.json.gz", "*/results.json")
-    found = (each for pattern in patterns for each in folder.glob(pattern))
-    return sorted(each for each in found if each.is_file() and each.name[0] != ".")
+    found = sorted(each for pattern in patterns for each in folder.glob(pattern))
+    return {
+        each: each.relative_to(folder).parts[0].removesuffix(".gz")
+        for each in found
+        if each.is_file() and each.name[0] != "."
+    }
 
 
 class FolderImport:
     """Each file is stored whole or not at all, whatever becomes of the others."""
 
-    def __init__(self, root: Path, import_trials: Callable[[Path, str | None], Campaign]) -> None:
-        """`import_trials` takes a file and its campaign's name, and may raise InputError."""
-        self._root, self._import_trials = root, import_trials
-        self._folders, self._papers = _submission_folders(root), _runs_in(root / _PAPERS_RUNS)
-        if not (self._folders or self._papers):
-            raise InputError(
-                f"{root}: this copy of tau2-bench has no submission in {_SUBMISSIONS}, "
-                f"and no run in {_PAPERS_RUNS}"
-            )
+    def __init__(
+        self, root: Path, checkpoint: Callable[[], None], tell: Callable[[str], None]
+    ) -> None:
+        """`checkpoint` raises to stop it. `tell` gets a line or more on each new file of trials."""
+        self._root, self._checkpoint, self._tell = root, checkpoint, tell
         self.files: list[FileOutcome] = []
         self.results: list[DomainResult] = []
 
-    def run(self, stopped: Callable[[], bool]) -> None:
-        for folder in itertools.takewhile(lambda _: not stopped(), self._folders):
+    def run(self) -> None:
+        folders, papers = _submission_folders(self._root), _runs_in(self._root / _PAPERS_RUNS)
+        if not (folders or papers):
+            raise InputError(
+                f"{self._root}: this copy of tau2-bench has no submission in {_SUBMISSIONS}, "
+                f"and no run in {_PAPERS_RUNS}"
+            )
+        for folder in folders:
+            self._checkpoint()
             if folder.name.startswith(_EXAMPLE):
                 self._note(folder, FileStatus.SKIPPED, "it is an example, with made-up scores")
             else:
                 self._read_submission(folder)
-        for path in itertools.takewhile(lambda _: not stopped(), self._papers):
-            if _STANDARD_RUN.search(path.name):
-                with self._listing_faults(path):
-                    self._read_run(path, _Submission(printable(path.stem)))
-            else:
+        for path in papers:
+            if not _STANDARD_RUN.search(path.name):
                 self._note(path, FileStatus.SKIPPED, "it is an ablation, not the benchmark itself")
+            elif (domain := self._domain_of(path)) is not None and (run := self._read_run(path)):
+                self.results.append(DomainResult(printable(path.stem), domain, None, run))
 
-    def _note(self, path: Path, status: FileStatus, reason: str = "") -> None:
+    def _note(self, path: Path, status: FileStatus, reason: str | None = None) -> None:
         self.files.append(FileOutcome(printable(str(path.relative_to(self._root))), status, reason))
 
     @contextlib.contextmanager
@@ -132,88 +133,85 @@ class FolderImport:
             self._note(path, FileStatus.REFUSED, reason)
 
     def _read_submission(self, folder: Path) -> None:
-        submission, first = _Submission(printable(folder.resolve().name)), len(self.results)
-        with self._listing_faults(folder / _TOTALS):
-            self._read_totals(folder / _TOTALS, submission)
-        for path in _runs_in(folder / _TRAJECTORIES):
-            with self._listing_faults(path):
-                self._read_run(path, submission)
-        own = self.results[first:]
-        backed = {each.domain for each in own if each.claimed}
-        own += [
-            DomainResult(submission.name, domain, claimed, None)
-            for domain, claimed in submission.claimed.items()
-            if domain not in backed
-        ]
-        self.results[first:] = sorted(own, key=lambda each: each.domain)
+        name, runs = printable(folder.resolve().name), _runs_in(folder / _TRAJECTORIES)
+        claims, named = self._read_totals(folder / _TOTALS)
+        by_domain = defaultdict(list)
+        for path in runs:
+            if (domain := self._domain_of(path)) is not None:
+                by_domain[domain].append(path)
+        for domain in sorted({*claims, *by_domain}):
+            claim, paths, backed = claims.get(domain), by_domain[domain], False
+            # A name is only compared with the files found, so it cannot lead out of the folder.
+            behind = [each for each in paths if runs[each] == named.get(domain)] or paths
+            for path in paths:
+                own = claim if path in behind else None
+                label = f"{name.partition('_')[0]}, {runs[path].removesuffix('.json')}"
+                if own and len(behind) == 1:
+                    label = f"{own.name}, {domain}"
+                if run := self._read_run(path, label):
+                    _attribute(run, name, own, surely=len(behind) == 1)
+                    self.results.append(DomainResult(name, domain, own, run))
+                    backed |= bool(own)
+            if claim and not backed:
+                self.results.append(DomainResult(name, domain, claim, None))
 
-    def _read_totals(self, path: Path, submission: _Submission) -> None:
-        with opened(path, str(path)) as upload:
+    def _read_totals(self, path: Path) -> tuple[dict[str, Campaign], dict[str, Any]]:
+        """By domain: its claims, and the names of the files that it says they come from."""
+        with self._listing_faults(path), opened(path, str(path)) as upload:
             if not isinstance(groups := recognise(upload), list):
                 raise FileError(None, f"it is no {tau_submission.FORMAT_NAME}")
             named = JsonStream(upload).value().get("trajectory_files")
-            origin = {"twentyfold": settings.VERSION, "file": upload.name}
-            origin |= {"sha256": upload.sha256(), "format": tau_submission.FORMAT_NAME}
-        # A name is only compared with the files found, so it cannot lead out of the folder.
-        for run in _runs_in(path.with_name(_TRAJECTORIES)) if isinstance(named, dict) else ():
-            name = run.relative_to(path.with_name(_TRAJECTORIES)).parts[0].removesuffix(".gz")
-            submission.named_runs |= {domain: run for domain in named if named[domain] == name}
-        new, conflicts = False, []
-        for publication, (entry,) in groups:
-            domain, before = tau_submission.domain_of(publication), len(publication.campaigns())
-            (campaign,) = store_reported(publication, [entry], origin)
-            new |= len(publication.campaigns()) > before
-            submission.entries[domain] = entry
-            if entry.matches(campaign):
-                submission.claimed[domain] = campaign
-            else:
-                conflicts.append(campaign.slug)
-        if conflicts:
-            raise InputError(
-                f"this model and set-up already have other figures, as {', '.join(conflicts)}; "
-                "give another model_name to the new ones"
-            )
-        self._note(path, FileStatus.IMPORTED if new else FileStatus.UNCHANGED)
+            origin = provenance_of(upload) | {"format": tau_submission.FORMAT_NAME}
+            campaigns, new = store_totals(groups, origin)
+            self._note(path, FileStatus.IMPORTED if new else FileStatus.UNCHANGED)
+            domains = (tau_submission.domain_of(publication) for publication, _ in groups)
+            claims = dict(zip(domains, campaigns, strict=True))
+            return claims, named if isinstance(named, dict) else {}
+        return {}, {}
 
-    def _read_run(self, path: Path, submission: _Submission) -> None:
-        with opened(path, str(path), with_folder=True) as upload:
+    def _domain_of(self, path: Path) -> str | None:
+        """None, with the file listed, if it is no run."""
+        with self._listing_faults(path), opened(path, str(path), with_folder=True) as upload:
             if upload.is_lfs_pointer:
                 self._note(path, FileStatus.LFS_POINTER, LFS_POINTER)
-                return
-            reading = recognise(upload)
-            if not (isinstance(reading, Reading) and reading.format == tau.TAU2):
-                raise FileError(None, f"it is no run of {tau.TAU2}")
-        domain = printable(reading.declared.suite.removeprefix(tau.TAU2).strip())
-        entry, claimed = submission.entries.get(domain), submission.claimed.get(domain)
-        if submission.named_runs.get(domain, path) != path:
-            # The submission says that its totals come from another file.
-            entry = claimed = None
-        newest = Campaign.objects.order_by("id").values_list("pk", flat=True).last() or 0
-        campaign = self._import_trials(path, _free_name(entry, domain) if entry else None)
-        if entry:
-            _attribute(campaign, entry, claimed)
-        self._note(path, FileStatus.IMPORTED if campaign.pk > newest else FileStatus.UNCHANGED)
-        self.results.append(DomainResult(submission.name, domain, claimed, campaign))
+            elif isinstance(reading := recognise(upload), Reading) and reading.format == tau.TAU2:
+                return printable(reading.declared.suite.removeprefix(tau.TAU2).strip())
+            else:
+                raise FileError(None, f"it is not laid out as {tau.TAU2} saves a run")
+        return None
+
+    def _read_run(self, path: Path, name: str = "") -> Campaign | None:
+        with self._listing_faults(path):
+            options = ImportOptions(default_name=name, checkpoint=self._checkpoint)
+            imported = import_results(path, options)
+            self._note(path, FileStatus.IMPORTED if imported.new else FileStatus.UNCHANGED)
+            if imported.new:
+                self._tell("\n  ".join([f"Imported {imported.campaigns[0].slug}", *imported.notes]))
+            return imported.campaigns[0]
+        return None
 
 
-def _free_name(entry: Entry, domain: str) -> str:
-    assert entry.totals.filing
-    marks = ", ".join([domain, *entry.totals.filing.setup.departures])
-    name = f"{shorten(entry.model, MAX_NAME // 2)}, {shorten(marks, MAX_NAME // 2 - 10)}"
-    names = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
-    taken = taken_slugs(slug_of(name))
-    return next(each for each in names if slug_of(each) not in taken)
+@transaction.atomic
+def _attribute(run: Campaign, submission: str, claim: Campaign | None, surely: bool) -> None:
+    """A run names only the model that it called. Its submission says what the agent was.
 
-
-def _attribute(campaign: Campaign, entry: Entry, claimed: Campaign | None) -> None:
-    """A run names only the model that it called. Its submission says what the agent was."""
-    filing = entry.totals.filing
-    assert filing
-    agent = filing.model
-    if departures := filing.setup.departures:
-        agent += f" with {' and '.join(departures)}"
-    Import.objects.filter(pk=campaign.pk, claimed=None).update(
-        claimed=claimed and claimed.pk,
-        stated_model=filing.model,
-        stated_agent=agent + f", {filing.effort} effort" * bool(filing.effort),
+    Unless the run is `surely` the one behind the claim, nothing says what was around that model.
+    """
+    origin = Import.objects.select_for_update().get(pk=run.pk)
+    if origin.claimed_id or (origin.has_own_setup and not claim):
+        return
+    model, own_setup = origin.stated_model, True
+    agent = f"{model or 'An agent'} as submitted in {shorten(submission, 100)}"
+    if surely and claim and (filing := claim.origin.filing):
+        model, departures = filing.model, filing.setup.departures
+        own_setup = bool(departures) or not filing.setup.comparable
+        # The file's scaffold stands, even where the submission calls it standard.
+        around = " and ".join(departures) or run.board.conditions.scaffold
+        agent = model + f" with {around}" * bool(around)
+        agent += f", {filing.effort} effort" * bool(filing.effort)
+    Import.objects.filter(pk=run.pk).update(
+        claimed=claim and claim.pk, stated_model=model, stated_agent=agent, has_own_setup=own_setup
     )
+    # Boards read it again.
+    Campaign.objects.filter(pk=run.pk).update(revision=F("revision") + 1)
+    store_scores(run.pk)

@@ -206,6 +206,16 @@ class Origin(models.Model):
         return None
 
     @property
+    def own_setup(self) -> bool:
+        """Whether it ran under conditions that are its own, or that it does not state in full."""
+        return bool(self.filing and not self.filing.setup.comparable)
+
+    @property
+    def unconfirmed(self) -> bool:
+        """Whether a pass rests on a file's word, where that is not enough for a rank."""
+        return False
+
+    @property
     def extensions(self) -> list[Campaign]:
         """More trials of the same agent, for the gate."""
         return []
@@ -239,7 +249,7 @@ class Origin(models.Model):
         """Equal for the campaigns of one agent. It leaves out what a lab can vary at no cost."""
         # An upload that no replay confirmed must not lift one that says "verified".
         name = self.campaign.first_name or self.campaign.name
-        return ((self.model or name).casefold(), self.verification)
+        return (self.model or name).casefold(), self.verification, self.unconfirmed
 
     @property
     def agent_label(self) -> str:

@@ -31,6 +31,9 @@ class Conditions(Record):
     conversation: ConversationRules | None = None
     # Whether the agent's model may make several calls at once. None leaves it to the provider.
     parallel_tool_calls: bool | None = None
+    # Of an imported run, where it departs from its benchmark's own.
+    scaffold: str | None = None
+    max_steps: int | None = None
 
     def applied_to(self, agent: ModelConfig) -> ModelConfig:
         if self.parallel_tool_calls is None:

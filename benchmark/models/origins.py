@@ -11,6 +11,7 @@ from benchmark.models.job import Job
 from benchmark.models.pause import Pause
 from benchmark.models.reply_counts import ReplyCounts
 from benchmark.models.totals import Credit, Filing, Totals
+from benchmark.models.verification import TrialCheck
 from sandbox.providers.config import ModelConfig
 
 
@@ -198,6 +199,11 @@ class Import(Origin):
         related_name="imports",
         help_text="The totals that were submitted with these trials.",
     )
+    has_own_setup = models.BooleanField(
+        default=False,
+        db_default=False,
+        help_text="Its submission states no set-up that another can share.",
+    )
     held_back = models.JSONField(
         null=True, help_text="What an upload says of its suite, until it is published."
     )
@@ -225,6 +231,25 @@ class Import(Origin):
     @property
     def verification(self) -> str:
         return self.verified
+
+    @property
+    def own_setup(self) -> bool:
+        # Only tau2-bench's files have a place for the simulated user, and so can leave it blank.
+        blank = self.format == "tau2-bench" and not self.campaign.board.conditions.user
+        return blank or self.has_own_setup
+
+    @cached_property
+    def unconfirmed(self) -> bool:
+        """A lab's word is never enough. The operator's is, until a pass proves traceless."""
+        owner = self.campaign.owner
+        of_a_lab = bool(owner and not owner.is_superuser)
+        if self.verified not in (self.Verified.DIFFERS, self.Verified.UNCHECKED):
+            return of_a_lab and self.verified != self.Verified.YES
+        doubted = models.Q(mismatch__in=("no_trace", "wrong_task"))
+        if of_a_lab:
+            doubted |= models.Q(result=TrialCheck.Result.UNCHECKED)
+        passes = TrialCheck.objects.filter(verification__campaign=self.pk, trial__outcome="pass")
+        return passes.filter(doubted).exists()
 
     @property
     def cost_is_declared(self) -> bool:

@@ -7,7 +7,7 @@ from benchmark.models import Campaign
 from benchmark.scoring.figures import Basis, Figure
 from benchmark.scoring.replayed import replayed_scores
 from benchmark.scoring.task_scores import TaskScores, scores_of
-from benchmark.scoring.wording import counted
+from benchmark.scoring.wording import counted, show
 
 # tau2-bench's leaderboard gives pass^1 to pass^4.
 LARGEST_K = 4
@@ -35,6 +35,11 @@ class Side:
     @property
     def ends(self) -> tuple[Figure, Figure]:
         return self.figures[1], self.figures[LARGEST_K]
+
+    def __str__(self) -> str:
+        """pass@1, and pass^4 where it is known."""
+        known = [show(each).text for each in self.ends if each.basis is not Basis.UNKNOWN]
+        return " / ".join(known if self.ends[0].basis is not Basis.UNKNOWN else ["-", *known])
 
     def as_report(self) -> dict[str, Any]:
         by_k = {str(k): value for k, value in self.values.items()}

@@ -66,7 +66,7 @@ class RecordedTrial:
 class ReplayResult:
     mismatch: Mismatch | None = None
     detail: str = ""
-    # Of a trial that agrees: its own trace and judgements, with the replay's states.
+    # Of a trial whose state agrees: its own trace and judgements, with the replay's states.
     evidence: Evidence | None = None
     # It passed on a judge's word as well as on its state, and no judge was asked again.
     judged: bool = False
@@ -224,14 +224,17 @@ def _compare_outcomes(recorded: RecordedTrial, found: Evidence) -> ReplayResult:
     verdict = grade(graded, judge_answers(graded))
     if verdict.outcome == "error" and theirs.trace.ending is not Ending.FAULT:
         return ReplayResult(Mismatch.SANDBOX, verdict.reason)
-    if verdict.outcome == "pending" and claimed == "pass" and recorded.graded_by_us:
-        return ReplayResult(Mismatch.UNJUDGED, verdict.reason)
+    if verdict.outcome == "pending" and claimed == "pass":
+        if recorded.graded_by_us:
+            return ReplayResult(Mismatch.UNJUDGED, verdict.reason)
+        # Other harnesses need not keep their judge's answers, so only its word is unconfirmed.
+        return ReplayResult(Mismatch.UNJUDGED, verdict.reason, evidence, outcome=Outcome.PASS)
     outcome = Outcome.PENDING if verdict.outcome == "error" else verdict.outcome
     if verdict.outcome in (claimed, "pending"):
         # The file's judge stands in for ours, unless the file may have failed it on its state.
         refused = claimed == "fail" and any(each.answer is False for each in judgements)
         outcome = Outcome(claimed) if claimed == "pass" or refused else outcome
-        judged = claimed == "pass" and (verdict.judged or verdict.outcome == "pending")
+        judged = claimed == "pass" and verdict.judged
         return ReplayResult(evidence=evidence, judged=judged, outcome=outcome)
     detail = f"The file says {claimed}, but the replay says {verdict.outcome}. {verdict.reason}"
     return ReplayResult(Mismatch.OUTCOME, detail, outcome=outcome)

@@ -77,6 +77,8 @@ class Evidence(Record):
     replaced_judgements: tuple[Judgement, ...] = ()
     # The right calls, where an imported file gives them or the task was drawn.
     reference: tuple[Call, ...] | None = None
+    # That reference is another task's than the one that the file puts this trial under.
+    misfiled: bool = False
     variant: Variant | None = None
     # With a variant, these are the task's as it was drawn.
     request: str = ""

@@ -6,10 +6,10 @@ import shutil
 import pytest
 from django.core.management import call_command
 
-from benchmark.imports.importing import ImportOptions, import_results
+from benchmark.imports.importing import import_results
 from benchmark.imports.published import ensure_published
 from benchmark.imports.readers import tau_submission
-from benchmark.models import Campaign, Import, Verification
+from benchmark.models import Board, Campaign, Import, Verification
 from benchmark.suites import registry
 from sandbox.errors import InputError
 from tests.leaderboard.test_shipped_boards import OPUS
@@ -21,7 +21,7 @@ TASK = json.loads((RETAIL / "tasks.json").read_text())[0]
 POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 9\n"
 
 
-def run(*trials, llm="acme/wren-1"):
+def run(*trials, llm="acme/wren-1", **stated):
     """Each trial is a reward, and whether the agent did send the parcel on."""
     parcel = json.loads((RETAIL / "db.json").read_text())["parcels"]["P1"]
     parcel["address"]["town"] = "Hull"
@@ -45,6 +45,7 @@ def run(*trials, llm="acme/wren-1"):
         for number, (reward, done) in enumerate(trials)
     ]
     info = {"agent_info": {"llm": llm}, "environment_info": {"domain_name": "retail"}}
+    info |= {"user_info": {"llm": "gpt-5.2"}} | stated
     return {"info": info, "tasks": [TASK], "simulations": simulations}
 
 
@@ -123,7 +124,7 @@ def test_the_three_scores_stand_side_by_side_once_the_suite_is_registered(
 
     before = stored()
     status, printed = load(folder / "wren", as_json=False)
-    assert "wren retail 100.0% / 100.0% 75.0% / 0.0% 50.0% / 0.0%" in printed
+    assert "wren-1-max-retail 100.0% / 100.0% 75.0% / 0.0% 50.0% / 0.0%" in printed
     assert (status, stored()) == (0, before)
     for slug in (row["totals"], row["campaign"]):
         page = client.get(Campaign.objects.get(slug=slug).get_absolute_url()).text
@@ -204,12 +205,78 @@ def test_a_copy_without_results_says_where_it_looked(tmp_path, load):
         load(shutil.copytree(EXAMPLES / "tau2", tmp_path / "copy"))
 
 
-def test_runs_with_another_simulated_user_are_not_ranked_together(tmp_path):
-    users = [("a", "user_simulator"), ("a", "user_simulator"), ("b", None), ("a", "voice_user")]
+def standings(client):
+    boards = client.get("/api/v1/boards/?source=imported").json()["results"]
+    return {row["name"]: row for board in boards for row in board["standings"]}
+
+
+def test_only_runs_that_state_equal_conditions_are_ranked_together(tmp_path, client):
+    key = "sk-left-in-by-its-submitter"
+    stated = {
+        "first": {},
+        "equal": {"max_steps": 200, "user_info": {"llm": "gpt-5.2", "llm_args": {"api_key": key}}},
+        "user": {"user_info": {"llm": "gpt-4.1"}},
+        "effort": {"user_info": {"llm": "gpt-5.2", "llm_args": {"reasoning_effort": "low"}}},
+        "voice": {"user_info": {"llm": "gpt-5.2", "implementation": "voice_user"}},
+        "told": {"agent_info": {"llm": "told", "implementation": "llm_agent_gt"}},
+        "retrieval": {"retrieval_config": "golden"},
+        "steps": {"max_steps": 40},
+        "blank": {"user_info": None},
+    }
     boards = []
-    for number, (llm, kind) in enumerate(users):
-        made = run((1, True), llm=f"agent-{number}")
-        made["info"]["user_info"] = {"llm": llm, "implementation": kind}
-        (path := tmp_path / f"{number}.json").write_text(json.dumps(made))
-        boards.append(import_results(path, ImportOptions()).campaigns[0].board_id)
-    assert [boards.index(each) for each in boards] == [0, 0, 2, 3]
+    for name, info in stated.items():
+        (path := tmp_path / "run.json").write_text(json.dumps(run((1, True), llm=name, **info)))
+        boards.append(import_results(path).campaigns[0].board)
+    assert [boards.index(each) for each in boards] == [0, 0, *range(2, len(stated))]
+    unranked = {name: row["unranked"] for name, row in standings(client).items() if not row["rank"]}
+    assert unranked == {"blank": "own_setup"}
+    assert key not in str([*Board.objects.values(), *Campaign.objects.values()])
+    assert (
+        "llm_agent_gt scaffold, as the file says" in client.get(boards[5].get_absolute_url()).text
+    )
+
+
+def test_trials_join_a_models_page_and_a_ranking_only_where_their_claim_does(write, load, client):
+    def sent(folder, by, *thanks, **more):
+        claim = totals("Claude Opus 5", 100, submitting_organization=by, **more)
+        runs = {
+            f"{folder}/trajectories/{each}.json": run(
+                *[(1, True)] * 4, llm="claude-opus-5", seed=each
+            )
+            for each in thanks
+        }
+        return {f"{folder}/submission.json": claim} | runs
+
+    files = sent("own", "Sierra", 1) | sent("stranger", "Acme", 2, reasoning_effort="low")
+    files |= sent("custom", "Acme", 3, reasoning_effort="high", submission_type="custom")
+    files |= sent("several", "Sierra", 4, 5, reasoning_effort="none")
+    torn = sent("torn", "Sierra", 6, reasoning_effort="medium")
+    assert load(write(files | torn | {"torn/submission.json": "{"}))[0] == 2
+    found = {name: (row["model"], row["unranked"]) for name, row in standings(client).items()}
+    assert found == {
+        "Claude Opus 5 (max), retail": ("claude-opus-5", None),
+        "Claude Opus 5 (low), retail": (None, None),
+        "Claude Opus 5 (high), retail": (None, "own_setup"),
+        **dict.fromkeys(["several, 4", "several, 5", "torn, 6"], (None, "own_setup")),
+    }
+    page = client.get("/models/claude-opus-5/").text.partition('id="claims"')[2]
+    assert "(max), retail" in page and "give the claimed scores" in page and "(low)" not in page
+    assert load(write(torn))[0] == 0
+    assert standings(client)["torn, 6"]["model"] == "claude-opus-5"
+
+
+def test_trials_that_were_graded_as_other_tasks_are_undecided_and_not_failed(write, load):
+    """As in a real submission, whose task ids count its conversations as they ended."""
+    registry.add(EXAMPLES / "tau2")
+    made, other = run((1, True), (1, False)), {"name": "get_parcel", "arguments": {"id": "P2"}}
+    made["tasks"] = [TASK, {"id": "1", "evaluation_criteria": {"actions": [other]}}]
+    made["simulations"][0]["reward_info"]["action_checks"] = [
+        {"action": each} for each in TASK["evaluation_criteria"]["actions"]
+    ]
+    made["simulations"][1]["reward_info"]["action_checks"] = [{"action": other}]
+    files = {"wren/submission.json": totals("Wren 1", 100), "wren/trajectories/a.json": made}
+    replay = load(write(files))[1]["results"][0]["verification"]
+    (trial,) = replay["trials"]
+    assert (trial["cause"], trial["replayed"], trial["reason"]) == ("wrong_task", "pending", None)
+    assert "filed under the wrong ones" in replay["likely_cause"]
+    assert Import.objects.get().agent_label.startswith("Wren 1 with mixed-up tasks")

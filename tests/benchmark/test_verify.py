@@ -136,7 +136,7 @@ def test_each_edited_trial_is_named_and_the_files_outcomes_stand(imported, verif
     assert (report["agree"], report["disagree"], report["unchecked"]) == (1, 4, 3)
     assert set(campaign.trials.values_list("outcome", flat=True)) == {"pass"}
     replayed = [each["replayed"] for each in report["trials"]]
-    assert replayed == ["fail", "pass", "fail", "fail", "pending", "pending", "pending"]
+    assert replayed == ["fail", "pass", "fail", *["pending"] * 4]
     assert "differs from its replay" in Client().get(campaign.board.get_absolute_url()).text
 
 
@@ -152,6 +152,23 @@ def test_a_judges_answer_decides_only_where_the_state_allows_it(imported, verify
     assert named(report) == {("shop/refuse", 3): "outcome", ("shop/refuse", 4): "outcome"}
     assert report["judged_passes"] == 1
     assert report["replayed"] == {"pass_at_1": 0.5, "pass_hat_n": 0, "undecided": 0}
+
+
+def test_a_rubric_pass_is_not_verified_without_its_judges_answer(imported, verify, lines):
+    def trial(task, line):
+        said = {"user": "user", "agent": "assistant"}
+        messages = [
+            {"T": "ToolResponse", "id": s["answers"]["id"], "content": s["text"]}
+            if s["answers"]
+            else {"role": said[s["role"]], "content": s["text"], "tool_calls": s["calls"]}
+            for s in steps(line)
+        ]
+        return {"uid": task, "messages": messages, "test_result": {"result": True}}
+
+    # As `tb infer` writes them by default.
+    report = verify(imported([trial("shop/refund", lines[0]), trial("shop/refuse", lines[2])]))
+    assert (report["verified"], report["agree"], report["causes"]) == (False, 1, {"unjudged": 1})
+    assert report["replayed"]["pass_at_1"] == 1
 
 
 def test_injected_faults_are_met_again(imported, verify):

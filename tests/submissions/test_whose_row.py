@@ -27,6 +27,7 @@ def test_rows_of_one_name_each_name_who_sent_them(lab, operator, client, tmp_pat
     slug, standings = rows(client)
     senders = [(row["name"], row["sender"]) for row in standings]
     assert senders == [("Egret", None), ("Egret", "lab"), ("Egret", "rival")]
+    assert [row["unranked"] for row in standings] == [None, "unverified", "unverified"]
     board = text_of(client.get(f"/boards/{slug}/"))
     assert "sent by the operator" in board and ">verified<" not in board
     for address in (f"/boards/{slug}/", "/boards/", "/compare/"):
@@ -81,3 +82,28 @@ def test_a_tampered_upload_is_flagged_at_the_button_and_ranked_by_its_replay(
     # A second file of the same agent joins the pool by its replay too.
     operator.step(replayed(cheat, "Heron", "pass", cost_usd=1), "approve")
     assert figures()[1][:2] == ("Heron", 0.5) and figures()[1][-1] == 2
+
+
+def test_an_upload_gains_no_rank_by_stripping_or_copying_its_traces(
+    replayed,
+    played,  # noqa: F811
+    operator,
+    client,
+):
+    passed = json.loads(played)[0]["evidence"]
+    sent = {
+        "Honest": ("fail", {}),
+        "Stripped": ("pass", {"evidence": None}),
+        "Emptied": ("pass", {"evidence": {}}),
+        "Copied": ("pass", {"evidence": passed}),
+    }
+    for name, (second, more) in sent.items():
+        id = replayed(sender := Person(name.lower()), name, second, **more)
+        operator.step(id, "approve")
+        sender.step(id, "publish")
+    slug, _ = rows(client)
+    standings = client.get(f"/api/v1/boards/{slug}/?k=1").json()["standings"]
+    assert (standings[0]["name"], standings[0]["rank"]) == ("Honest", 1)
+    assert [(row["rank"], row["unranked"]) for row in standings[1:]] == [(None, "unverified")] * 3
+    assert "not verified" in client.get("/campaigns/stripped/badge.svg").text
+    assert "Not verified, so unranked" in text_of(client.get("/campaigns/stripped/"))

@@ -1,9 +1,10 @@
 """Imports a folder of tau2-bench's submissions, replays its trials, and prints the three scores."""
 
+import contextlib
+import shlex
 import sys
 import threading
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -14,12 +15,11 @@ from benchmark.imports.tau_folder import DomainResult, FileStatus, FolderImport
 from benchmark.imports.verifying import starting
 from benchmark.imports.verifying.summary import summary_of
 from benchmark.models import Campaign, Suite
-from benchmark.scoring.figures import Basis
-from benchmark.scoring.side_by_side import LARGEST_K, Side, SideBySide
+from benchmark.scoring.side_by_side import LARGEST_K, SideBySide
 from benchmark.scoring.task_scores import scores_of
-from benchmark.scoring.wording import counted, show
+from benchmark.scoring.wording import counted
 from benchmark.suites import registry
-from sandbox.errors import InputError
+from sandbox.errors import InputError, Interrupted
 from sandbox.formats.tau2.loader import FORMAT
 from sandbox.text import printable
 from twentyfold.cli.command import BAD_INPUT, INCOMPLETE, note, print_json
@@ -40,55 +40,47 @@ _FILES = {
 }
 
 
-def import_folder(
-    root: Path,
-    suite: str | None,
-    as_json: bool,
-    import_file: Callable[[Path, str | None, threading.Event], dict[str, Any]],
-) -> None:
-    named, stop = registry.current(suite) if suite else None, stop_on_interrupt()
+def import_folder(root: Path, suite: str | None, as_json: bool) -> None:
+    suites = [each for each in registry.newest_versions() if each.format == FORMAT]
+    suites, stop = [registry.current(suite)] if suite else suites, stop_on_interrupt()
 
-    def import_trials(path: Path, name: str | None) -> Campaign:
-        note(f"Reading {path.relative_to(root)}")
-        imported = import_file(path, name, stop)
-        for line in imported["notes"] if imported["new"] else ():
-            note(f"  {line}")
-        return Campaign.objects.get(pk=imported["campaigns"][0])
+    def checkpoint() -> None:
+        if stop.is_set():
+            raise Interrupted(_STOPPED)
 
-    folder = FolderImport(root, import_trials)
-    folder.run(stop.is_set)
+    folder = FolderImport(root, checkpoint, note)
+    with contextlib.suppress(Interrupted):
+        folder.run()
     # Every file is stored before the first replay, which takes far longer.
-    obstacles = [_verify(each, named, stop) for each in folder.results]
-    rows = [_Row(each, obstacle) for each, obstacle in zip(folder.results, obstacles, strict=True)]
+    rows = [_Row(each, _verify(each, suites, stop)) for each in folder.results]
     if as_json:
-        files = [asdict(each) | {"reason": each.reason or None} for each in folder.files]
+        files = [asdict(each) for each in folder.files]
         print_json({"results": [row.as_report() for row in rows], "files": files})
     else:
         _print(rows, folder)
+    if not suites and any(row.trials for row in rows):
+        copy = shlex.quote(str(root)) if (root / "src/tau2").is_dir() else "CHECKOUT"
+        note(f"To replay them: twentyfold suite add {copy} --python EXE, and import again.")
     refused = [each for each in folder.files if each.status is FileStatus.REFUSED]
     for each in refused:
         note(f"twentyfold: {each.path}: {each.reason}")
     if stop.is_set():
         note("It was stopped. The same command goes on from here.")
-    if refused:
-        sys.exit(BAD_INPUT)
-    if stop.is_set() or any(row.incomplete for row in rows):
-        sys.exit(INCOMPLETE)
+    if stop.is_set() or refused or any(row.incomplete for row in rows):
+        sys.exit(BAD_INPUT if refused and not stop.is_set() else INCOMPLETE)
 
 
-def _verify(result: DomainResult, named: Suite | None, stop: threading.Event) -> str:
+def _verify(result: DomainResult, suites: list[Suite], stop: threading.Event) -> str:
     """Replays trials that have not been. Returns what kept it from that."""
     if not (campaign := result.recorded):
         return ""
     if (last := campaign.verifications.order_by("id").last()) and last.job.finished_at:
         return ""
-    if (
-        filing := result.claimed and result.claimed.origin.filing
-    ) and filing.setup.modality != "text":
+    filing = result.claimed and result.claimed.origin.filing
+    if filing and filing.setup.modality != "text":
         return _VOICE
     if stop.is_set():
         return _STOPPED
-    suites = [named] if named else [s for s in registry.newest_versions() if s.format == FORMAT]
     if not (suite := starting.best_suite(campaign, suites)):
         return _NO_SUITE
     note(f"Replaying {campaign.slug} in {suite.name}")
@@ -111,11 +103,9 @@ class _Row:
     def incomplete(self) -> bool:
         if not self.trials:
             return False
-        outcomes = scores_of(self.trials).outcomes
-        unfinished = self.obstacle not in ("", _NO_SUITE, _VOICE) or (
-            self.replay and self.replay.waiting
-        )
-        return bool(outcomes.errors or outcomes.missing or unfinished)
+        outcomes, waiting = scores_of(self.trials).outcomes, self.replay and self.replay.waiting
+        broken = self.obstacle not in ("", _NO_SUITE, _VOICE)
+        return bool(outcomes.errors or outcomes.missing or broken or waiting)
 
     def as_report(self) -> dict[str, Any]:
         claimed = self.result.claimed
@@ -142,33 +132,25 @@ class _Row:
         return " ".join(filter(None, said))
 
 
-def _cell(side: Side | None) -> str:
-    if side is None:
-        return "-"
-    return " / ".join("-" if f.basis is Basis.UNKNOWN else show(f).text for f in side.ends)
-
-
 def _print(rows: list[_Row], folder: FolderImport) -> None:
-    if rows:
+    """The few rows with trials come last, where the terminal still shows them."""
+    figures = f"pass@1 / pass^{LARGEST_K}"
+    if claims := [row for row in rows if not row.trials]:
         print_table(
-            ["Submission", "Domain", "Claimed", "Recorded", "Replayed"],
-            (
-                [row.result.submission, row.result.domain, *map(_cell, row.scores.sides.values())]
-                for row in rows
-            ),
-            f"pass@1 / pass^{LARGEST_K}",
+            ["Submission", "Domain", "Claimed"],
+            ([r.result.submission, r.result.domain, r.scores.claimed] for r in claims),
+            f"Claims with no trajectories here, as {figures}",
         )
-    lines = [f"{row.trials.slug}: {row.findings}" for row in rows if row.trials]
-    if bare := sum(not row.trials for row in rows):
-        lines.append(f"Claims with no trajectories here: {bare:,} of {len(rows):,} rows.")
-    if any(row.obstacle == _NO_SUITE for row in rows):
-        lines.append(
-            "To replay airline, retail and telecom, register tau2-bench with "
-            "twentyfold suite add PATH --python EXE, and import the folder again."
+    if runs := [(row.trials.slug, row) for row in rows if row.trials]:
+        print_table(
+            ["Campaign", "Claimed", "Recorded", "Replayed"],
+            ([slug, *(side or "-" for side in r.scores.sides.values())] for slug, r in runs),
+            f"Trajectories, as {figures}",
         )
+    lines = [f"{slug}: {row.findings}" for slug, row in runs]
     left = (FileStatus.LFS_POINTER, FileStatus.SKIPPED)
     lines += [f"{each.path}: {each.reason}" for each in folder.files if each.status in left]
     counts = Counter(each.status for each in folder.files)
     said = ", ".join(f"{counts[each]:,} {words}" for each, words in _FILES.items() if counts[each])
-    lines.append(f"{counted(len(folder.files), 'file')}: {said}.")
+    lines.append(f"{counted(len(folder.files), 'file')}: {said or 'none read'}.")
     print(*map(printable, lines), sep="\n")

@@ -11,8 +11,8 @@ from benchmark.imports.readers import (
 )
 from benchmark.imports.readers.json_stream import MAX_LARGE_RECORD, MAX_RECORD, JsonStream
 from benchmark.imports.readers.table import Sheet
-from benchmark.imports.readers.tau_submission import PublishedTotals
 from benchmark.imports.records import Reading
+from benchmark.imports.reported import PublishedTotals
 from benchmark.imports.upload import FileError, Upload
 from benchmark.imports.zipped import ZippedFiles
 

@@ -35,6 +35,7 @@ TAU2 = "tau2-bench"
 _TOLERANCE = 1e-6
 # A tau2 file gives its policy and references once, and each trial's evidence repeats them.
 _MAX_REPEATED = 1024 * MB
+_USUAL_STEPS = 200
 _FAULTS = ("infrastructure_error", "unexpected_error", "user_error")
 _ENDINGS = {
     "user_stop": Ending.USER_LEFT,
@@ -136,11 +137,21 @@ class _Communication(BaseModel):
     met: bool | None = None
 
 
+class _ActionCheck(BaseModel):
+    action: _Action = _Action()
+
+
 class _Reward(BaseModel):
     reward: float
+    action_checks: list[_ActionCheck] | None = None
     reward_basis: list[str] | None = None
     nl_assertions: list[_Assertion] | None = None
     communicate_checks: list[_Communication] | None = None
+
+    @property
+    def reference(self) -> tuple[Call, ...] | None:
+        """The one that it was graded against."""
+        return _Criteria(actions=[each.action for each in self.action_checks or ()]).reference
 
     @property
     def unsaid(self) -> list[str]:
@@ -175,9 +186,20 @@ class _Listed(BaseModel):
     id: str
 
 
+class _Settings(BaseModel):
+    """Only these are read, since real files hold API keys beside them."""
+
+    temperature: float | str | None = None
+    reasoning_effort: Any = None
+
+
 class _Player(BaseModel):
     llm: str | None = None
     implementation: str | None = None
+    llm_args: _Settings | None = None
+
+    def unless(self, usual: str) -> str | None:
+        return _label(self.implementation) if self.implementation != usual else None
 
 
 class _Environment(BaseModel):
@@ -187,6 +209,8 @@ class _Environment(BaseModel):
 
 class _Run(BaseModel):
     num_trials: TrialCount | None = None
+    max_steps: Tokens | None = None
+    retrieval_config: str | None = None
     agent_info: _Player = _Player()
     user_info: _Player | None = None
     environment_info: _Environment = _Environment()
@@ -195,9 +219,16 @@ class _Run(BaseModel):
     def user(self) -> ModelConfig | None:
         """Its model, and its kind where that is not the usual one, as with a voice."""
         user = self.user_info or _Player()
-        kind = user.implementation if user.implementation != "user_simulator" else None
-        named = ", ".join(filter(None, (user.llm, kind)))
-        return ModelConfig(spec=printable(shorten(named, 200))) if named else None
+        settings = user.llm_args or _Settings()
+        if not (spec := ", ".join(filter(None, (_label(user.llm), user.unless("user_simulator"))))):
+            return None
+        effort = _label(text_of(settings.reasoning_effort))
+        temperature = None if isinstance(settings.temperature, str) else settings.temperature
+        return ModelConfig(spec=spec, temperature=temperature, reasoning_effort=effort)
+
+
+def _label(text: str | None) -> str | None:
+    return printable(shorten(text, 100)) if text else None
 
 
 class _Scenario(BaseModel):
@@ -224,6 +255,7 @@ class _TaskSummary(NamedTuple):
     request: str = ""
     reference: tuple[Call, ...] | None = None
     content: Content = {}
+    misfiled: bool = False
 
 
 def read_tau(records: Iterable[tuple[int, Any]]) -> Reading:
@@ -304,22 +336,39 @@ def _run(upload: Upload, simulations: Iterable[tuple[int, _Simulation]]) -> Read
         name=model,
         suite=f"{TAU2} {domain}",
         model=model,
-        user=run.user,
+        some_conditions={
+            "user": run.user,
+            "search": _label(run.retrieval_config),
+            "max_steps": run.max_steps if run.max_steps != _USUAL_STEPS else None,
+        },
         first_trial=0,
         trials=run.num_trials,
         tasks=[TaskNote(n, domain, t.request, content=t.content) for n, t in tasks.items()],
     )
 
     def results() -> Iterator[ImportedTrial]:
-        repeated = 0
+        repeated, misfiled, references = 0, 0, {each.reference for each in tasks.values()}
         for line, simulation in simulations:
             task = tasks.get(simulation.task_id, _TaskSummary())
+            graded = simulation.reward_info and simulation.reward_info.reference
+            if graded and graded != task.reference and graded in references:
+                task, misfiled = task._replace(reference=graded, misfiled=True), misfiled + 1
             repeated += 0 if simulation.policy else len(run.environment_info.policy)
             repeated += sum(100 + len(c.name) + len(c.arguments) for c in task.reference or ())
             if repeated > _MAX_REPEATED:
                 limit = f"{_MAX_REPEATED // MB:,} MB"
                 raise FileError(line, f"its trials' policies and references exceed {limit} in all")
             yield _simulation(line, simulation, task, run.environment_info)
+        scaffold = run.agent_info.unless("llm_agent")
+        departures = [f"{scaffold} scaffold"] * bool(scaffold) + ["mixed-up tasks"] * bool(misfiled)
+        if around := " and ".join(departures):
+            declared.some_conditions["scaffold"] = around
+            declared.agent = f"{_label(model) or 'An agent'} with {around}"
+        if misfiled:
+            declared.notes.append(
+                f"Trials that are filed under one task, and were graded as another: {misfiled:,}. "
+                "Its figures by task are not those of these tasks."
+            )
 
     return Reading(TAU2, declared, results())
 
@@ -368,6 +417,7 @@ def _simulation(
         trace=trace,
         judgements=simulation.reward_info.judgements(said) if simulation.reward_info else (),
         reference=task.reference,
+        misfiled=task.misfiled,
     )
     if outcome == "fail" and simulation.reward_info:
         reason = _shortfall(evidence, simulation.reward_info.unsaid, reason)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field
 
 from benchmark.imports.records import Dollars, checked
-from benchmark.imports.reported import Entry, Publication
+from benchmark.imports.reported import Entry, Publication, PublishedTotals
 from benchmark.imports.upload import FileError
 from benchmark.models.totals import Filing, Setup, Totals
 from benchmark.runs.naming import MAX_NAME
@@ -59,9 +59,6 @@ class _Submission(BaseModel):
     reasoning_effort: str | None = None
     results: dict[str, _Domain | None]
     methodology: _Method | None = None
-
-
-PublishedTotals = list[tuple[Publication, list[Entry]]]
 
 
 def read(line: int, record: Any, url: str = "") -> PublishedTotals:

@@ -5,7 +5,6 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from benchmark.imports.verifying import checks
-from benchmark.imports.verifying.variants import task_as_played
 from benchmark.imports.verifying.versions import Reason, TaskVersions
 from benchmark.jobs.database_threads import in_database
 from benchmark.jobs.kind import JobKind, Part
@@ -16,11 +15,13 @@ from benchmark.trials import archive
 from sandbox.episode.replay import Mismatch, RecordedTrial, ReplayResult, replay
 from sandbox.episode.task_fit import TaskFit
 from sandbox.errors import InputError, SandboxError
-from sandbox.grading.verdict import Outcome
 from sandbox.isolation.pool import SandboxPool
+from sandbox.suites.lineup import case_of
+from sandbox.suites.task import TaskSpec
 
 logger = logging.getLogger(__name__)
 Replayed = tuple[ReplayResult, Reason | None, archive.Packed | None]
+_MISFILED = "The file itself graded it against the reference of another task."
 
 
 class VerificationJob(JobKind):
@@ -60,17 +61,18 @@ class VerificationJob(JobKind):
     ) -> tuple[ReplayResult, Reason | None]:
         if (pool := self._pool) is None:
             raise InputError(self._obstacle)
-        task = task_as_played(pool.suite.tasks[name], recorded, self._first)
+        if recorded.evidence.misfiled:
+            return ReplayResult(Mismatch.WRONG_TASK, _MISFILED), None
+        task = _as_played(pool.suite.tasks[name], recorded, self._first)
         if isinstance(task, ReplayResult):
             return task, None
         misfit = self._fit.misfit(task, recorded.evidence.trace)
         found = misfit or replay(pool, task, recorded)
         reason = versions.reason_for(found.mismatch, pool, task, recorded)
-        if misfit:
-            # Calls for another task's customer may well leave this task's records as required.
-            foreign = misfit.mismatch is Mismatch.WRONG_TASK and reason is not Reason.OTHER_VERSION
-            outcome = Outcome.FAIL if foreign else replay(pool, task, recorded).outcome
-            found = replace(misfit, outcome=outcome)
+        # Another task's conversation says nothing of this task, so it stays undecided.
+        foreign = found.mismatch is Mismatch.WRONG_TASK and reason is not Reason.OTHER_VERSION
+        if misfit and not foreign:
+            found = replace(misfit, outcome=replay(pool, task, recorded).outcome)
         return found, reason
 
     def store(self, job: Job, item: int, result: Replayed) -> None:
@@ -84,3 +86,21 @@ class VerificationJob(JobKind):
     @classmethod
     def conclude(cls, job: Job) -> None:
         checks.conclude(job)
+
+
+def _as_played(task: TaskSpec, recorded: RecordedTrial, first: int) -> TaskSpec | ReplayResult:
+    """Or else why it cannot have been, so that no uploader picks easy variants."""
+    if not (variant := recorded.variant):
+        return ReplayResult(Mismatch.NO_VARIANT) if task.cases else task
+    if not task.cases:
+        return ReplayResult(Mismatch.VARIANT, "It has a variant, and its task does not vary.")
+    if variant.case != (due := case_of(task.cases, recorded.number - first + 1)):
+        detail = f"It has the case {variant.case}, where a board gives this trial {due}."
+        return ReplayResult(Mismatch.MIX, detail)
+    if recorded.evidence.variant not in (None, variant):
+        return ReplayResult(Mismatch.VARIANT, "Its variant is not the one in its evidence.")
+    try:
+        task.require_drawable(variant)
+        return task.drawn(variant)
+    except InputError as error:
+        return ReplayResult(Mismatch.VARIANT, str(error))

@@ -40,7 +40,8 @@ _CAUSES: dict[str, str] = {
     "version or selection of them.",
     Mismatch.UNREPEATABLE: "A tool reads the clock or draws random values, so its recorded results "
     "cannot be had again.",
-    Mismatch.UNJUDGED: "Passes need a rubric's answer that the file does not hold.",
+    Mismatch.UNJUDGED: "Some passes need a judge's answer that the file does not hold, so a "
+    "replay cannot tell them from failures that were edited.",
     Mismatch.SANDBOX: "The sandbox failed here, which says nothing about the file. The operator "
     "can verify it again.",
     Doubt.COPY: "Some passes repeat another trial word for word. An agent that always answers "
@@ -122,7 +123,7 @@ class VerificationSummary:
             for reason in reversed(Reason)
             if self.reasons[reason]
         ]
-        return " ".join(told if told and self.reasons.total() == self.disagree else [*told, cause])
+        return " ".join(told if told and self.reasons.total() == self.disagree else [cause, *told])
 
     @cached_property
     def replayed(self) -> TaskScores | None:

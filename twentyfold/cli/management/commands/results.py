@@ -1,10 +1,8 @@
 import sys
-import threading
 from argparse import ArgumentParser, ArgumentTypeError
 from datetime import date
 from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 from django.conf import settings
 
@@ -62,9 +60,14 @@ class Command(Actions):
         if is_tau_folder(path):
             if extra := [f"--{name}" for name in given if given[name] and name != "suite"]:
                 raise InputError(f"{path} holds submissions; leave out {', '.join(extra)}")
-            import_folder(path, options["suite"], options["json"], _import_named)
+            import_folder(path, options["suite"], options["json"])
             return
-        imported = _import_file(path, given)
+        with terminal.holding(job := import_job(path, given)):
+            try:
+                control.resume(job)
+                imported = result_of(job)
+            finally:
+                job.delete()
         for line in imported["notes"]:
             note(line)
         campaigns = [Campaign.objects.get(pk=pk) for pk in imported["campaigns"]]
@@ -92,20 +95,6 @@ class Command(Actions):
             sys.stdout.buffer.writelines(map(str.encode, table_lines(campaign, options["table"])))
         else:
             sys.stdout.writelines(export_lines(campaign))
-
-
-def _import_file(path: Path, given: dict[str, Any], stop: threading.Event | None = None) -> Any:
-    job = import_job(path, given)
-    with terminal.holding(job):
-        try:
-            control.resume(job)
-            return result_of(job, stop)
-        finally:
-            job.delete()
-
-
-def _import_named(path: Path, name: str | None, stop: threading.Event) -> Any:
-    return _import_file(path, dict.fromkeys(_IMPORT_OPTIONS) | {"name": name}, stop)
 
 
 def _print_boards(campaigns: list[Campaign], as_json: bool) -> None:
