@@ -11,7 +11,7 @@ from sandbox.episode.limits import Limits
 from sandbox.errors import InputError
 from twentyfold.cli import options as shared
 from twentyfold.cli.config.command import keys_of
-from twentyfold.cli.config.file import OWN_NAME, Entry
+from twentyfold.cli.config.file import OWN_NAME, ConfigEntry
 
 HOW_TO_ACCEPT = "give --accept-task-changes, or make a new baseline with --save"
 # For each key that bears on the answer: what holds without it, and how strict a value is.
@@ -46,7 +46,8 @@ def hold(options: shared.Options, saved: dict[str, Any], source: Path) -> list[s
         if name not in options or {name, f"no_{name}"} & options["flags"]:
             continue
         old, new = saved.get(name), now.get(name)
-        old = old if old is None else Entry(source, "gate", name, old).read_as(actions[name])
+        if old is not None:
+            old = ConfigEntry(source, "gate", name, old).read_as(actions[name])
         before, after = (usual if each is None else each for each in (old, new))
         if before == after:
             continue
