@@ -10,7 +10,7 @@ import time
 import urllib.request
 from pathlib import Path
 
-from tests.forked import run_forked
+from tests.forked import Fork, run_forked
 
 ROOT = Path(__file__).parent.parent
 SHOP = ROOT / "tests/example_suites/shop"
@@ -25,6 +25,7 @@ class Installation:
         self.started = []
 
     def start(self, *arguments):
+        """In a new interpreter, which starts and ends just as a user's does."""
         process = subprocess.Popen(
             [sys.executable, "-m", "twentyfold", *map(str, arguments)],
             env=self.env,
@@ -36,8 +37,7 @@ class Installation:
         return process
 
     def __call__(self, *arguments, status=0):
-        env = {name: str(value) for name, value in self.env.items()}
-        done = run_forked(list(map(str, arguments)), env, seconds=180)
+        done = run_forked(arguments, self.env, seconds=180)
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == status, done.stderr + done.stdout
         return done
@@ -64,7 +64,8 @@ class Installation:
 
     def start_site(self, *options):
         command = ["serve"] if "REDIS_URL" in self.env else ["up", *options]
-        return self.start(*command, "--port", "0")
+        self.started.append(process := Fork([*command, "--port", "0"], self.env))
+        return process
 
     @contextlib.contextmanager
     def site(self, *options):

@@ -1,6 +1,8 @@
 """A private PostgreSQL server on a socket of its own."""
 
+import atexit
 import contextlib
+import functools
 import glob
 import os
 import shutil
@@ -11,37 +13,49 @@ from pathlib import Path
 from tests.installation import wait_until
 from tests.parts import require
 
+# PostgreSQL refuses to run as root.
+_OWNER = "nobody" if os.geteuid() == 0 else None
+
 
 class Url(str):
     """A server's address, with `restart()`."""
 
 
-@contextlib.contextmanager
-def postgres_server():
+def _own_folder():
+    folder = tempfile.TemporaryDirectory(prefix="pg-")
+    if _OWNER:
+        shutil.chown(folder.name, _OWNER)
+    return folder
+
+
+def _run(folder, program, *arguments):
     found = [shutil.which("initdb"), *sorted(glob.glob("/usr/lib/postgresql/*/bin/initdb"))]
     require(any(found), "PostgreSQL's initdb is not installed")
     programs = Path(next(filter(None, found))).resolve().parent
-    with tempfile.TemporaryDirectory(prefix="pg-") as folder:
-        # PostgreSQL refuses to run as root.
-        owner = "nobody" if os.geteuid() == 0 else None
-        if owner:
-            shutil.chown(folder, owner)
+    command = [programs / program, "-D", f"{folder}/data", *arguments]
+    subprocess.run(command, user=_OWNER, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
-        def run(program, *arguments):
-            command = [programs / program, "-D", f"{folder}/data", *arguments]
-            subprocess.run(command, user=owner, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
-        run("initdb", "-U", "test", "-A", "trust", "-E", "UTF8", "--no-sync")
-        options = f"-k {folder} -c listen_addresses='' -c fsync=off"
-        run("pg_ctl", "-w", "-l", f"{folder}/log", "-o", options, "start")
+@functools.cache
+def _blank_cluster():
+    """Copying one is several times as fast as making one."""
+    atexit.register((folder := _own_folder()).cleanup)
+    _run(folder.name, "initdb", "-U", "test", "-A", "trust", "-E", "UTF8", "--no-sync")
+    return f"{folder.name}/data"
+
+
+@contextlib.contextmanager
+def postgres_server():
+    with _own_folder() as folder:
+        subprocess.run(["cp", "-Rp", _blank_cluster(), folder], check=True)
+        control = functools.partial(_run, folder, "pg_ctl", "-w", "-l", f"{folder}/log")
+        control("-o", f"-k {folder} -c listen_addresses='' -c fsync=off", "start")
         try:
             url = Url(f"postgres://test@/postgres?host={folder}")
-            url.restart = lambda: run(
-                "pg_ctl", "-w", "-m", "fast", "-l", f"{folder}/log", "restart"
-            )
+            url.restart = lambda: control("-m", "fast", "restart")
             yield url
         finally:
-            run("pg_ctl", "-m", "immediate", "stop")
+            control("-m", "immediate", "stop")
 
 
 @contextlib.contextmanager

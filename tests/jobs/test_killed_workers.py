@@ -3,20 +3,18 @@
 import contextlib
 import json
 import signal
-import subprocess
-import sys
+import sqlite3
 
 import pytest
 from django.conf import settings
 
+from tests.forked import run_forked
 from tests.installation import model_options, wait_until
 from tests.stand_in import Say, StandIn
 
 # It dies as it is about to record its third payment, or its first result.
 DOOMED = """
-import itertools, os, signal, sys, django
-os.environ["DJANGO_SETTINGS_MODULE"] = "twentyfold.settings"
-django.setup()
+import itertools, os, signal, sys
 from benchmark.jobs import budget, claims
 from twentyfold.cli import main
 payments, pay = itertools.count(1), budget.charge
@@ -65,8 +63,8 @@ class Scene:
         return json.loads(self.python(JOBS.replace("{kind!r}", repr(kind))))
 
     def kill(self, *command):
-        arguments = [sys.executable, "-c", DOOMED, *map(str, command)]
-        done = subprocess.run(arguments, env=self.twentyfold.env, capture_output=True, timeout=180)
+        code = f"import sys; sys.argv[1:] = {[*map(str, command)]}{DOOMED}"
+        done = run_forked(["shell", "-c", code], self.twentyfold.env, seconds=180)
         assert done.returncode == -signal.SIGKILL, done.stderr
 
     @contextlib.contextmanager
@@ -89,9 +87,19 @@ class Scene:
 
     def cut_host(self, kind, on_site=False):
         host = ["serve", "--port", 0] if on_site else ["worker"]
-        self.kill(*(host := host if self.stack else ["up", "--no-demo", "--port", 0]))
-        self.twentyfold.start(*host)
-        wait_until(lambda: self.jobs(kind)[0][0]["status"] != "running", 180)
+        self.kill(*(host if self.stack else ["up", "--no-demo", "--port", 0]))
+        if self.stack and not on_site:
+            self.stack.worker()
+        else:
+            self.twentyfold.start_site("--no-demo")
+        ended = f"SELECT 1 FROM benchmark_job WHERE kind = '{kind}' AND status != 'running'"
+        wait_until(lambda: self.sql(ended), 180)
+
+    def sql(self, query):
+        if self.stack:
+            return self.stack.sql(query)
+        with contextlib.closing(sqlite3.connect(self.twentyfold.home / "twentyfold.sqlite3")) as db:
+            return db.execute(query).fetchall()
 
     def run(self):
         command = ("run", "shop", *self.priced, *ONE, "--trials", 2, "--budget", 1)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psycopg
 
+from tests.forked import Fork
 from tests.installation import wait_until
 from tests.parts import require
 from tests.postgres import postgres_server
@@ -43,13 +44,13 @@ class Stack:
     def worker(self, *options, prefix=()):
         """A worker with a home of its own. Its log is the file at `.log`."""
         home = tempfile.mkdtemp(dir=self.folder)
+        arguments = ["worker", *map(str, options)]
+        env = self.installation.env | {"TWENTYFOLD_HOME": home}
+        start = subprocess.Popen if prefix else Fork
+        if prefix:
+            arguments = [*prefix, sys.executable, "-m", "twentyfold", *arguments]
         with open(f"{home}/log", "w") as log:
-            process = subprocess.Popen(
-                [*prefix, sys.executable, "-m", "twentyfold", "worker", *map(str, options)],
-                env=self.installation.env | {"TWENTYFOLD_HOME": home},
-                stdout=log,
-                stderr=log,
-            )
+            process = start(arguments, env=env, stdout=log, stderr=log)
         process.log = log.name
         self.workers.append(process)
         return process
