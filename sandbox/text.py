@@ -103,11 +103,7 @@ def leaves(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
 
 def with_texts(value: Any, change: Callable[[str], Any]) -> Any:
     """Some JSON with each text in it changed, at any depth. Keys stay."""
-    if isinstance(value, dict):
-        return {key: with_texts(each, change) for key, each in value.items()}
-    if isinstance(value, list):
-        return [with_texts(each, change) for each in value]
-    return change(value) if isinstance(value, str) else value
+    return map_leaves(value, lambda each: change(each) if isinstance(each, str) else each)
 
 
 def without_thoughts(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from sandbox.formats.probing import Probing
 from sandbox.soundness.probe_run import ProbeRun
 from sandbox.suites.task import TaskSpec
-from sandbox.text import shorten
+from sandbox.text import leaves, shorten
 
 # An agent works these out, so they need stand nowhere.
 _COMPUTED = re.compile(r"-?\d{1,3}(\.\d+)?|-?\d+\.\d+|\d{4}-\d\d-\d\d([T ].*)?|\d\d?:\d\d(:\d\d)?")
@@ -31,7 +31,9 @@ def _unseen(task: TaskSpec, reference: ProbeRun, probing: Probing) -> Iterator[s
     free = {column.rpartition(".")[2] for table in tables for column in table.free_text}
     seen = _plain(" ".join(known))
     for call, result in zip(task.reference or (), reference.results, strict=True):
-        for name, value in _strings(call.arguments):
+        for name, value in leaves(call.arguments):
+            if not isinstance(value, str):
+                continue
             # A search may use any words, and so may a note.
             wording = reference.only_reads(call) or not probing.declares_free_text
             chosen = (
@@ -53,14 +55,3 @@ def _text(value: Any) -> str:
 def _plain(text: str) -> str:
     """Without case, spaces and punctuation, which people vary when they give a number."""
     return re.sub(r"[\W_]+", "", text.casefold())
-
-
-def _strings(value: Any, name: str = "") -> Iterator[tuple[str, str]]:
-    if isinstance(value, str):
-        yield name, value
-    elif isinstance(value, dict):
-        for key, each in value.items():
-            yield from _strings(each, key)
-    elif isinstance(value, list):
-        for each in value:
-            yield from _strings(each, name)

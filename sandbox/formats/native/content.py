@@ -9,7 +9,7 @@ from sandbox.formats.native.varying.template import TaskTemplate
 from sandbox.formats.required_change import required_changes
 from sandbox.suites.content import Content, TaskPart, lines, prose, settings, spelt
 from sandbox.suites.task import TaskSpec
-from sandbox.text import map_leaves
+from sandbox.text import with_texts
 
 # The keys of a varied task's file that each part covers. Its request stays its first sample's,
 # which is the one that pages and exports give.
@@ -81,10 +81,7 @@ def of_cases(texts: list[str]) -> str:
 
 
 def _as_written(template: TaskTemplate, case: str) -> dict[str, Any]:
-    def plain(value: Any) -> Any:
-        return " ".join(value.split()) if isinstance(value, str) else value
-
-    keys = map_leaves(template.as_written(case), plain)
+    keys = with_texts(template.as_written(case), lambda text: " ".join(text.split()))
     if isinstance(checks := keys.get("checks"), list):
         keys["checks"] = [each | {"name": ""} if type(each) is dict else each for each in checks]
     return dict(keys)

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from sandbox.guest.state_report import Row, json_value
 from sandbox.isolation.outside.bodies import parse_body
 from sandbox.suites.outside import Route
-from sandbox.text import canonical, map_leaves, printable, shorten
+from sandbox.text import canonical, printable, shorten, with_texts
 from sandbox.trace import READING_METHODS
 
 MAX_CALLS = 1000
@@ -86,7 +86,7 @@ class OutsideStandIn:
                 return self._refuse(row, False, 400, cause, 0, "idempotency_error")
             typed = _with_numbers(body) if "form" in kind.lower() else body
             blanks = {**parts, "body": typed, "n": self._number + 1}
-            reply = Reply(route.status, map_leaves(route.reply, lambda each: _filled(each, blanks)))
+            reply = Reply(route.status, with_texts(route.reply, lambda each: _filled(each, blanks)))
             ids = {column: _filled(text, blanks) for text, column in _numbered(route).items()}
             if not reads and self._record(row | ids, len(data)):
                 self._number += 1
@@ -166,10 +166,8 @@ def _numbered(route: Route) -> dict[str, str]:
     return found
 
 
-def _filled(value: Any, blanks: dict[str, Any]) -> Any:
+def _filled(value: str, blanks: dict[str, Any]) -> Any:
     """A text that is one blank takes its value's type. Other text in braces stays."""
-    if not isinstance(value, str):
-        return value
 
     def meant(blank: re.Match[str]) -> Any:
         first, *keys = blank[1].split(".")
