@@ -25,14 +25,15 @@ def _site_kinds() -> Q:
 @contextlib.contextmanager
 def embedded_site(*chores: Chore) -> Iterator[None]:
     """It runs every job but those of the operator's own commands."""
-    with terminal.exclusive(
-        "site", f"the site is already up on this home, at {settings.SITE_URL}/"
-    ):
+    elsewhere = f"the site is already up on this home, at {settings.SITE_URL}/"
+    with terminal.exclusive("site", elsewhere):
         for job in upkeep.unsettled(_UNATTENDED):
             claims.recover(job.pk, everything=True)
         own = (upkeep.retry_outages, terminal.notice_closed_commands, store_scores)
         with _draining(), upkeep.tending(lambda: _UNATTENDED, *own, *chores):
             yield
+        # No other worker takes them over, so they wait for the next start.
+        Job.objects.filter(_UNATTENDED, status=Job.Status.RUNNING).update(lease_until=None)
 
 
 @contextlib.contextmanager

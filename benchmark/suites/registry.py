@@ -143,13 +143,22 @@ def _moment(text: str) -> str:
     return (moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)).isoformat()
 
 
+def find(given: str) -> Suite | None:
+    """By its name or its folder. A path means its folder, though it may read like a name."""
+    folder = Path(given).expanduser().resolve()
+    in_folder = runnable().filter(folder=folder)
+    if os.sep in given and folder.is_dir():
+        return in_folder.first()
+    named = runnable().filter(name=slugify(given)).first()
+    return named or (Suite(name=given) if given in BUILT_IN else in_folder.first())
+
+
 def _latest(name: str) -> Suite:
-    latest = runnable().filter(name=slugify(name)).first()
-    if latest is None and name not in BUILT_IN:
-        latest = runnable().filter(folder=Path(name).expanduser().resolve()).first()
-    if latest is None and name not in BUILT_IN:
+    if (latest := find(name)) is None:
         raise InputError(f"{unknown('suite', name, names())} (twentyfold suite add PATH adds one)")
-    return latest or Suite(name=name)
+    if Path(name, "suite.yaml").exists() and Path(name).resolve() != _folder(latest):
+        log.warning("%s is the suite in %s. The one here is ./%s", name, _folder(latest), name)
+    return latest
 
 
 def current(name: str) -> Suite:

@@ -23,10 +23,12 @@ def test_a_folder_runs_without_being_added(twentyfold, tmp_path, monkeypatch):
     assert "twentyfold explain first" in done.stderr
 
 
-def test_a_second_folder_does_not_take_a_suites_name_unasked(twentyfold, tmp_path):
-    copy = shutil.copytree(SHOP, tmp_path / "shop")
-    said = twentyfold.refusal("run", copy, *ONE_TRIAL)
-    assert f"the suite shop is in {SHOP}." in said and f"suite add {copy}" in said
+def test_a_second_folder_is_not_taken_for_the_suite_of_its_name(twentyfold, tmp_path, monkeypatch):
+    shutil.copytree(SHOP, tmp_path / "shop")
+    monkeypatch.chdir(tmp_path)
+    said = twentyfold.refusal("run", "./shop", *ONE_TRIAL)
+    assert f"the suite shop is in {SHOP}." in said and "suite add ./shop" in said
+    assert "The one here is ./shop" in twentyfold.refusal("try", "shop", "no-such-task")
 
 
 @pytest.mark.parametrize(

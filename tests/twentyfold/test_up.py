@@ -17,6 +17,7 @@ def test_the_first_start_runs_the_baselines_once(twentyfold):
         assert f"already up on this home, at {url}/" in twentyfold.refusal("up", "--port", 0)
         wait_until(done)
     stopped_at = done()
+    assert "running" not in twentyfold("campaign", "list").stdout
     with twentyfold.site() as url:
         wait_until(lambda: done() > stopped_at)
         page = fetch(url)

@@ -3,7 +3,6 @@
 import shlex
 from pathlib import Path
 
-from django.db.models import Q
 from django.utils.text import slugify
 
 from benchmark.models import Board, Source, Suite
@@ -38,8 +37,7 @@ def register(folder: Path, python: str) -> str:
 def suite_named(given: str) -> Suite:
     """Its current version. A folder that no suite has yet is registered first."""
     folder, suites = Path(given).expanduser().resolve(), registry.runnable()
-    known = given in registry.BUILT_IN or suites.filter(Q(name=slugify(given)) | Q(folder=folder))
-    if not known and folder.is_dir():
+    if folder.is_dir() and not registry.find(given):
         name = slugify(load_suite(folder).name)
         if name not in registry.BUILT_IN and (other := suites.filter(name=name).first()):
             raise InputError(

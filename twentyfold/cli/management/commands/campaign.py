@@ -7,7 +7,7 @@ from django.db import OperationalError
 
 from benchmark.imports.published import shipped
 from benchmark.jobs import terminal
-from benchmark.models import ORIGINS, Campaign, checkout
+from benchmark.models import ORIGINS, Campaign, Run, checkout
 from benchmark.runs.naming import find_campaign, rename
 from benchmark.scoring.task_scores import TaskScores, task_scores_of
 from benchmark.scoring.wording import counted, show
@@ -93,10 +93,12 @@ def _entry(campaign: Campaign, scores: TaskScores) -> dict[str, Any]:
 
 def _row(campaign: Campaign, scores: TaskScores) -> tuple[str, ...]:
     figures = scores.figures(campaign, campaign.board.trials_per_task)
+    origin = campaign.origin
+    state = origin.job.label if isinstance(origin, Run) else origin.status
     return (
         f"{campaign.slug} ({campaign.name})" if campaign.first_name else campaign.slug,
         campaign.board.suite.name,
-        f"{campaign.board.source}, {campaign.origin.status}",
+        f"{campaign.board.source}, {state}",
         f"{scores.trials:,}",
         str(show(figures.figure("pass_at_1"))),
         campaign.checkout.described if campaign.checkout else "",
