@@ -44,6 +44,12 @@ class BoardManager(models.Manager["Board"]):
         )
         return board
 
+    def measured(self, suite: Suite, conditions: Conditions) -> "Board | None":
+        """That of the runs made here under these conditions, if there is one yet."""
+        return self.filter(
+            fingerprint=conditions.fingerprint(suite.identity, Source.MEASURED)
+        ).first()
+
 
 class Board(models.Model):
     slug = models.SlugField(max_length=120, unique=True)

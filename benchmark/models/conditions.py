@@ -35,26 +35,27 @@ class Conditions(Record):
     scaffold: str | None = None
     max_steps: int | None = None
 
-    def applied_to(self, agent: ModelConfig) -> ModelConfig:
-        if self.parallel_tool_calls is None:
-            return agent
-        return agent.model_copy(update={"parallel_tool_calls": self.parallel_tool_calls})
+    @property
+    def supporting(self) -> dict[str, ModelConfig]:
+        """The simulated user and the judge, by role, where it has them."""
+        return {role: model for role in ("user", "judge") if (model := getattr(self, role))}
+
+    def roles_with(self, agent: ModelConfig) -> dict[str, ModelConfig]:
+        """Every model of a trial, by role, as it is called under these conditions."""
+        if self.parallel_tool_calls is not None:
+            agent = agent.model_copy(update={"parallel_tool_calls": self.parallel_tool_calls})
+        return {"agent": agent, **self.supporting}
 
     def shared(self) -> "Conditions":
         """For an export, and to compare with one. An address and a prompt become their digests."""
         hidden: dict[str, object] = {"user_prompt": _concealed(self.user_prompt)}
-        for role in ("user", "judge"):
-            if model := getattr(self, role):
-                hidden[role] = ModelConfig(
-                    **model.identity | {"base_url": _concealed(model.base_url)}
-                )
+        for role, model in self.supporting.items():
+            hidden[role] = ModelConfig(**model.identity | {"base_url": _concealed(model.base_url)})
         return self.model_copy(update=hidden)
 
     def fingerprint(self, suite_digest: str, source: str) -> str:
         facts = self.model_dump(mode="json", exclude_none=True)
-        facts |= {
-            role: model.identity for role in ("user", "judge") if (model := getattr(self, role))
-        }
+        facts |= {role: model.identity for role, model in self.supporting.items()}
         return hashlib.sha256(canonical([suite_digest, source, facts]).encode()).hexdigest()
 
 

@@ -17,12 +17,7 @@ from sandbox.providers.config import ModelConfig
 from sandbox.providers.endpoint import RetryPolicy
 from sandbox.soundness.survey import SurveyScope
 
-ROLES = ("user", "judge")
 _TEST = RetryPolicy(attempts=1, reply_seconds=45)
-
-
-def supporting_models(conditions: Conditions) -> dict[str, ModelConfig]:
-    return {role: config for role in ROLES if (config := getattr(conditions, role))}
 
 
 def try_model(config: ModelConfig, key: str | None = None) -> None:
@@ -49,16 +44,12 @@ def blocking_findings(suite: Suite) -> str:
     )
 
 
-def existing(suite: Suite, conditions: Conditions) -> Board | None:
-    return Board.objects.filter(**Board.names(suite, Source.MEASURED, conditions)).first()
-
-
 def with_stored_access(suite: Suite, conditions: Conditions) -> Conditions:
     """These conditions, with their board's own price and key wherever they give none."""
-    if not (board := existing(suite, conditions)):
+    if not (board := Board.objects.measured(suite, conditions)):
         return conditions
-    stored, roles = supporting_models(board.conditions), {}
-    for role, given in supporting_models(conditions).items():
+    stored, roles = board.conditions.supporting, {}
+    for role, given in conditions.supporting.items():
         before, kept = stored[role], []
         typed = given.rates and given.rates.declared
         if not typed and before.rates and (before.rates.declared or not given.rates):
@@ -89,7 +80,7 @@ def correct(board: Board, conditions: Conditions) -> int:
     submitted = Run.objects.filter(campaign__board=board, campaign__submission__isnull=False)
     resumed = 0
     for run in map(recovery.lock, submitted.order_by("pk")):
-        for role, config in supporting_models(conditions).items():
+        for role, config in conditions.supporting.items():
             if (before := run.roles.get(role)) and not before.submitted:
                 # A spend that is unknown or complete keeps the price that it was counted at.
                 repriced = before.rates and config.rates and not run.job.finished_at

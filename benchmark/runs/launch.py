@@ -75,9 +75,7 @@ class Plan:
 
     @property
     def roles(self) -> dict[str, ModelConfig]:
-        agent = self.conditions.applied_to(self.agent)
-        cast = {"agent": agent, "user": self.conditions.user, "judge": self.conditions.judge}
-        roles = {role: config for role, config in cast.items() if config}
+        roles = self.conditions.roles_with(self.agent)
         if self.plays_all_roles:
             reached = {"submitted": self.agent.submitted, "loopback": self.agent.loopback}
             return {role: config.model_copy(update=reached) for role, config in roles.items()}

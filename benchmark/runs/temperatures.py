@@ -1,6 +1,6 @@
 """Records what became of a format's default temperatures, which some models refuse."""
 
-from benchmark.models import Board, Source, Suite
+from benchmark.models import Board, Suite
 from benchmark.models.conditions import Conditions
 from sandbox.providers.config import ModelConfig
 
@@ -23,12 +23,10 @@ def note_test(config: ModelConfig, left_out: bool) -> None:
 
 def as_tested(suite: Suite, conditions: Conditions) -> Conditions:
     """With the temperatures that are really sent. A board that opened untested keeps its own."""
-    roles = {"user": conditions.user, "judge": conditions.judge}
+    roles = conditions.supporting
     if not (tested := {role: _tested[each] for role, each in roles.items() if each in _tested}):
         return conditions
-    fingerprint = conditions.fingerprint(suite.identity, Source.MEASURED)
-    board = Board.objects.filter(fingerprint=fingerprint).first()
-    kept = (board.conditions.user, board.conditions.judge) if board else ()
-    if any(each and each.temperature_optional for each in kept):
+    board = Board.objects.measured(suite, conditions)
+    if board and any(each.temperature_optional for each in board.conditions.supporting.values()):
         return conditions
     return conditions.model_copy(update=tested)

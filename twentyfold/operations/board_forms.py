@@ -159,7 +159,7 @@ class NewBoardForm(NameForm, SizeForm):
         """The board with these conditions, and whether it is new. An old one is left as it is."""
         tested = {role: form.tested for role, form in roles.items()}
         conditions = self.conditions.model_copy(update=tested)
-        if board := boards.existing(self.version, conditions):
+        if board := Board.objects.measured(self.version, conditions):
             return board, False
         board = Board.objects.for_conditions(self.version, Source.MEASURED, conditions)
         board = boards.open_board(self.version, with_access(board, roles))
@@ -170,6 +170,6 @@ class NewBoardForm(NameForm, SizeForm):
 
 def with_access(board: Board, roles: dict[str, AccessForm]) -> Conditions:
     """The board's conditions with the forms' keys, which are stored, and their prices."""
-    before = boards.supporting_models(board.conditions)
+    before = board.conditions.supporting
     saved = {role: form.save(before.get(role)) for role, form in roles.items()}
     return board.conditions.model_copy(update=saved)

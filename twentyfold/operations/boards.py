@@ -82,7 +82,7 @@ def detail(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _called_here(board: Board) -> dict[str, Any]:
-    return boards.supporting_models(board.conditions) if board.source == Source.MEASURED else {}
+    return board.conditions.supporting if board.source == Source.MEASURED else {}
 
 
 def _open(board: Board, data: Any) -> str:

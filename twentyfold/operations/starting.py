@@ -17,7 +17,7 @@ from accounts.guards import admin_required
 from accounts.roles import Viewer
 from benchmark.errors import Refused
 from benchmark.models import Board, Source, Submission, Suite
-from benchmark.runs import boards, launch
+from benchmark.runs import launch
 from benchmark.runs.superseded import require_current
 from benchmark.suites import registry
 from leaderboard.submissions import entry, filling, uploads
@@ -105,7 +105,7 @@ def _enter(admin: Viewer, form: StartForm) -> Submission:
     except InputError as problem:
         raise Refused(sentence(str(problem))) from None
     if not plan.plays_all_roles:
-        for role, config in boards.supporting_models(plan.conditions).items():
+        for role, config in plan.conditions.supporting.items():
             if failure := failure_of(config):
                 raise Refused(f"The board's {role} does not answer; see its settings. {failure}")
     form.cleaned_data["name"] = form.cleaned_data["name"] or plan.default_name[:100]

@@ -31,7 +31,10 @@ class Command(Actions):
         _try_models(conditions := boards.with_stored_access(suite, conditions))
         # A temperature that the test left out makes it another board.
         conditions = boards.with_stored_access(suite, temperatures.as_tested(suite, conditions))
-        earlier, board = boards.existing(suite, conditions), boards.open_board(suite, conditions)
+        earlier, board = (
+            Board.objects.measured(suite, conditions),
+            boards.open_board(suite, conditions),
+        )
         if earlier:
             note("This board exists. Only a price or a key that you gave has changed.")
         if options["json"]:
@@ -61,7 +64,7 @@ class Command(Actions):
 
 def _try_models(conditions: Conditions) -> None:
     """Only a refusal stops it: the site may have keys and a network that this shell lacks."""
-    for config, role in {c: r for r, c in boards.supporting_models(conditions).items()}.items():
+    for config, role in {c: r for r, c in conditions.supporting.items()}.items():
         try:
             boards.try_model(config)
         except EndpointRefused as refusal:

@@ -44,9 +44,7 @@ class Command(Configured):
         with one_task(options) as (pool, task), Endpoints() as endpoints:
             kind_of(spec).check(spec, [task], on_workers=False)
             conditions = shared.trial_conditions(options, pool.suite.format, real)
-            cast = {"user": conditions.user, "judge": conditions.judge}
-            roles = {role: each for role, each in cast.items() if each}
-            roles["agent"] = conditions.applied_to(spec.model)
+            roles = conditions.roles_with(spec.model)
             setup = trial_setup(roles, harness, conditions, endpoints)
             note(f"Playing {task.id} with {model.spec}.")
             if task.variant:
