@@ -7,6 +7,7 @@ from typing import Any
 from django.db import models
 
 from benchmark.models.campaign import Campaign, Origin
+from benchmark.models.costs import total_cost
 from benchmark.models.job import Job
 from benchmark.models.pause import Pause
 from benchmark.models.reply_counts import ReplyCounts
@@ -154,7 +155,7 @@ class Run(Origin):
         """On every model together."""
         results = self.campaign
         costs = (results.agent_cost, results.user_cost, results.judge_cost, self.overhead_cost)
-        return None if None in costs else round(sum(cost or 0 for cost in costs), 10)
+        return (total := total_cost(costs)) and round(total, 10)
 
     def as_report(self) -> dict[str, Any]:
         return super().as_report() | {

@@ -6,6 +6,7 @@ from django.db import transaction
 
 from benchmark.jobs import budget
 from benchmark.models import Job, Trial
+from benchmark.models.costs import total_cost
 from benchmark.models.plain_sql import rows
 from benchmark.models.reply_counts import ReplyCounts
 
@@ -43,6 +44,6 @@ def record(job: Job, bills: Sequence[budget.Bill], trial_id: int | None = None) 
 def agent_totals(trial: Trial) -> tuple[float | None, ReplyCounts]:
     """The cost of a trial's agent, and its tokens."""
     billed = rows(_AGENTS, trial.pk)
-    cost, fresh, read, written = (sum(row[at] or 0 for row in billed) for at in range(4))
+    fresh, read, written = (sum(row[at] or 0 for row in billed) for at in (1, 2, 3))
     tokens = ReplyCounts(prompt_tokens=fresh + read + written, cached_tokens=read)
-    return None if any(row[0] is None for row in billed) else cost, tokens
+    return total_cost([row[0] for row in billed]), tokens

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from django.db.models import Case, When
 
 from benchmark.models import Board, Campaign, Tally, Trial
+from benchmark.models.costs import total_cost
 from benchmark.models.trial import among_first
 from benchmark.scoring import stopping
 from benchmark.scoring.harm import HarmCounts, count_harm
@@ -253,8 +254,7 @@ def _sample_costs(campaign_id: int) -> dict[int, float | None]:
     sample = Trial.objects.filter(among_first(stopping.SAMPLE), campaign=campaign_id)
     costs: dict[int, float | None] = {}
     for task, cost in sample.exclude(outcome="").values_list("task", "agent_cost"):
-        so_far = costs.get(task, 0)
-        costs[task] = None if so_far is None or cost is None else so_far + cost
+        costs[task] = total_cost([costs.get(task, 0), cost])
     return costs
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from rich.console import Console
 
 from benchmark.jobs.budget import Bill
+from benchmark.models.costs import total_cost
 from benchmark.runs.trial_setup import Endpoints, trial_setup
 from benchmark.scoring.wording import dollars
 from sandbox.agents.base import AgentSpec
@@ -58,5 +59,5 @@ class Command(Configured):
         verdict = grade(result.evidence, judge_answers(result.evidence))
         print_verdict(console, result.evidence, verdict)
         if costs := [Bill.of(role, roles[role], usage).cost for role, usage in journal.bills]:
-            note(f"Spend: {dollars(None if None in costs else sum(each or 0 for each in costs))}.")
+            note(f"Spend: {dollars(total_cost(costs))}.")
         sys.exit({"fail": CHECK_FAILED, "error": INCOMPLETE}.get(verdict.outcome, 0))
