@@ -23,6 +23,7 @@ from benchmark.runs.stored_harness import as_stored
 from benchmark.runs.temperatures import as_tested
 from benchmark.runs.trial_setup import agent_spec
 from benchmark.suites import registry
+from benchmark.suites.sandboxes import sandbox_options
 from sandbox.agents.base import AgentSpec
 from sandbox.agents.harness import Harness
 from sandbox.agents.kinds import kind_of
@@ -119,7 +120,7 @@ def check(plan: Plan, allowance: Allowance) -> None:
     """Refuses a plan that cannot work."""
     require_size(plan.suite, plan.conditions)
     claim_name(plan.name, plan.default_name)
-    registry.sandbox_options(plan.conditions.search)
+    sandbox_options(plan.conditions.search)
     isolation.expected(plan.isolation)
     if allowance.left is not None:
         require_prices(plan.roles)
@@ -244,7 +245,7 @@ def prepare_resume(run: Run, retry_errors: bool, full: bool = False) -> None:
     if job.status == Job.Status.FINISHED and not errors.exists() and not more:
         return
     registry.files_of(board.suite, reread=True)
-    registry.sandbox_options(board.conditions.search)
+    sandbox_options(board.conditions.search)
     isolation.expected(run.named_isolation)
     allowance = Allowance(budget_of(job).left)
     if allowance.left is not None:

@@ -8,6 +8,7 @@ from benchmark.models import Job, Run
 from benchmark.runs import isolation
 from benchmark.runs.trial_setup import Endpoints, agent_spec, trial_setup
 from benchmark.suites import registry
+from benchmark.suites.sandboxes import sandbox_options
 from sandbox.isolation.pool import SandboxPool
 
 
@@ -20,7 +21,7 @@ class Stage(contextlib.ExitStack):
         self._endpoints = self.enter_context(Endpoints(functools.partial(secrets.key_for, job)))
         conditions = board.conditions
         self.setup = trial_setup(run.roles, agent_spec(run).harness, conditions, self._endpoints)
-        options = registry.sandbox_options(
+        options = sandbox_options(
             conditions.search, self.setup.limits.tool_seconds, conditions.clock or ""
         )
         self.pool = self.enter_context(SandboxPool(files, backend, options))

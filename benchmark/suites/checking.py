@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from benchmark.models import Finding, Suite
-from benchmark.suites import registry
+from benchmark.suites.sandboxes import sandbox_options, search_backend
 from sandbox.isolation import backends
 from sandbox.soundness.survey import Survey, SurveyScope, survey
 from sandbox.suites.task import SuiteSpec
@@ -21,10 +21,8 @@ def check(
     progress: Callable[[], None] = lambda: None,
 ) -> Survey:
     """The findings are stored if `suite` is this very version, and every task was probed."""
-    sandbox_options = registry.sandbox_options(
-        registry.search_backend(loaded.format), clock=suite.clock
-    )
-    found = survey(loaded, backends.choose(settings.ISOLATION), sandbox_options, scope, progress)
+    options = sandbox_options(search_backend(loaded.format), clock=suite.clock)
+    found = survey(loaded, backends.choose(settings.ISOLATION), options, scope, progress)
     if suite.pk and suite.digest == loaded.manifest.digest and not (scope and scope.tasks):
         _store(suite, found)
     return found

@@ -1,9 +1,7 @@
 """Registers suites, and finds their files again."""
 
-import contextlib
 import logging
 import os
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,6 +14,7 @@ from django.utils.text import slugify
 
 from benchmark.models import Finding, Suite, Task
 from benchmark.suites import material, storage, visibility
+from benchmark.suites.sandboxes import trying
 from benchmark.trials import archive
 from sandbox.errors import InputError, SandboxError
 from sandbox.formats import FORMATS, find_interpreter, load_suite, require_option
@@ -23,9 +22,7 @@ from sandbox.formats.base import SuiteOption
 from sandbox.formats.material import Offer, ReferenceRun
 from sandbox.formats.native import loader as native
 from sandbox.formats.native.sources import Sources
-from sandbox.isolation import backends
-from sandbox.isolation.pool import SandboxOptions, SandboxPool
-from sandbox.search.typesense import Typesense
+from sandbox.isolation.pool import SandboxPool
 from sandbox.suites.task import SuiteSpec
 from sandbox.suites.yaml_file import unknown
 from sandbox.text import printable, shorten
@@ -88,22 +85,6 @@ def _is_built_in(suite: Suite) -> bool:
     folder = Path(suite.folder)
     installed = folder.parts[-3:] == ("twentyfold", "suites", suite.name)
     return not suite.folder or installed or folder == _built_in_folder(suite.name)
-
-
-def search_backend(format: str) -> str | None:
-    if format not in FORMATS or not FORMATS[format].uses_search:
-        return None
-    return "typesense" if settings.TYPESENSE_URL else "embedded"
-
-
-def sandbox_options(
-    search: str | None, call_seconds: float = 60, clock: str = ""
-) -> SandboxOptions:
-    if search == "typesense" and not settings.TYPESENSE_URL:
-        raise InputError("this board searches with Typesense; set TWENTYFOLD_TYPESENSE_URL")
-    real = Typesense(settings.TYPESENSE_URL, settings.TYPESENSE_KEY)
-    hidden = (str(settings.HOME),)
-    return SandboxOptions(call_seconds, real if search == "typesense" else None, hidden, clock)
 
 
 def add(
@@ -262,7 +243,7 @@ def _register(loaded: SuiteSpec, model: Suite) -> Suite:
         packed = storage.pack(loaded.folder, model.files)
         model.tree, model.needs, blobs = packed.tree, packed.needs, packed.blobs
         loaded = _unpacked(model, blobs)
-    with _trying(loaded, model.clock) as pool:
+    with trying(loaded, model.clock) as pool:
         model.offers = _list_offers(pool, blobs)
         # The project's tests draw every case of a built-in suite at both ends of its ranges.
         runs, drafts = _try_references(pool, at_the_ends=not _is_built_in(model))
@@ -294,16 +275,6 @@ def _try_references(
     return runs, faults
 
 
-@contextlib.contextmanager
-def _trying(loaded: SuiteSpec, clock: str) -> Iterator[SandboxPool]:
-    options = sandbox_options(None, clock=clock)
-    with SandboxPool(loaded, backends.choose(settings.ISOLATION), options) as pool:
-        try:
-            yield pool
-        except SandboxError as fault:
-            raise InputError(str(fault)) from None
-
-
 def _list_offers(pool: SandboxPool, blobs: dict[str, bytes]) -> str:
     listed: dict[str, Offer] = {}
     tasks = sorted(pool.suite.tasks.values(), key=lambda task: task.gate_terms.unchecked)
@@ -317,7 +288,7 @@ def offers(suite: Suite) -> dict[str, Offer]:
     """By domain. Starting the servers takes seconds, so it is done once for a version."""
     if not suite.offers:
         blobs: dict[str, bytes] = {}
-        with _trying(files_of(suite), suite.clock) as pool:
+        with trying(files_of(suite), suite.clock) as pool:
             suite.offers = _list_offers(pool, blobs)
         archive.store_shared(blobs)
         suite.save(update_fields=["offers"])

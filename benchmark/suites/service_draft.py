@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmark.suites import authoring
-from benchmark.suites.server_draft import (
+from benchmark.suites.draft_folder import (
     DOMAIN,
     ServerDraft,
     ServerOrigin,
@@ -18,8 +18,6 @@ from benchmark.suites.server_draft import (
 )
 from benchmark.suites.service_survey import ServiceSurvey
 from sandbox.errors import InputError, SandboxError
-from sandbox.isolation.backends import Backend
-from sandbox.isolation.pool import SandboxOptions
 
 
 @dataclass(frozen=True)
@@ -28,9 +26,7 @@ class ServiceDraft(ServerDraft):
     outside: list[str]
 
 
-def draft_from_service(
-    folder: Path, service: Path, origin: ServerOrigin, backend: Backend, options: SandboxOptions
-) -> ServiceDraft:
+def draft_from_service(folder: Path, service: Path, origin: ServerOrigin) -> ServiceDraft:
     """The draft stays if the service does not start, since a guess is easiest to correct there."""
     name, service = authoring.name_for_new(folder), service.expanduser().resolve()
     if not service.is_dir():
@@ -47,7 +43,7 @@ def draft_from_service(
         raise InputError(f"{error.filename or folder}: {error.strerror or error}") from None
     python = origin.python or survey.python()
     try:
-        tools, tables = try_draft(folder, about, python, backend, options)
+        tools, tables = try_draft(folder, about, python)
     except (InputError, SandboxError) as fault:
         again = shlex.join(
             ["twentyfold", "suite", "add", str(folder)] + ["--python", python] * bool(python)

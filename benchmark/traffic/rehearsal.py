@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from benchmark.suites.sandboxes import trying
 from benchmark.traffic.spelling import unpacked
 from benchmark.traffic.tables import Rows, Tables
 from benchmark.traffic.tools import MatchedCall
@@ -16,8 +17,7 @@ from sandbox.errors import InputError, SandboxError
 from sandbox.formats import find_interpreter
 from sandbox.formats.native import loader
 from sandbox.formats.native.reference import requirement
-from sandbox.isolation.backends import Backend
-from sandbox.isolation.pool import SandboxOptions, SandboxPool
+from sandbox.isolation.pool import SandboxPool
 from sandbox.isolation.sandbox import Sandbox
 from sandbox.suites.manifest import Manifest
 from sandbox.suites.task import ReferenceCall, SuiteSpec, TaskSpec
@@ -102,16 +102,14 @@ class Rehearsal:
 
 
 @contextlib.contextmanager
-def rehearsal_in(
-    folder: Path, python: str, backend: Backend, options: SandboxOptions
-) -> Iterator[Rehearsal]:
+def rehearsal_in(folder: Path, python: str) -> Iterator[Rehearsal]:
     """The domain's other tasks are not read, so it need have none that works."""
     if not (folder.is_dir() and (folder.parent / "suite.yaml").exists()):
         raise InputError(f"{folder} is not a domain's folder, beside a suite.yaml")
     reader = loader.TaskReader(folder, python and find_interpreter(python), folder.parent)
     suite = SuiteSpec(folder.parent.name, loader.FORMAT, "", folder.parent, Manifest({}, {}), {})
     with contextlib.ExitStack() as stack:
-        pool = stack.enter_context(SandboxPool(suite, backend, options))
+        pool = stack.enter_context(trying(suite))
         try:
             idle = stack.enter_context(pool.open(_blank(reader, {"date": "2026-01-01"})))
         except SandboxError as error:

@@ -5,11 +5,10 @@ import json
 import pytest
 import yaml
 
-from benchmark.suites.server_draft import ServerOrigin, draft_suite
+from benchmark.suites.draft_folder import ServerOrigin
+from benchmark.suites.server_draft import draft_suite
 from sandbox.errors import InputError
 from sandbox.formats import load_suite
-from sandbox.isolation.backends import choose
-from sandbox.isolation.pool import SandboxOptions
 
 pytestmark = pytest.mark.slow
 
@@ -35,7 +34,7 @@ def draft(tmp_path, monkeypatch):
 
     def draft(**changes):
         origin = ServerOrigin("python server.py", tmp_path / "notes.sql", **changes)
-        return draft_suite(tmp_path / "notes", origin, choose("auto"), SandboxOptions())
+        return draft_suite(tmp_path / "notes", origin)
 
     return draft
 

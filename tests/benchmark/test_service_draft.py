@@ -4,12 +4,10 @@ import shutil
 
 import pytest
 
-from benchmark.suites.server_draft import ServerOrigin
+from benchmark.suites.draft_folder import ServerOrigin
 from benchmark.suites.service_draft import draft_from_service
 from benchmark.suites.service_survey import ServiceSurvey
 from sandbox.errors import InputError
-from sandbox.isolation.backends import choose
-from sandbox.isolation.pool import SandboxOptions
 from tests.sandbox.playing import EXAMPLES, replace
 from tests.sandbox.test_http_backends import write
 
@@ -93,7 +91,7 @@ def test_a_service_that_does_not_start_leaves_its_draft_to_correct(tmp_path):
     replace(desk / "app/main.py", 'Table("tickets"', 'Table("tikets"')
     origin = ServerOrigin("", None)
     with pytest.raises(InputError) as raised:
-        draft_from_service(tmp_path / "help", desk, origin, choose("auto"), SandboxOptions())
+        draft_from_service(tmp_path / "help", desk, origin)
     said = str(raised.value)
     assert " app/main.py:12: NoSuchTableError: tikets" in said
     assert said.endswith(f"domain.yaml. Then: twentyfold suite add {tmp_path / 'help'}")

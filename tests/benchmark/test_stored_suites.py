@@ -15,6 +15,7 @@ from benchmark.models import Blob, Suite, TaskMaterial
 from benchmark.models.conditions import Conditions
 from benchmark.runs import launch
 from benchmark.suites import material, registry, storage
+from benchmark.suites.sandboxes import sandbox_options
 from benchmark.trials import archive
 from sandbox.errors import InputError
 from sandbox.formats.native.contents import MAX_BYTES, Contents
@@ -69,9 +70,7 @@ def peek_at(folder, expression):
 
 def peeked(suite, task="shop/refund"):
     files = registry.files_of(Suite.objects.get(pk=suite.pk))
-    pool = SandboxPool(
-        files, backends.choose(conf.settings.ISOLATION), registry.sandbox_options(None)
-    )
+    pool = SandboxPool(files, backends.choose(conf.settings.ISOLATION), sandbox_options(None))
     with pool, pool.open(files.tasks[task]) as sandbox:
         return sandbox.call(Call(name="peek", arguments="{}")).text
 

@@ -10,11 +10,8 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
-
 from benchmark.models import Trial
 from benchmark.scoring.wording import counted
-from benchmark.suites import registry
 from benchmark.traffic import files
 from benchmark.traffic.database import Database, read_only
 from benchmark.traffic.drafting import (
@@ -37,7 +34,6 @@ from benchmark.traffic.tools import Matcher
 from benchmark.trials import archive
 from sandbox.errors import InputError
 from sandbox.formats.native.schema import moment_of
-from sandbox.isolation import backends
 from sandbox.suites.yaml_file import unknown
 from sandbox.text import printable
 from sandbox.trace import Call
@@ -91,8 +87,7 @@ def _renaming(text: str) -> tuple[str, str]:
 
 
 def _rehearsal(domain: Path, options: Options) -> AbstractContextManager[Rehearsal]:
-    backend, sandbox = backends.choose(settings.ISOLATION), registry.sandbox_options(None)
-    return rehearsal_in(domain.expanduser().resolve(), options["python"], backend, sandbox)
+    return rehearsal_in(domain.expanduser().resolve(), options["python"])
 
 
 def accept_drafts(options: Options) -> None:

@@ -6,14 +6,12 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import get_args
 
-from django.conf import settings
-
-from benchmark.suites import authoring, registry
-from benchmark.suites.server_draft import DOMAIN, ServerDraft, ServerOrigin, draft_suite
+from benchmark.suites import authoring
+from benchmark.suites.draft_folder import DOMAIN, ServerDraft, ServerOrigin
+from benchmark.suites.server_draft import draft_suite
 from benchmark.suites.service_draft import draft_from_service
 from sandbox.errors import InputError
 from sandbox.formats.native.server import DatabaseKind
-from sandbox.isolation import backends
 from twentyfold.cli.command import note, print_json
 from twentyfold.cli.options import Options
 
@@ -59,14 +57,14 @@ def _from_server(options: Options) -> None:
         tuple(options["env"] or ()),
         options["python"] or "",
     )
-    path, backend = options["path"], backends.choose(settings.ISOLATION)
+    path = options["path"]
     draft: ServerDraft
     if service:
-        draft = draft_from_service(path, service, origin, backend, registry.sandbox_options(None))
+        draft = draft_from_service(path, service, origin)
         if draft.outside:
             note(f"Write the replies of {', '.join(draft.outside)} under `outside` in domain.yaml.")
     else:
-        draft = draft_suite(path, origin, backend, registry.sandbox_options(None))
+        draft = draft_suite(path, origin)
     for variable in draft.unread_variables:
         note(
             f"The server's source never names {variable}. Unless a library reads it, the server "

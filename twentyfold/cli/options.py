@@ -10,7 +10,7 @@ from benchmark.models.conditions import MAX_TRIALS, Conditions
 from benchmark.runs.launch import MAX_CONCURRENCY, select_tasks
 from benchmark.runs.stored_harness import digest_of
 from benchmark.runs.temperatures import with_default
-from benchmark.suites import registry
+from benchmark.suites.sandboxes import search_backend
 from sandbox.agents.harness import Harness, load_harness
 from sandbox.episode.faults import KINDS, Faults
 from sandbox.episode.limits import Limits
@@ -327,7 +327,7 @@ def conditions_from(options: Options, suite: Suite, agent: ModelConfig | None) -
     given = {
         "trials": options["trials"] or DEFAULT_TRIALS,
         "tasks": select_tasks(suite, options["tasks"]),
-        "search": registry.search_backend(suite.format),
+        "search": search_backend(suite.format),
         "clock": suite.clock or None,
     }
     return trial_conditions(options, suite.format, agent).model_copy(update=given)

@@ -12,6 +12,7 @@ from django.conf import settings
 
 from benchmark.models import Suite
 from benchmark.suites import registry
+from benchmark.suites.sandboxes import sandbox_options, search_backend
 from sandbox.episode.limits import Limits
 from sandbox.errors import InputError, SandboxError
 from sandbox.isolation import backends
@@ -79,12 +80,12 @@ def one_task(options: Options) -> Iterator[tuple[SandboxPool, TaskSpec]]:
     task, loaded, suite = named_task(options)
     if task.cases or options["case"]:
         task = task.drawn(variant_of(task, options))
-    sandbox_options = registry.sandbox_options(
-        registry.search_backend(loaded.format),
+    chosen = sandbox_options(
+        search_backend(loaded.format),
         options.get("tool_seconds") or Limits().tool_seconds,
         suite.clock,
     )
-    with SandboxPool(loaded, backends.choose(options["isolation"]), sandbox_options) as pool:
+    with SandboxPool(loaded, backends.choose(options["isolation"]), chosen) as pool:
         try:
             yield pool, task
         except SandboxError as fault:

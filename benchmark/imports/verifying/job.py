@@ -11,6 +11,7 @@ from benchmark.jobs.kind import JobKind, Part
 from benchmark.models import Job
 from benchmark.runs import isolation
 from benchmark.suites import registry
+from benchmark.suites.sandboxes import sandbox_options, search_backend
 from benchmark.trials import archive
 from sandbox.episode.replay import Mismatch, RecordedTrial, ReplayResult, replay
 from sandbox.episode.task_fit import TaskFit
@@ -32,9 +33,7 @@ class VerificationJob(JobKind):
         self._first, self._packer = job.campaign.first_trial, archive.Packer()
         self._pool, self._obstacle = None, ""
         try:
-            options = registry.sandbox_options(
-                registry.search_backend(suite.format), clock=suite.clock
-            )
+            options = sandbox_options(search_backend(suite.format), clock=suite.clock)
             self._pool = SandboxPool(registry.files_of(suite), isolation.here("auto"), options)
             self._fit = TaskFit(self._pool.suite)
         except InputError as error:
