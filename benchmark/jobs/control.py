@@ -12,8 +12,8 @@ from django.db.models import Q
 from django.dispatch import Signal
 from django.utils import timezone
 
-from benchmark.jobs import progress
-from benchmark.models import Campaign, Job, Pause, Secret, plain_sql
+from benchmark.jobs import progress, secrets
+from benchmark.models import Campaign, Job, Pause, plain_sql
 from benchmark.scoring.task_scores import store_scores
 from sandbox.text import printable, shorten
 
@@ -61,7 +61,7 @@ def rest(job: Job, why: Pause | None) -> None:
     job.claims.filter(taken=False).delete()
     if job.owner_id and job.kind != "run":
         # Only a run has a page on which its owner sees that we still hold their key.
-        Secret.objects.filter(job=job).delete()
+        secrets.erase(job)
     rested.send(Job, job=job)
 
 
@@ -74,7 +74,7 @@ def resume(job: Job, unasked: bool = False) -> None:
 
 def finish(job: Job) -> None:
     _set(job, status=Job.Status.FINISHED, finished_at=timezone.now(), **_NOT_PAUSED)
-    Secret.objects.filter(job=job).delete()
+    secrets.erase(job)
     if job.campaign_id:
         store_scores(job.campaign_id)
     finished.send(Job, job=job)

@@ -20,7 +20,7 @@ def add_key_options(parser: ArgumentParser) -> None:
 
 
 def with_role_keys(
-    roles: Mapping[str, ModelConfig | None], options: Mapping[str, Any]
+    roles: Mapping[str, ModelConfig], options: Mapping[str, Any]
 ) -> dict[str, ModelConfig]:
     """The user and the judge, where an option names their key."""
     named = {}

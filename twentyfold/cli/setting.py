@@ -63,5 +63,5 @@ def setting_from(options: shared.Options, agent: ModelConfig | None) -> tuple[Su
     for option in (each for each in fixed if options[each] is not None):
         raise InputError(f"the board fixes --{option.replace('_', '-')}, so leave it out")
     conditions = board.conditions
-    named = with_role_keys({"user": conditions.user, "judge": conditions.judge}, options)
+    named = with_role_keys(conditions.supporting, options)
     return board.suite, conditions.model_copy(update=named)
