@@ -50,7 +50,8 @@ class Conditions(Record):
         """For an export, and to compare with one. An address and a prompt become their digests."""
         hidden: dict[str, object] = {"user_prompt": _concealed(self.user_prompt)}
         for role, model in self.supporting.items():
-            hidden[role] = ModelConfig(**model.identity | {"base_url": _concealed(model.base_url)})
+            address = {"base_url": _concealed(model.base_url)}
+            hidden[role] = ModelConfig.model_validate(model.identity | address)
         return self.model_copy(update=hidden)
 
     def fingerprint(self, suite_digest: str, source: str) -> str:
