@@ -11,6 +11,7 @@ import httpx2
 
 from sandbox.errors import Cause, EndpointRefused
 from sandbox.providers.addresses import AddressPolicy
+from sandbox.providers.tls import tls_context
 
 _HEADERS = {
     "Accept": "application/json",
@@ -99,7 +100,7 @@ class GuardedTransport(httpx2.BaseTransport):
 
     def __init__(self, addresses: AddressPolicy, headers: dict[str, str], seconds: float) -> None:
         self._pool = httpcore2.ConnectionPool(
-            ssl_context=httpx2.create_ssl_context(),
+            ssl_context=tls_context(),
             max_connections=None,
             network_backend=_Network(addresses),
         )

@@ -11,6 +11,7 @@ from sandbox.errors import Cause, InputError, ProviderError
 from sandbox.providers.addresses import AddressPolicy
 from sandbox.providers.config import ModelConfig
 from sandbox.providers.guarded_transport import GuardedTransport
+from sandbox.providers.tls import tls_context
 
 MAX_REPLY_BYTES = 32 * 2**20
 
@@ -64,6 +65,7 @@ def http_client(
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=64),
             follow_redirects=False,
             transport=transport,
+            verify=tls_context(),
             trust_env=transport is None,
         )
     except ImportError:
