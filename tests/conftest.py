@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import shutil
 
 import pytest
@@ -34,6 +35,12 @@ def pytest_itemcollected(item):
         item.add_marker("database")
     if SLOW_FIXTURES & {*item.fixturenames} or item.nodeid.startswith(SLOW_FILES):
         item.add_marker("slow")
+
+
+def pytest_collection_finish():
+    """What the console script does: the collector need not look at what was imported."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def pytest_collection_modifyitems(items):

@@ -84,7 +84,7 @@ def test_replay_finds_a_read_well_before_the_wrong_write_and_leaves_the_scores(t
     assert found["decisive_step"] == 2
     assert [point["chance"] for point in found["steps"][1:3]] == [1, 0]
     assert twentyfold.json("report", "mine") == before
-    with twentyfold.site() as url:
+    with twentyfold.site("--no-demo") as url:
         assert "Reply 2 decides" in fetch(f"{url}/trials/1/")
         assert "refund_order" in fetch(f"{url}/branches/1/")
 

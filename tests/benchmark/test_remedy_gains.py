@@ -1,10 +1,19 @@
 """A remedy's gain and its cost, as a team measures them: two harnesses, and `compare`."""
 
+import shutil
+
 import pytest
 
-from tests.installation import model_options
-from tests.remedy_agents import GUESTS, forgetful, overwriting, slipping, uninformed
+from tests.installation import Installation, model_options
+from tests.remedy_agents import ADVANCED, GUESTS, forgetful, overwriting, slipping, uninformed
 from tests.stand_in import Say, StandIn
+
+
+@pytest.fixture(scope="module")
+def prepared_home(prepared_home, tmp_path_factory):
+    home = shutil.copytree(prepared_home, tmp_path_factory.mktemp("advanced") / "home")
+    Installation(home)("suite", "add", ADVANCED)
+    return home
 
 
 def run_with_and_without(twentyfold, folder, agent, task, remedy):

@@ -4,6 +4,7 @@ import json
 import secrets
 import shutil
 import subprocess
+import time
 
 import pytest
 
@@ -14,6 +15,8 @@ from tests.production.base_images import load_images, make_root
 from tests.sandbox.playing import append
 
 PROXY = ["Host: bench.example.com", "X-Forwarded-Proto: https"]
+ENDED = """SELECT count(*) FROM benchmark_trial t JOIN benchmark_campaign c ON c.id = t.campaign_id
+WHERE c.slug = 'long' AND t.outcome != ''"""
 # What a container's own code can reach: the home, the keys, and this stack's Redis.
 REACH = """
 def reached(redis):
@@ -58,9 +61,11 @@ def test_the_quick_start_gives_a_site_whose_trials_are_confined_and_survive_a_re
     for program in ("mmdebstrap", "dpkg-scanpackages", "docker-compose", "curl"):
         require(shutil.which(program), f"{program} is not installed")
     clone = tmp_path / "clone"
-    shutil.copytree(ROOT, clone, ignore=shutil.ignore_patterns(".git", ".venv", ".env", ".*_cache"))
+    litter = (".git", ".venv", ".env", ".*_cache", ".hypothesis", "__pycache__")
+    shutil.copytree(ROOT, clone, ignore=shutil.ignore_patterns(*litter))
+    password = secrets.token_hex(24)
     (clone / ".env").write_text(
-        f"POSTGRES_PASSWORD={secrets.token_hex(24)}\n"
+        f"POSTGRES_PASSWORD={password}\n"
         f"TWENTYFOLD_SECRET_KEY={secrets.token_hex(32)}\n"
         "TWENTYFOLD_SITE_URL=https://bench.example.com\nTWENTYFOLD_HEAVY_PER_MINUTE=1\n"
     )
@@ -115,16 +120,22 @@ def test_the_quick_start_gives_a_site_whose_trials_are_confined_and_survive_a_re
                 done = subprocess.run([*command, "--json"], capture_output=True, check=False)
                 return json.loads(done.stdout or "{}")
 
+            def ended():
+                """Asks the database, since a command takes seconds to start in this image."""
+                time.sleep(0.5)
+                url = f"postgres://twentyfold:{password}@127.0.0.1/twentyfold"
+                return int(output("docker", "exec", "clone_postgres_1", "psql", url, "-tc", ENDED))
+
             run = ["run", "shop", "--model", "baseline:reference", "--tasks", "refund"]
-            run += ["--trials", "60", "--concurrency", "1", "--name", "long"]
+            run += ["--trials", "20", "--concurrency", "1", "--name", "long"]
             output("docker-compose", "exec", "--detach", "site", "twentyfold", *run)
-            wait_until(lambda: progress().get("pass_at_1"), 300)
+            wait_until(ended, 300)
             output("docker-compose", "kill")
             output("docker-compose", "start", "postgres", "redis", "site")
             assert not wait_until(progress, 300)["complete"]
             output("docker-compose", "start")
-            wait_until(lambda: progress().get("complete"), 600)
-            report = progress()
+            wait_until(lambda: ended() == 20, 600)
+            report = wait_until(lambda: (latest := progress()).get("complete") and latest)
             assert (report["pass_at_1"], report["isolation"]) == (1, "landlock")
             assert get("/")[0] == 200
         finally:

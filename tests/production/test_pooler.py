@@ -24,7 +24,7 @@ def test_an_installation_works_through_transaction_pooling(tmp_path):
         for host in hosts:
             host.env["DATABASE_URL"] = url
         # Both find the database empty, and only one may migrate it.
-        for process in [host.start("suite", "list") for host in hosts]:
+        for process in [host.start("campaign", "list") for host in hosts]:
             assert process.wait(180) == 0, process.stderr.read()
         twentyfold = hosts[0]
         twentyfold("suite", "add", SHOP, "--name", "shop")

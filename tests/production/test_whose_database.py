@@ -14,4 +14,4 @@ def test_another_programs_database_is_refused_and_left_as_it_was(twentyfold):
         tables = theirs.execute("SELECT count(*) FROM pg_tables WHERE schemaname = 'public'")
         assert tables.fetchone() == (2,)
         twentyfold.env["DATABASE_URL"] = ""
-        assert "shop" in twentyfold("suite", "list").stdout
+        assert "shop" in twentyfold("suite", "mark", "shop", "public").stdout
