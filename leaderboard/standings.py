@@ -86,10 +86,11 @@ class Entrant:
     def __init__(self, campaign: Campaign, scores: TaskScores, pool: Pool | None = None) -> None:
         self.campaign, self.own_scores = campaign, scores
         self.scores = pool.scores if pool else scores
-        self.pooled = pool.size if pool else None
+        self._counted = pool.campaigns if pool else [campaign]
+        self.pooled = len(self._counted) if pool else None
         self.obstacle = _obstacle(campaign, self.scores)
         # The rows of one pool share this, and take one place between them.
-        self.agent: object = pool.first if pool else self
+        self.agent: object = self._counted[0].pk if pool else self
         self.complete, self.scripted = scores.complete, campaign.scripted
         self.apart = self.obstacle is Unranked.OWN_ENDPOINT
         self.cost_declared = campaign.origin.cost_is_declared
@@ -113,7 +114,9 @@ class Entrant:
 
     @cached_property
     def model(self) -> KnownModel | None:
-        return model_of(self.campaign)
+        """A pool's figures are a model's only if each of its campaigns is, published or not."""
+        first, *others = map(model_of, self._counted)
+        return first if all(each is first for each in others) else None
 
     @property
     def named_as_model(self) -> bool:

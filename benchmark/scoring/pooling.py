@@ -25,9 +25,8 @@ _ACCEPTED = (Submission.State.APPROVED, Submission.State.PUBLISHED, Submission.S
 
 class Pool(NamedTuple):
     scores: TaskScores
-    # How many campaigns it holds, and the id of the first.
-    size: int
-    first: int
+    # The oldest first.
+    campaigns: Sequence[Campaign]
 
 
 def labs_campaigns() -> QuerySet[Campaign]:
@@ -58,7 +57,7 @@ def pools_of(campaigns: Iterable[Campaign], score_filter: ScoreFilter = LATEST) 
         results = {each.pk: counted_results(each, recorded[each.pk]) for each in members}
         for own in members:
             if own.pk in wanted and _is_whole(results[own.pk]):
-                pools[own.pk] = Pool(_pooled(own, members, results), len(members), members[0].pk)
+                pools[own.pk] = Pool(_pooled(own, members, results), members)
     return pools
 
 

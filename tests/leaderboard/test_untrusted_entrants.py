@@ -121,6 +121,15 @@ def test_a_program_that_borrows_a_models_name_does_not_lift_it(enter, client):
     assert rows(client, board)["Heron"]["pass_at_1"] == 0.25
 
 
+@pytest.mark.parametrize(
+    ("hidden", "joins"), [("openai-chat:gpt-5.4", True), ("openrouter:openai/gpt-5.4", False)]
+)
+def test_a_hidden_run_elsewhere_reaches_no_models_page_through_a_pool(enter, client, hidden, joins):
+    enter("Honest", BAD, public=True, spec="openai:gpt-5.4")
+    enter("Routed", GOOD, spec=hidden)
+    assert bool(client.get("/api/v1/models/gpt-5-4/").json()["results"]) == joins
+
+
 def test_a_labs_campaigns_of_one_agent_are_pooled_whatever_it_calls_them(enter, client):
     best = enter("Heron", GOOD, public=True)
     assert rows(client, best.board)["Heron"]["pass_hat_k"] == 0.75
