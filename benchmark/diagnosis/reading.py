@@ -68,7 +68,8 @@ def read_trials(campaign: Campaign, task: Task, told: Reference | None) -> list[
         if reference is not None:
             writes = pair_writes(reference, evidence.trace.steps, kinds)
             departures, in_words = departures_of(writes), contrast(writes)
-        right = bool(evidence.suite_format and failure and not evidence.differences)
+        # The failure has no kind of difference where reviewers accepted its diff, either.
+        right = bool(evidence.suite_format and failure and not failure["kinds"])
         groups[case, *tools].append(
             ReadTrial(id, number, outcome == "pass", conduct, needs, departures, in_words, right)
         )

@@ -8,14 +8,18 @@ import pytest
 from django.core.management import call_command
 
 from benchmark.diagnosis.explanation import explain
+from benchmark.diagnosis.reading import read_trials
 from benchmark.imports.importing import import_results
+from benchmark.models import Verdict
 from benchmark.suites import registry
+from benchmark.trials import archive, verdicts
 from benchmark.trials.tool_kinds import ToolKinds
 from benchmark.trials.writes import contrast, pair_writes
 from sandbox.grading.evidence import Evidence
 from sandbox.trace import Call, Step, Trace
 from tests.benchmark.test_explain import called
 from tests.installation import ROOT, SHOP
+from tests.records import record
 from tests.submissions.labs import text_of
 
 LOOK, TRANSFER = ("get_order", {"id": "O-1"}), ("transfer", {})
@@ -224,3 +228,12 @@ def test_most_real_failures_get_a_cause_and_shuffled_ones_none(imported, name):
     for each, reward in zip(graded, rewards, strict=True):
         each["reward"] = reward
     assert explain(imported(json.dumps(file))).causes == []
+
+
+def test_a_diff_that_reviewers_accepted_is_no_cause(db, tmp_path):
+    campaign = record(tmp_path, "mine", {"a": "F"}, text="Done.")
+    trial = campaign.trials.get()
+    accepted = archive.evidence_of(trial).model_copy(update={"differences": ()})
+    for is_right in (False, True):
+        assert read_trials(campaign, trial.task, None)[0][0].state_is_right == is_right
+        verdicts.append(campaign, trial, Verdict(outcome="fail", by_reviewers=True), accepted)
