@@ -3,12 +3,13 @@
 from collections import defaultdict
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from accounts.roles import Viewer
 from benchmark.diagnosis.step_search import CONFIDENCE, MAX_BRANCHES, StepSearch
 from benchmark.jobs import control, secrets
 from benchmark.jobs.budget import require_prices
-from benchmark.models import BranchRun, Campaign, Job, Run, Trial
+from benchmark.models import BranchRun, BranchSearch, Campaign, Job, Run, Trial
 from benchmark.runs.remainders import reply_positions
 from benchmark.runs.superseded import is_superseded
 from benchmark.runs.trial_setup import agent_spec
@@ -114,26 +115,31 @@ def begin(trial: Trial, budget: float | None, attended: bool, key: str = "") -> 
         attended=attended,
         budget_usd=budget,
     )
-    trial.searches.create(job=job)
+    trial.searches.create(job=job, made_good=trial.made_good)
     if campaign.owner_id:
         secrets.keep_for(job, key)
     return job
 
 
+def _searches(trial: Trial) -> QuerySet[BranchSearch]:
+    """A trial that was made good is another conversation, of which earlier ones say nothing."""
+    return trial.searches.filter(made_good=trial.made_good)
+
+
 def search_so_far(trial: Trial, trace: Trace) -> StepSearch:
     """Earlier searches count too, so a larger budget goes on where they stopped."""
     search = StepSearch(len(reply_positions(trace)))
-    graded = BranchRun.objects.filter(search__trial=trial, outcome__in=("pass", "fail"))
+    graded = BranchRun.objects.filter(search__in=_searches(trial), outcome__in=("pass", "fail"))
     for kept, outcome in graded.values_list("kept", "outcome"):
         search.record(kept, outcome == "pass")
     return search
 
 
 def branch_report(trial: Trial, trace: Trace) -> BranchReport | None:
-    if not (jobs := list(Job.objects.filter(search__trial=trial).order_by("id"))):
+    if not (jobs := list(Job.objects.filter(search__in=_searches(trial)).order_by("id"))):
         return None
     search, runs = search_so_far(trial, trace), defaultdict(list)
-    stored = BranchRun.objects.filter(search__trial=trial).order_by("id")
+    stored = BranchRun.objects.filter(search__in=_searches(trial)).order_by("id")
     for kept, id, outcome in stored.values_list("kept", "id", "outcome"):
         runs[kept].append((id, outcome))
     points = []

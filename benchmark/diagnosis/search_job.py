@@ -37,6 +37,8 @@ class SearchJob(JobKind):
 
     def run(self, part: Part) -> None:
         trial, pool = self._search.trial, self._stage.pool
+        if trial.made_good != self._search.made_good:
+            return
         evidence = in_database(archive.evidence_of, trial)
         assert evidence
         trace, task, ungraded = evidence.trace, pool.suite.tasks[trial.task.name], 0

@@ -7,7 +7,7 @@ from benchmark.imports.spool import Grid, Spool, Spooled
 from benchmark.models import Attempt, Campaign, Spend, Tally, Task, Trial, Verdict
 from benchmark.trials import archive
 from benchmark.trials.copies import UNLIKE, common_gist
-from benchmark.trials.harm import NO_HARM
+from benchmark.trials.harm import NO_HARM, known_class
 from benchmark.trials.signals import graded
 from sandbox.grading.evidence import Evidence
 
@@ -88,6 +88,7 @@ def _store_batch(
             failure=each.failure,
             harm=each.harm.kind,
             harm_cents=each.harm.cents,
+            imported_harm=list(each.harm) if known_class(each.harm.kind) else None,
             finished_at=campaign.created_at,
         )
         for each in batch

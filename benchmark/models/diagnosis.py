@@ -33,6 +33,11 @@ class BranchSearch(models.Model):
 
     trial = models.ForeignKey(Trial, models.CASCADE, related_name="searches")
     job = models.OneToOneField(Job, models.CASCADE, related_name="search")
+    made_good = models.PositiveIntegerField(
+        default=0,
+        db_default=0,
+        help_text="Its trial's, which tells the conversation that it is of.",
+    )
 
     def __str__(self) -> str:
         return f"Search of {self.trial}"

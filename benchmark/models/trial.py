@@ -63,6 +63,9 @@ class Trial(models.Model):
     harm_cents = models.BigIntegerField(
         null=True, blank=True, help_text="The money that it moved wrongly."
     )
+    imported_harm = models.JSONField(
+        null=True, blank=True, help_text="As it came. It holds wherever no evidence shows the harm."
+    )
     error_cause = models.CharField(
         max_length=40, blank=True, default="", db_default="", help_text="ROLE:CAUSE, of an error."
     )

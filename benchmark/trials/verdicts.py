@@ -91,8 +91,8 @@ def _cost_after(trial: Trial, marks: str, before: float | None, counted: bool) -
 def _harm_of(trial: Trial, evidence: Evidence | None) -> TrialHarm:
     found = counted_harm(trial.outcome, trial.lost_by_us, evidence)
     # An import may have stated what its evidence cannot show.
-    stated = found.kind == HarmClass.UNKNOWN and trial.harm
-    return found._replace(kind=trial.harm, cents=trial.harm_cents) if stated else found
+    stated = trial.imported_harm if found.kind == HarmClass.UNKNOWN else None
+    return TrialHarm(*stated) if stated else found
 
 
 def _count(

@@ -5,9 +5,11 @@ import random
 import pytest
 from django.contrib.auth import get_user_model
 
+from benchmark.diagnosis.branches import branch_report, search_so_far
 from benchmark.diagnosis.step_search import StepSearch
 from benchmark.jobs import secrets
-from benchmark.models import BranchSearch, Campaign, Secret, Trial
+from benchmark.models import Attempt, BranchSearch, Campaign, Job, Secret, Trial
+from benchmark.trials import archive
 from sandbox.trace import DONE
 from tests.installation import fetch, model_options
 from tests.records import record
@@ -117,3 +119,15 @@ def test_only_the_lab_that_pays_starts_a_search_whose_key_is_tested_and_rotated(
     secrets.rotate()
     settings.SECRET_KEY = "another"
     assert secrets.unseal(Secret.objects.get().sealed, lab.pk) == "sk-typed-again"
+
+
+def test_branches_of_a_conversation_that_was_replaced_say_nothing_of_the_new_one(db, tmp_path):
+    campaign = record(tmp_path, "mine", {"a": "F"}, text="Done.")
+    trial, attempt = campaign.trials.get(), Attempt.objects.get()
+    search = trial.searches.create(job=Job.objects.create(kind="search", campaign=campaign))
+    kept = {"evidence": attempt.evidence, "briefing": attempt.briefing}
+    search.branches.create(kept=1, outcome="pass", **kept)
+    trace = archive.evidence_of(trial).trace
+    assert [each.passes for each in branch_report(trial, trace).steps] == [0, 1, 0]
+    trial.made_good += 1
+    assert branch_report(trial, trace) is None and not search_so_far(trial, trace).branches.any()

@@ -134,6 +134,9 @@ def test_money_that_a_view_cannot_sum_is_unknown_and_never_less(db, tmp_path, cl
     page = campaign.get_absolute_url()
     assert "moved <strong>24.00" in client.get(page).text
     assert "moved <strong>" not in client.get(page, {"scores": "machine"}).text
+    # With the ruling undone, only the file can say what the trial did.
+    verdicts.append(campaign, campaign.trials.get(pk=trial.pk), ruled(outcome="fail"), None)
+    assert harm(campaign) == (0, 2, 0, 1, 524)
 
 
 def test_exports_carry_harm_and_imports_keep_it_with_or_without_evidence(run, tmp_path):
