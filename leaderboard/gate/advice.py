@@ -54,6 +54,7 @@ class Remedy(Enum):
         "Allow ci {trials} of each task with --trials, and save a baseline with as many. "
         "Or move the threshold or the margin."
     )
+    CI_JUDGE = "Rubrics went unanswered. Name a --judge-model that works, for the baseline too."
     ACCEPT_IN_CI = (
         "If the tasks were changed on purpose, give ci --accept-task-changes, "
         "or make a new baseline with --save."
@@ -100,7 +101,8 @@ def advise(question: Question, found: Weighing, cut_short: bool) -> list[Advice]
         steps += _finishing(candidate, in_full=False)
     # Last, since the trials that are added may need a review too.
     waiting = (side for side in (candidate, baseline) if side and lacking and side.outcomes.pending)
-    steps += [Advice(Remedy.REVIEW, side.root.slug, side.outcomes.pending) for side in waiting]
+    reviews = [Advice(Remedy.REVIEW, side.root.slug, side.outcomes.pending) for side in waiting]
+    steps += [Advice(Remedy.CI_JUDGE, candidate.root.slug)] if reviews and gate.sizes else reviews
     if lacking != found.deciding:
         remedy = Remedy.ACCEPT_IN_CI if gate.sizes else Remedy.ACCEPT_TASK_CHANGES
         steps.append(Advice(remedy, candidate.root.slug))

@@ -3,7 +3,6 @@
 import html
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from leaderboard.gate import wording
 from leaderboard.gate.decision import GateDecision
@@ -20,20 +19,8 @@ _LINKS = re.compile(
 )
 
 
-class _Room(NamedTuple):
-    """How much of each part is shown."""
-
-    tasks: int
-    checks: int
-    characters: int
-
-
-# The first that fits is taken.
-_ROOMS = (_Room(20, 200, 2000), _Room(8, 60, 1000), _Room(3, 20, 500), _Room(1, 8, 200))
-
-
 def markdown(decision: GateDecision) -> str:
-    for room in _ROOMS:
+    for room in (20, 8, 3, 1):
         blocks = list(filter(None, _blocks(decision, room)))
         if _fits(blocks):
             break
@@ -51,13 +38,15 @@ def _fits(blocks: list[str]) -> bool:
     return sum(len(each.encode()) + 2 for each in blocks) <= MAX_BYTES
 
 
-def _blocks(decision: GateDecision, room: _Room) -> Iterator[str]:
+def _blocks(decision: GateDecision, room: int) -> Iterator[str]:
+    """With `room` for so many tasks in each list, and in proportion for checks and texts."""
+
     def plain(text: str) -> str:
-        return _plain(shorten(text, room.characters))
+        return _plain(shorten(text, 100 * (room + 1)))
 
     yield f"## Twentyfold, {plain(decision.campaign)}: {decision.answer}"
     yield " ".join(map(plain, wording.reasons(decision)))
-    for tasks in wording.task_lists(decision, room.tasks):
+    for tasks in wording.task_lists(decision, room):
         yield f"### {tasks.heading}"
         for title, task in tasks.detailed:
             yield f"**{plain(title)}**"
@@ -69,8 +58,8 @@ def _blocks(decision: GateDecision, room: _Room) -> Iterator[str]:
         yield from (plain(sentence), command and _fenced("sh", [command]))
     yield "### Checks"
     rows = list(zip(decision.checks, wording.rows(decision), strict=True))
-    if left_out := rows[room.checks :]:
-        rows = sorted(rows, key=lambda each: each[0] not in decision.deciding)[: room.checks]
+    if left_out := rows[10 * room :]:
+        rows = sorted(rows, key=lambda each: each[0] not in decision.deciding)[: 10 * room]
     cells = [wording.HEADINGS, *(row for _, row in rows)]
     head, *body = (f"| {' | '.join(map(plain, row))} |" for row in cells)
     yield "\n".join([head, "| --- " * len(wording.HEADINGS) + "|", *body])

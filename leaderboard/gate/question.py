@@ -60,7 +60,6 @@ class Question:
     candidate: Family
     gate: Gate
     against: Against | None
-    unchecked: list[str]
 
 
 def ask(campaign: Campaign, wanted: Thresholds) -> Question:
@@ -88,8 +87,7 @@ def ask(campaign: Campaign, wanted: Thresholds) -> Question:
             "every task is unchecked or known to fail, so none counts in a gate; "
             "read a draft, and remove its `unchecked: true` to accept it"
         )
-    names = [task.name for task in candidate.tasks if task.task_id in unchecked]
-    return Question(candidate, gate, against, names)
+    return Question(candidate, gate, against)
 
 
 def _terms(task: Task) -> GateTerms:

@@ -23,7 +23,7 @@ LISTS = {
     "broken": "Broken",
     "doubtful": "Possibly broken",
     "slipped": "Did worse, perhaps by chance",
-    "failing": "Failed some trials",
+    "failing": "Did not always pass",
     "edited": "Edited",
     "missing": "Missing",
     "mended": "Mended",
@@ -84,13 +84,14 @@ def task_findings(
     known = (e for e in gate.tried if e.terms.known_to_fail and e.task.task_id not in mended)
     # What was cut short before it failed is no more in doubt than all the rest.
     doubtful = (e for e in singly.doubtful if e.task.ran.slips or not (gate.sizes and e.task.owed))
+    drafts = (task for task in question.candidate.tasks if gate.terms_of(task).unchecked)
     lists = {
         "broken": list(map(note, sorted(singly.broken, key=lambda each: _worst_first(each)[:2]))),
         "doubtful": list(map(note, doubtful)),
         "slipped": [note(each, at < _MAX_SLIPS_QUOTED) for at, each in enumerate(found.slipped)],
         "mended": [note(each, failing=False) for each in singly.mended],
         "known_to_fail": [note(each._replace(cases=()), failing=False) for each in known],
-        "unchecked": list(map(TaskFinding, question.unchecked)),
+        "unchecked": [TaskFinding(task.name) for task in drafts],
     }
     if against := question.against:
         tried = {each.task.task_id: each for each in gate.tried}

@@ -83,14 +83,15 @@ class Gate:
         return list(map(self._single, self.tasks))
 
     def weigh(self) -> Weighing:
-        sample = [task.first(self.size) if self.size < self.n else task for task in self.counted]
+        early = self.size < self.n
+        sample = [task.first(self.size) if early else task for task in self.counted]
         risk = risk_at_each(1 - self.wanted.confidence, self.sizes)
         wanted = replace(self.wanted, confidence=1 - risk) if self.sizes else self.wanted
         singly = weigh_singly(self.tried, self.wanted, self.n, self.look, self.most_trials)
         checks, slipped = singly.checks, []
         if self.baseline is not None:
             pairs = [self._pair(old, t) for t in sample if (old := self.baseline.get(t.task_id))]
-            margin, *falls = rate_checks(pairs, self.compared_n, wanted, self.look)
+            margin, *falls = rate_checks(pairs, self.compared_n, wanted, self.look, early)
             if self.barred:
                 # A change may be the user's or the judge's doing, so it shows nothing either way.
                 checks = [GateCheck(CheckKind.MARGIN, GateAnswer.UNSURE, value=margin.value)]

@@ -90,7 +90,7 @@ def basis(decision: GateDecision) -> str:
     aside = ", ".join(words for words, count in gaps.items() if count)
     wanted, looks = decision.thresholds, decision.looks
     said = (
-        f"From {counted(decision.trials, 'trial')}{aside and f' ({aside})'}, with one-sided "
+        f"From {counted(decision.trials, 'trial')}{aside and f' ({aside})'}, with "
         f"{exact_percent(wanted.confidence)} bounds that speak of {Scope(wanted.scope).words}."
     )
     if rounds and rounds.planned[1:]:
@@ -163,7 +163,8 @@ def _reason(check: GateCheck, decision: GateDecision, plain: bool) -> str:
                 f"{count} went from always passing to never{where}, in too few trials to be sure."
             )
         case CheckKind.HARM_RISE:
-            return f"Harm is shown to have risen ({_seen(check, points)} points)."
+            how = "is shown to" if failed else "may"
+            return f"Harm {how} have risen ({_seen(check, points)} points)."
         case CheckKind.DOMAIN_FALL | CheckKind.PASS_HAT_FALL:
             what = meaning.capitalize() if plain else name_of(check, decision).split()[-1]
             return f"{what} is shown to have fallen{where} ({_seen(check, points)} points)."

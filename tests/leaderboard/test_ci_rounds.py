@@ -36,6 +36,10 @@ def test_a_drop_of_just_the_margin_is_rarely_met():
     assert SCENARIOS["the worst by the margin"](40).get("met", 0) <= 0.07
 
 
+def test_rounds_go_on_while_harm_may_have_risen():
+    assert SCENARIOS["every failure harmful"](30)["met"] <= 0.3
+
+
 def test_one_broken_case_of_five_is_named_and_a_slide_is_stopped():
     assert SCENARIOS["five cases, one broken"](15)["named"] == 1
     assert SCENARIOS["five cases, sliding"](10)[2] == 1
