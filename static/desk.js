@@ -88,6 +88,8 @@
     htmx.swap(selector, element.outerHTML, { swapStyle: "outerHTML", settleDelay: 0 });
     markRubric();
     scrollTo(0, 0);
+    // On a phone the form is at the foot of the page, and its request for a reason with it.
+    find("#decision:has(.errorlist)")?.scrollIntoView({ block: "nearest" });
   }
 
   async function loadAhead() {

@@ -25,6 +25,7 @@ from sandbox.trace import Call, Step
 
 # The parts of a page's query string that a dossier reads.
 PARAMETERS = ("find", "table", "rows")
+FIRST_PASSAGES = 5
 NEAR_ROWS, PAGE_ROWS = 25, 50
 POLICY_HITS = 5
 
@@ -158,6 +159,14 @@ class Dossier:
             ListedPassage(each, each in found, each in seen if trace.steps else None)
             for each in order
         ]
+
+    @property
+    def first_passages(self) -> list[ListedPassage]:
+        return self.passages if self.query else self.passages[: len(self.needed) or FIRST_PASSAGES]
+
+    @property
+    def other_passages(self) -> list[ListedPassage]:
+        return self.passages[len(self.first_passages) :]
 
     @functools.cached_property
     def near(self) -> list[TableRows]:

@@ -9,7 +9,6 @@ from sandbox.grading.evidence import Evidence, Judgement, RubricQuestion
 from sandbox.grading.rules import OUTSIDE, Row
 from sandbox.trace import Ending
 
-_NARROW = 30
 ENDINGS = {
     Ending.DONE: "The agent said that it was done.",
     Ending.END_TOOL: "The agent called a tool that ends the conversation.",
@@ -49,12 +48,6 @@ class DiffBlock:
     @property
     def noun(self) -> str:
         return "call" if self.table.startswith(OUTSIDE) else "row"
-
-    @property
-    def is_wide(self) -> bool:
-        """Whether its values are too long to stand side by side on a phone."""
-        texts = (str(each) for line in self.lines for each in (line.field, *line.cells))
-        return any(len(each) > _NARROW for each in texts)
 
 
 def nearest_alternative(evidence: Evidence) -> int:

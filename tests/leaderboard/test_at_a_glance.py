@@ -48,7 +48,7 @@ def test_the_headline_and_the_columns_follow_the_filters(page):
     assert "–" not in page.locator(".standings tbody").inner_text()
 
 
-def test_a_phone_shows_the_three_main_figures_together(page):
+def test_a_phone_shows_the_main_figures_whole_and_with_room_for_their_meaning(page):
     visit(page, "/", 375)
     imported = page.locator("#others h3 a").first.get_attribute("href")
     cells = ".standings :is(.pass_at_1, .pass_hat_k, .cost_per_dependable_task)"
@@ -61,7 +61,8 @@ def test_a_phone_shows_the_three_main_figures_together(page):
         visit(page, address, 375)
         boxes = page.locator(figures).evaluate_all(BOXES)
         assert len(boxes) >= 3 and max(box["right"] for box in boxes) <= 375 - 15
-    assert len({box["top"] for box in boxes}) == 1
+    widths = page.locator(".headline > div").evaluate_all(BOXES)
+    assert min(box["width"] for box in widths) > 150
 
 
 def test_the_gate_says_what_decides_and_its_address_keeps_the_answer(page):
