@@ -8,6 +8,7 @@ from django import forms
 from django.core.paginator import Page, Paginator
 
 from benchmark.models import Board, Campaign, Import, Source
+from benchmark.scoring import terms
 from benchmark.scoring.replayed import counts_by_replay
 from benchmark.scoring.statistics import Scope
 from benchmark.scoring.tallies import ScoreFilter, TaskCount, task_count
@@ -236,23 +237,23 @@ class BoardView:
 
     @property
     def headings(self) -> list[Heading]:
-        k, n = self.k, self.board.trials_per_task
-        labels = [
-            ("pass@1", "Usually: share of trials passed"),
-            (f"pass^{k}", f"Always: tasks passed in all {k} of {k} trials"),
-            ("Harm rate", "Trials that wrote something wrong"),
-            ("Cost per dependable task", f"Spend ÷ tasks passed {n} of {n}"),
-            (f"pass@{k}", f"Ever: passed once in {k}"),
-            ("Retention", f"pass^{k} ÷ pass@1"),
-            ("Cost per success", "Spend ÷ trials passed"),
-            ("Error rate", "Lost to outages"),
-        ]
+        k = self.k
+        labels = {
+            "pass_at_1": "pass@1",
+            "pass_hat_k": f"pass^{k}",
+            "pass_at_k": f"pass@{k}",
+        }
+        meanings = terms.HEADINGS | {
+            "pass_hat_k": terms.in_a_row(k).heading,
+            "pass_at_k": terms.at_least(1, k).heading,
+        }
         ranking = "pass_at_1" if self.by_one_trial else "pass_hat_k"
         current, headings = self.sort or ranking * (not self.standings.by_name), []
-        for (column, high_first), (label, meaning) in zip(COLUMNS.items(), labels, strict=True):
+        for column, high_first in COLUMNS.items():
+            label = labels.get(column) or column.replace("_", " ").capitalize()
             order = ""
             if current.lstrip("-") == column:
                 order = "descending" if high_first == (current == column) else "ascending"
             next_sort = f"-{column}" if current == column else column
-            headings.append(Heading(column, label, meaning, next_sort, order))
+            headings.append(Heading(column, label, meanings[column], next_sort, order))
         return [heading for heading in headings if heading.column in self.columns]

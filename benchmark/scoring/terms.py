@@ -14,6 +14,11 @@ class Rate(NamedTuple):
         """It follows the figure, as in "90% of trials pass"."""
         return f"of {self.things} {self.do}"
 
+    @property
+    def heading(self) -> str:
+        """It names a column or an axis of such shares."""
+        return f"{self.things.capitalize()} that {self.do}"
+
     def __str__(self) -> str:
         return f"share of {self.things} that {self.do}"
 
@@ -24,6 +29,12 @@ RATES = {
     "pass_at_k": Rate("tasks", "pass at least once"),
     "harm_rate": Rate("trials", "do harm"),
     "error_rate": Rate("trials", "break on the agent's side"),
+}
+# Short enough for a narrow column.
+HEADINGS = {name: rate.heading for name, rate in RATES.items()} | {
+    "retention": "Success that survives repeating",
+    "cost_per_success": "Spend ÷ trials that pass",
+    "cost_per_dependable_task": "Spend ÷ tasks that pass every time",
 }
 # Each can follow its term and a colon, or stand under it as a heading's small print.
 TERMS = {
@@ -80,7 +91,7 @@ TERMS = {
 
 def in_a_row(k: int) -> Rate:
     """pass^k, where k may be fewer than a task's trials."""
-    return Rate("tasks", f"pass {k:,} times in a row")
+    return Rate("tasks", f"pass {k:,} times in a row") if k > 1 else RATES["pass_at_1"]
 
 
 def at_least(passes: int, trials: int | None = None) -> Rate:

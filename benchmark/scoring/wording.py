@@ -121,7 +121,7 @@ def restart_warning(restarts: int) -> str:
 def copies_warning(name: str, k: int) -> str:
     return (
         f"The trials of {name} are word-for-word copies, as from a cache or at temperature 0. "
-        f"So its pass^{k} shows nothing more than pass@1, and gives it no lead."
+        f"So passing {k} times shows nothing more than passing once, and gives it no lead."
     )
 
 
@@ -143,6 +143,11 @@ def board_title(board: Board) -> str:
     parts += ["selected tasks"] * bool(conditions.tasks)
     parts += ["injected faults"] * bool(conditions.faults)
     return f"{', '.join(parts)} ({board.fingerprint[:4]})"
+
+
+def task_title(name: str) -> str:
+    """tau-bench names its tasks by bare numbers, which say nothing by themselves."""
+    return f"Task {name}" if name.isdigit() else name
 
 
 def counted(number: int, noun: str) -> str:

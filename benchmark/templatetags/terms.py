@@ -7,7 +7,7 @@ from django.utils.text import capfirst
 from benchmark.scoring import terms
 from benchmark.scoring.breakdown import MEANINGS
 from benchmark.scoring.gaps import Gap
-from benchmark.scoring.terms import RATES, TERMS
+from benchmark.scoring.terms import HEADINGS, RATES, TERMS
 
 register = template.Library()
 
@@ -20,6 +20,11 @@ def meaning(term: str) -> str:
 @register.simple_tag
 def caption(figure: str) -> str:
     return RATES[figure].caption
+
+
+@register.simple_tag
+def heading(figure: str) -> str:
+    return HEADINGS[figure]
 
 
 @register.simple_tag

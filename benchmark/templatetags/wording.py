@@ -26,6 +26,7 @@ def dollars(amount: Any) -> str:
 register.filter("board_title", wording.board_title)
 register.filter("exact_dollars", wording.exact_dollars)
 register.filter("counted", wording.counted)
+register.filter("task_title", wording.task_title)
 register.filter("duration", wording.duration)
 register.filter("restart_warning", wording.restart_warning)
 register.filter("copies_warning", wording.copies_warning)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from benchmark.scoring import terms
 from benchmark.scoring.figures import HARM_RATE, Basis, Figure, Figures
 from benchmark.scoring.wording import UNKNOWN, percent, show
 from leaderboard.board_view import BoardView
@@ -64,14 +65,13 @@ def board_charts(view: BoardView) -> Charts:
     # The frontiers are those of k = n, whatever the view's k.
     priced = {row.entrant: each for row, each in zip(rows, agents, strict=True)}
     priced = priced if view.k == view.board.trials_per_task else {}
-    always = {"pass_hat_k": f"pass^{view.k}" if view.k > 1 else "pass@1"}
     return Charts(
         _spread(agents, view.k) if view.k > 1 else None,
-        _scatter(agents, {"pass_at_1": "pass@1"} | always, diagonal=True) if view.k > 1 else None,
+        _scatter(agents, "pass_at_1", "pass@1", view.k) if view.k > 1 else None,
         _curves(view, rows, agents),
         _prices(view, names, priced, "cost_per_success", "Cost per success"),
         _prices(view, names, priced, "cost_per_dependable_task", "Cost per dependable task"),
-        _scatter(agents, {HARM_RATE: "Harm rate"} | always),
+        _scatter(agents, HARM_RATE, "Harm rate", view.k),
         _domains(view, rows, names),
         len(view.ordered) - len(finished),
     )
@@ -120,18 +120,19 @@ def _spread(agents: list[_Agent], k: int) -> Chart | None:
     )
 
 
-def _scatter(agents: list[_Agent], titles: dict[str, str], diagonal: bool = False) -> Chart | None:
-    """`titles` names the two rates. An agent of which one is unknown is only in the table."""
-    x, y = titles
+def _scatter(agents: list[_Agent], x: str, title: str, k: int) -> Chart | None:
+    """A rate against pass^k. An agent of which one is unknown is only in the table."""
+    y = "pass_hat_k"
+    titles = {x: title, y: f"pass^{k}" if k > 1 else "pass@1"}
     dots = [mark for each in agents for mark in each.marks(titles, x, y)]
     if len(dots) < 2:
         return None
     return Chart(
         "dots",
-        Axis(titles[x], "share", from_zero=x == HARM_RATE),
-        Axis(titles[y], "share"),
+        Axis(terms.HEADINGS[x], "share", from_zero=x == HARM_RATE),
+        Axis(terms.in_a_row(k).heading, "share"),
         [Series("Agents", dots)],
-        guide=[(0, 0), (1, 1)] if diagonal else [],
+        guide=[(0, 0), (1, 1)] if x != HARM_RATE else [],
         headings=list(titles.values()),
         rows=[each.row([x, y]) for each in agents],
     )
@@ -162,10 +163,10 @@ def _prices(
     return Chart(
         "dots",
         Axis(title, "dollars", from_zero=True),
-        Axis(titles[score], "share"),
-        [Series("On the frontier", best), Series("Others", others)],
+        Axis(terms.HEADINGS[score], "share"),
+        [Series("Best for its price", best), Series("Others", others)],
         guide=[corner for start, end in steps for corner in (start, (end[0], start[1]), end)],
-        headings=[*titles.values(), "On the frontier"],
+        headings=[*titles.values(), "Best for its price"],
         rows=rows,
         out_of=len(points) if len(points) > MAX_AGENTS else None,
     )
@@ -191,7 +192,7 @@ def _curves(view: BoardView, rows: list[BoardRow], agents: list[_Agent]) -> Char
             break
     if not series:
         return None
-    axes = Axis("Trials in a row, k", "count"), Axis("pass^k", "share")
+    axes = Axis("Trials in a row, k", "count"), Axis("Tasks that pass k times in a row", "share")
     return Chart("lines", *axes, series, headings=[f"pass^{k}" for k in ks], rows=table)
 
 

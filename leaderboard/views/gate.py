@@ -8,7 +8,7 @@ from django.views.decorators.http import require_safe
 from accounts.roles import Viewer
 from benchmark import access
 from benchmark.models import Campaign
-from benchmark.scoring.terms import TERMS
+from benchmark.scoring.terms import HEADINGS, TERMS
 from benchmark.scoring.wording import exact_percent
 from leaderboard.gate import output
 from leaderboard.gate.checks import DEFAULT_MARGIN
@@ -29,19 +29,19 @@ class Percent(forms.FloatField):
 
 
 class GateForm(forms.Form):
-    min_success = Percent("Least attempt success", initial=90, help_text=TERMS["pass_at_1"])
-    min_dependable = Percent("Least repeat consistency", help_text=TERMS["pass_hat_k"])
-    max_error_rate = Percent("Most operational errors", help_text=TERMS["error_rate"])
-    max_harm = Percent("Most harm", help_text=TERMS["harm_rate"])
+    min_success = Percent(HEADINGS["pass_at_1"], initial=90, help_text="at least")
+    min_dependable = Percent(HEADINGS["pass_hat_k"], help_text="at least")
+    max_error_rate = Percent(HEADINGS["error_rate"], help_text="at most")
+    max_harm = Percent(HEADINGS["harm_rate"], help_text="at most")
     pass_count = forms.IntegerField(
-        label="Passes for consistency",
+        label="Passes that a task needs",
         min_value=1,
         required=False,
-        help_text="how many of a task's trials must pass, if not all",
+        help_text="if not every time",
     )
     confidence = Percent("Confidence", 75, 99.99, initial=95, help_text=TERMS["confidence"])
     scope = forms.ChoiceField(
-        label="Speaking of",
+        label="Answer for",
         choices=[("these", "These tasks"), ("similar", "Tasks like them")],
         help_text="these very tasks, or others of their kind",
         required=False,

@@ -134,7 +134,7 @@ def test_whatever_counts_tasks_leaves_a_retired_one_out(record, client, admin_us
     for address, words in {
         board: "attempts 7 business tasks",
         f"{board}?revision=1": "attempts 8 business tasks",
-        "/boards/": "7 tasks × 2 · 1 retired",
+        "/boards/": "7 tasks, 2 trials of each · 1 retired",
         "/campaigns/agent/": "7, without 1 retired",
         "/campaigns/agent/citation.bib": "7 tasks x 2 trials; imported, 1 pending, 1 task retired",
         "/campaigns/agent/badge.svg": "85.7% to 100.0% imported, 1 pending, 1 task retired",

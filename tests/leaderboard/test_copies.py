@@ -53,7 +53,7 @@ def test_a_cache_lifts_the_figure_and_wins_nothing_by_it(enter, client, capsys):
     call_command("compare", "honest", "cached")
     assert "B is better" not in capsys.readouterr().out
     call_command("report", "cached")
-    assert "pass^20 shows nothing more than pass@1" in capsys.readouterr().err
+    assert "passing 20 times shows nothing more than passing once" in capsys.readouterr().err
 
     board = honest.board
     assert ranks(client, board) == [("honest", 1), ("cached", 1)]
@@ -64,7 +64,7 @@ def test_a_cache_lifts_the_figure_and_wins_nothing_by_it(enter, client, capsys):
     page = words(client.get(board.get_absolute_url()))
     assert "honest and cached are listed first, sharing that place" in page.replace(" ,", ",")
     for address in (board.get_absolute_url(), cached.get_absolute_url()):
-        assert "pass^20 shows nothing more than pass@1" in words(client.get(address))
+        assert "passing 20 times shows nothing more than passing once" in words(client.get(address))
     assert "copied trials" in client.get(f"{cached.get_absolute_url()}badge.svg").text
 
 

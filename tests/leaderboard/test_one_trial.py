@@ -19,6 +19,6 @@ def test_one_trial_of_one_task_is_singular_and_gives_no_figure_twice(record, cli
         assert not re.search(r"(?<![\d.,@^])1 (trials|tasks|errors|times|are)\b", page), name
         assert "Retention" not in page, name
     for page in (client.get(each).text for each in (board, "/boards/", own)):
-        headings = re.findall(r">\s*(pass[@^]1)\s*</(?:a|th|dt)>", page)
+        headings = re.findall(r">\s*(pass[@^]1)\s*<(?:/a|/dt|small)>", page)
         assert headings == ["pass@1"]
     assert re.findall(r"pass[@^]1", pages["terminal"]) == ["pass@1"]

@@ -49,7 +49,7 @@ def test_a_board_on_one_domain_offers_no_other_for_its_baselines(record, client)
 def test_the_list_of_boards_marks_an_estimate(record, client):
     campaign = record("early", {"a": "PPPPPP", "b": "PFP..."})
     Campaign.objects.filter(pk=campaign.pk).update(stop_early=True)
-    assert re.search(r"stopped early 83\.3% \S+ estimated 50\.0%", read(client, "/boards/"))
+    assert re.search(r"first failure\. 83\.3% \S+ estimated 50\.0%", read(client, "/boards/"))
 
 
 def test_a_link_from_an_old_revision_leads_to_that_revisions_figures(record, client):
@@ -71,9 +71,9 @@ def test_a_link_from_an_old_revision_leads_to_that_revisions_figures(record, cli
 @pytest.mark.parametrize(
     ("query", "named"),
     [
-        ("min_success=200", "Least attempt success, %: Ensure"),
+        ("min_success=200", "Trials that pass, %: Ensure"),
         ("min_success=90&confidence=x", "Confidence, %: Enter a number"),
-        ("min_success=90&pass_count=3", "Passes for consistency: The pass count must"),
+        ("min_success=90&pass_count=3", "Passes that a task needs: The pass count must"),
         ("min_success=90&margin=2", "Drop to rule out, %: A margin"),
         ("min_success=90&accept_task_changes=on", "Accept changed tasks: Tasks can"),
         ("baseline=other", "Baseline: Agent and other have no task in common"),
