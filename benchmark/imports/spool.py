@@ -3,11 +3,10 @@
 import itertools
 import math
 import pickle
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
-from benchmark.imports.lineups import Drawn, lineup_from
 from benchmark.imports.records import MAX_TASKS, ROLES, ImportedTrial, RunDescription, TaskNote
 from benchmark.imports.upload import MB, FileError
 from benchmark.models import Tally
@@ -21,7 +20,7 @@ from sandbox.formats.examination import harm_of
 from sandbox.grading.harm import Harm
 from sandbox.providers.pricing import Rates
 from sandbox.suites.content import MAX_PART, of_request
-from sandbox.suites.lineup import Lineup
+from sandbox.suites.lineup import Lineup, case_of
 from sandbox.text import printable, shorten
 
 MAX_CAMPAIGN_TRIALS = 250_000
@@ -58,6 +57,13 @@ class Grid:
     lineups: dict[str, Lineup]
 
 
+class _Placed(NamedTuple):
+    line: int
+    number: int
+    place: int | None
+    case: str
+
+
 class Spool:
     def __init__(self, file: IO[bytes], rates: Rates | None, trusted: bool) -> None:
         """Every error in a file that is not `trusted` is its agent's, whatever the file says."""
@@ -65,7 +71,7 @@ class Spool:
         self._tasks: dict[str, TaskNote] = {}
         # The line and the mark of each task and trial.
         self._seen: dict[tuple[str, int], tuple[int, str]] = {}
-        self._drawn: dict[str, list[Drawn]] = {}
+        self._drawn: dict[str, list[_Placed]] = {}
         self._shared: set[str] = set()
         self._packer = archive.Packer()
         self._costs: dict[str, list[float | None]] = {role: [] for role in ROLES}
@@ -91,7 +97,7 @@ class Spool:
         _check_size(line, len(self._tasks), len(self._seen))
         if result.variant or result.place is not None:
             case = result.variant.case if result.variant else ""
-            self._drawn.setdefault(task, []).append(Drawn(line, number, result.place, case))
+            self._drawn.setdefault(task, []).append(_Placed(line, number, result.place, case))
         if not result.outcome:
             return
         costs = {role: result.costs.get(role) for role in ROLES} | {"agent": self._cost(result)}
@@ -186,7 +192,7 @@ class Spool:
             for role, spent in self._costs.items()
         }
         lineups = {
-            name: lineup_from(self._drawn.get(name, []), task.cases, span)
+            name: _lineup(self._drawn.get(name, []), task.cases, span)
             for name, task in self._tasks.items()
             if task.cases or name in self._drawn
         }
@@ -201,6 +207,24 @@ class Spool:
                 yield batch
                 batch, start = [], self._file.tell()
         yield batch
+
+
+def _lineup(trials: list[_Placed], cases: Sequence[str], numbers: range) -> Lineup:
+    """Trials that the file lacks, or gives no place, fill the free places by number."""
+    placed: dict[int, int] = {}
+    for each in trials:
+        if each.place is None:
+            continue
+        if each.place not in numbers or placed.setdefault(each.place, each.number) != each.number:
+            raise FileError(
+                each.line,
+                f"place {each.place} should be from {numbers[0]} to {numbers[-1]}, "
+                "and that of no other trial of its task",
+            )
+    rest = iter(sorted(set(numbers) - set(placed.values())))
+    positions = [(placed[at] if at in placed else next(rest)) - numbers.start for at in numbers]
+    given = {each.number - numbers.start: each.case for each in trials}
+    return [(at, given.get(at) or (case_of(cases, at + 1) if cases else "")) for at in positions]
 
 
 def _total(costs: list[float | None]) -> float | None:

@@ -13,7 +13,7 @@ from django.db import transaction
 from django.db.models import F
 
 from benchmark.imports.importing import ImportOptions, import_results, provenance_of
-from benchmark.imports.readers import tau, tau_submission
+from benchmark.imports.readers import tau2, tau_submission
 from benchmark.imports.readers.formats import LFS_POINTER, recognise
 from benchmark.imports.readers.json_stream import JsonStream
 from benchmark.imports.records import Reading
@@ -174,10 +174,10 @@ class FolderImport:
         with self._listing_faults(path), opened(path, str(path), with_folder=True) as upload:
             if upload.is_lfs_pointer:
                 self._note(path, FileStatus.LFS_POINTER, LFS_POINTER)
-            elif isinstance(reading := recognise(upload), Reading) and reading.format == tau.TAU2:
-                return printable(reading.declared.suite.removeprefix(tau.TAU2).strip())
+            elif isinstance(run := recognise(upload), Reading) and run.format == tau2.FORMAT_NAME:
+                return printable(run.declared.suite.removeprefix(run.format).strip())
             else:
-                raise FileError(None, f"it is not laid out as {tau.TAU2} saves a run")
+                raise FileError(None, f"it is not laid out as {tau2.FORMAT_NAME} saves a run")
         return None
 
     def _read_run(self, path: Path, name: str = "") -> Campaign | None:

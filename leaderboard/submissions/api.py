@@ -23,7 +23,6 @@ from benchmark.scoring.wording import LISTED_APART
 from leaderboard.submissions import entry, forms, transitions, uploads
 from leaderboard.submissions.connection import try_endpoint
 from leaderboard.submissions.notices import pause_reason
-from leaderboard.submissions.service_forms import ServiceForm, ServiceSubmissionForm
 from sandbox.text import wellformed
 
 # As `unranked` of its row on the board will say.
@@ -125,7 +124,7 @@ class Submissions(generics.ListAPIView):
 
     @extend_schema(
         request={
-            "application/json": _schema_of(forms.SubmissionForm, ServiceSubmissionForm),
+            "application/json": _schema_of(forms.SubmissionForm, forms.ServiceSubmissionForm),
             "multipart/form-data": _schema_of(forms.UploadForm),
         },
         responses={201: SubmissionState},
@@ -140,7 +139,7 @@ class Submissions(generics.ListAPIView):
         if "file" in request.FILES or (multipart and not {"model", "agent_url"} & {*request.data}):
             form = _filled(forms.UploadForm, request, too_large=uploads.was_too_large(request))
             return _state(request, entry.enter_file(request.user, form), 201)
-        kind = ServiceSubmissionForm if _names_service(request) else forms.SubmissionForm
+        kind = forms.ServiceSubmissionForm if _names_service(request) else forms.SubmissionForm
         form = _filled(kind, request, viewer=request.user)
         return _state(request, entry.enter_model(request.user, form), 201)
 
@@ -149,7 +148,7 @@ class ConnectionTest(APIView):
     permission_classes = [IsAuthenticated]
 
     @extend_schema(
-        request=_schema_of(forms.EndpointForm, ServiceForm),
+        request=_schema_of(forms.EndpointForm, forms.ServiceForm),
         responses=inline_serializer(
             "Connected",
             {"detail": serializers.CharField(), "unranked": serializers.CharField(allow_null=True)},
@@ -157,7 +156,7 @@ class ConnectionTest(APIView):
     )
     def post(self, request: Request) -> Response:
         """With a `board`, `unranked` says whether this agent would be listed apart there."""
-        kind = ServiceForm if _names_service(request) else forms.EndpointForm
+        kind = forms.ServiceForm if _names_service(request) else forms.EndpointForm
         form = _filled(kind, request, viewer=request.user)
         detail = try_endpoint(request.user, form.agent, form.cleaned_data["api_key"])
         slug = forms.LineField(required=False).to_python(form.data.get("board"))

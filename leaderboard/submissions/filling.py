@@ -15,12 +15,11 @@ from benchmark.jobs.secrets import seal, unseal
 from benchmark.models import Submission
 from leaderboard.submissions import entry, forms
 from leaderboard.submissions.connection import try_endpoint
-from leaderboard.submissions.service_forms import ServiceForm
 from sandbox.errors import InputError
 
 KEPT_KEY_SECONDS = 3600
 _DRAFT = "form-draft"
-_CONNECTION = {*forms.EndpointForm.base_fields, *ServiceForm.base_fields}
+_CONNECTION = {*forms.EndpointForm.base_fields, *forms.ServiceForm.base_fields}
 _DRAFTED = {*forms.SubmissionForm.base_fields, *_CONNECTION, "listed", "tasks", "trials"}
 _DRAFTED -= {"api_key"}
 

@@ -15,7 +15,13 @@ from benchmark.runs.endpoints import address_policy
 from benchmark.runs.naming import MAX_NAME
 from benchmark.scoring.wording import counted
 from sandbox.errors import EndpointRefused, InputError
-from sandbox.providers.config import EFFORTS, ModelConfig, clean_url
+from sandbox.providers.config import (
+    EFFORTS,
+    SERVICE_PROTOCOLS,
+    ModelConfig,
+    clean_url,
+    service_config,
+)
 from sandbox.providers.pricing import MAX_PRICE, Rates
 from sandbox.providers.table import PROVIDERS
 from sandbox.text import printable
@@ -216,6 +222,54 @@ class EndpointForm(PricesForm, KeyForm):
                 self.add_error("api_key", "This provider needs a key.")
 
 
+def takes_services(viewer: Viewer) -> bool:
+    """A service elsewhere can call our tools only once the operator has said where they are."""
+    return bool(settings.MCP_URL) or may_name_loopback(viewer)
+
+
+class ServiceForm(AgentForm, KeyForm):
+    agent_url = LineField(
+        label="Service URL", max_length=500, help_text="Public and HTTPS. It is never published."
+    )
+    agent_protocol = forms.ChoiceField(
+        label="Protocol", choices=list(SERVICE_PROTOCOLS.items()), required=False
+    )
+    model = LineField(
+        label="Its model",
+        max_length=200,
+        required=False,
+        help_text="Optional. A known one, such as openai:gpt-5.4, brings its list prices.",
+    )
+
+    def __init__(self, *args: Any, viewer: Viewer = None, **options: Any) -> None:
+        super().__init__(*args, viewer=viewer, **options)
+        self._taken = takes_services(viewer)
+
+    def clean(self) -> None:
+        given = self.cleaned_data
+        if not {"agent_url", "agent_protocol", "model"} <= given.keys():
+            return
+        provider, _, name = given["model"].partition(":")
+        known = ModelConfig(spec=given["model"]).priced() if provider in PROVIDERS else None
+        url = with_scheme(given["agent_url"])
+        try:
+            if not self._taken:
+                raise InputError("this site takes no agent services; ask its operator")
+            agent = service_config(
+                url,
+                given["agent_protocol"] or "http",
+                name if known else given["model"],
+                submitted=True,
+                loopback=self._on_loopback(url),
+                rates=known and known.rates,
+            )
+            self._guard(url)
+        except (InputError, EndpointRefused) as problem:
+            self.add_error("agent_url", sentence(str(problem)))
+            return
+        self.agent = agent.model_copy(update={"rates": self._rates(agent)})
+
+
 class BoardField(forms.ModelChoiceField):
     def label_from_instance(self, board: Any) -> str:
         user, judge = board.conditions.user, board.conditions.judge
@@ -253,6 +307,10 @@ class BoardEntryForm(EntryForm):
 
 
 class SubmissionForm(BoardEntryForm, RunForm):
+    pass
+
+
+class ServiceSubmissionForm(BoardEntryForm, ServiceForm):
     pass
 
 

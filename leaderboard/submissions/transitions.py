@@ -27,7 +27,7 @@ State = Submission.State
 TRUSTED = "trusted"
 PILOT_TASKS = 5
 PAUSED_BY_OWNER = Pause(PauseCause.REQUESTED, "It was paused on request.")
-_BY_REPLAY = "Its file differs from its replay, so the board takes the replay's scores."
+BY_REPLAY = "Its file differs from its replay, so the board takes the replay's scores."
 
 
 def is_trusted(user: Viewer) -> bool:
@@ -109,7 +109,7 @@ def _approve(submission: Submission) -> None:
         _go_on(submission)
     if not is_admin(submission.owner):
         differs = campaign.origin.verification == Import.Verified.DIFFERS
-        notify(submission, "was approved", _BY_REPLAY * differs)
+        notify(submission, "was approved", BY_REPLAY * differs)
 
 
 def _ending(state: str) -> Callable[[Submission, str], None]:

@@ -19,7 +19,6 @@ from benchmark.runs import forecast
 from benchmark.scoring.tallies import results_of
 from benchmark.trials.grid import grid
 from leaderboard.submissions import entry, filling, forms, transitions, uploads
-from leaderboard.submissions.service_forms import ServiceSubmissionForm, takes_services
 
 MAX_LIVE_CELLS = 12_000
 _FORM = "submissions/submit.html"
@@ -32,7 +31,7 @@ def submit(request: HttpRequest) -> HttpResponse:
     if request.method == "POST" and not request.user.is_authenticated:
         return filling.keep_draft(request)
     uploading = request.GET.get("source") == "file"
-    services = takes_services(request.user)
+    services = forms.takes_services(request.user)
     service = services and request.GET.get("source") == "service"
     ranking = [board.suite.ranks_own_endpoints for board in forms.open_boards()]
     context = {"uploading": uploading, "boards": bool(ranking), "some_rank_own": any(ranking)}
@@ -44,7 +43,7 @@ def submit(request: HttpRequest) -> HttpResponse:
 
     if uploading:
         return filling.serve(request, upload_form, entry.enter_file, _FORM, context)
-    kind = ServiceSubmissionForm if service else forms.SubmissionForm
+    kind = forms.ServiceSubmissionForm if service else forms.SubmissionForm
     form = functools.partial(kind, viewer=request.user)
     return filling.serve(request, form, entry.enter_model, _FORM, context)
 

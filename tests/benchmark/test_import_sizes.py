@@ -33,7 +33,7 @@ def test_too_many_messages_are_refused(tmp_path, record):
 
 
 def test_a_policy_counts_once_for_each_trial(tmp_path, monkeypatch):
-    monkeypatch.setattr("benchmark.imports.readers.tau._MAX_REPEATED", 2**20)
+    monkeypatch.setattr("benchmark.imports.readers.tau2._MAX_REPEATED", 2**20)
     trials = [{"task_id": n, "reward_info": {"reward": 1}} for n in range(20)]
     run = {"info": {"environment_info": {"policy": "x" * 2**16}}, "simulations": trials}
     assert "exceed 1 MB" in refusal(tmp_path, run)

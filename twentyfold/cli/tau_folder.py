@@ -86,7 +86,7 @@ def _verify(result: DomainResult, suites: list[Suite], stop: threading.Event) ->
     note(f"Replaying {campaign.slug} in {suite.name}")
     try:
         job = starting.start(campaign, registry.current(suite.name), not settings.PRODUCTION)
-        verify_in_foreground(campaign, job, stop)
+        verify_in_foreground(job, stop)
     except InputError as error:
         return str(error)
     return ""
@@ -125,8 +125,7 @@ class _Row:
     def findings(self) -> str:
         said = [self.scores.finding]
         if self.replay:
-            said += ["Verified." if self.replay.verified else "Not verified."]
-            said += [self.replay.headline, self.replay.likely_cause]
+            said += [str(self.replay), self.replay.likely_cause]
         if self.obstacle:
             said.append(f"Not replayed. {self.obstacle}")
         return " ".join(filter(None, said))

@@ -1,15 +1,15 @@
 """Sees a verification through in the foreground, and prints what it found."""
 
+import functools
 import threading
 
 from benchmark.imports.verifying.summary import (
     CANNOT_SHOW,
     VerificationSummary,
     detail_of,
-    summary_of,
 )
 from benchmark.jobs import terminal
-from benchmark.models import Campaign, Job
+from benchmark.models import Job
 from sandbox.text import printable
 from twentyfold.cli.command import note
 from twentyfold.cli.progress import Headway, follow_with_bar
@@ -17,16 +17,9 @@ from twentyfold.cli.progress import Headway, follow_with_bar
 MAX_PRINTED = 10
 
 
-def verify_in_foreground(
-    campaign: Campaign, job: Job, stop: threading.Event | None = None
-) -> VerificationSummary:
+def verify_in_foreground(job: Job, stop: threading.Event | None = None) -> VerificationSummary:
     """After Ctrl-C, what was replayed is kept."""
-
-    def look() -> VerificationSummary:
-        summary = summary_of(campaign)
-        assert summary
-        return summary
-
+    look = functools.partial(VerificationSummary, job.verification)
     with terminal.holding(job):
         follow_with_bar(job, lambda: Headway((found := look()).done, found.total, "replayed"), stop)
     if job.pause:
@@ -35,8 +28,7 @@ def verify_in_foreground(
 
 
 def print_verification(summary: VerificationSummary) -> None:
-    lines = [f"{'Verified' if summary.verified else 'Not verified'}. {summary.headline}"]
-    lines += filter(None, [summary.scores, summary.likely_cause])
+    lines = [*filter(None, [str(summary), summary.scores, summary.likely_cause])]
     for check in summary.examples(MAX_PRINTED):
         trial = check.trial
         lines.append(f"  task {trial.task.name}, trial {trial.number}: {detail_of(check)}")

@@ -4,6 +4,7 @@ from benchmark.imports.readers import (
     exported,
     inspect_log,
     tau,
+    tau2,
     tau_submission,
     tb_infer,
     totals_table,
@@ -67,13 +68,13 @@ def _json(upload: Upload) -> Reading | PublishedTotals:
         for key in stream.fields():
             keys |= {key} & _MARKS
             if key == "simulations":
-                return tau.read_tau2(upload)
+                return tau2.read(upload)
             if keys >= _INSPECT:
                 return inspect_log.read_json(upload)
             stream.limit = MAX_LARGE_RECORD if key in ("evidence", "samples") else MAX_RECORD
             stream.skip()
     if not listed and keys >= _TAU2_FOLDER:
-        return tau.read_tau2_folder(upload)
+        return tau2.read_folder(upload)
     if not listed and keys >= _SUBMISSION:
         stream = JsonStream(upload)
         totals = tau_submission.read(line, stream.value())

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from benchmark.imports.readers.json_stream import MAX_LARGE_RECORD, JsonStream
 from benchmark.imports.readers.transcript import Transcript, text_of
 from benchmark.imports.records import (
+    MAX_STEPS,
     Dollars,
     ImportedTrial,
     Reading,
@@ -27,7 +28,7 @@ from sandbox.trace import Call, Ending, Usage
 # A run that was cut off has only the second.
 HEADERS = ("header.json", "_journal/start.json")
 _VALUES = {"c": 1, "yes": 1, "true": 1, "i": 0, "n": 0, "no": 0, "false": 0}
-MAX_MESSAGES, MAX_EVENTS = 100_000, 500_000
+MAX_EVENTS = 500_000
 
 
 class _Attachments:
@@ -158,7 +159,7 @@ class _Sample(BaseModel):
     id: TaskName
     epoch: int
     input: str | list[_Message] = ""
-    messages: list[_Message] = Field([], max_length=MAX_MESSAGES)
+    messages: list[_Message] = Field([], max_length=MAX_STEPS)
     scores: dict[str, _Score] | None = None
     error: _Error | None = None
     events: list[_Event] = Field([], max_length=MAX_EVENTS)

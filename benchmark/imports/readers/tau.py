@@ -1,15 +1,13 @@
-"""Reads the result files of tau-bench and tau2-bench. Neither keeps states."""
+"""Reads tau-bench's results, which keep no states. tau2-bench writes its messages alike."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import Any
 
-from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
+from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
-from benchmark.imports.readers.json_stream import JsonStream
 from benchmark.imports.readers.transcript import Transcript, text_of
 from benchmark.imports.records import (
     MAX_STEPS,
-    MAX_TASKS,
     Dollars,
     ImportedTrial,
     Reading,
@@ -17,36 +15,16 @@ from benchmark.imports.records import (
     TaskName,
     TaskNote,
     Tokens,
-    TrialCount,
     checked,
 )
-from benchmark.imports.upload import MB, FileError, Upload, opened
 from benchmark.trials.tool_kinds import ToolKinds
 from benchmark.trials.writes import contrast, pair_writes
-from sandbox.formats.tau2.content import written_content
-from sandbox.grading.evidence import Briefing, Evidence, Judgement, RubricQuestion
-from sandbox.providers.config import ModelConfig
-from sandbox.suites.content import MAX_PART, Content
-from sandbox.text import printable, shorten
-from sandbox.trace import Call, Ending, Usage
+from sandbox.grading.evidence import Briefing, Evidence
+from sandbox.text import shorten
+from sandbox.trace import Call, Ending
 
-TAU2 = "tau2-bench"
 # Both harnesses count a reward this close to 1 as a success.
 _TOLERANCE = 1e-6
-# A tau2 file gives its policy and references once, and each trial's evidence repeats them.
-_MAX_REPEATED = 1024 * MB
-_USUAL_STEPS = 200
-_FAULTS = ("infrastructure_error", "unexpected_error", "user_error")
-_ENDINGS = {
-    "user_stop": Ending.USER_LEFT,
-    "agent_stop": Ending.DONE,
-    "max_steps": Ending.TURN_LIMIT,
-    "too_many_errors": Ending.TURN_LIMIT,
-    "agent_error": Ending.TURN_LIMIT,
-    "timeout": Ending.TIME_LIMIT,
-    "context_window_exceeded": Ending.CONTEXT_FULL,
-    **dict.fromkeys(_FAULTS, Ending.FAULT),
-}
 
 
 class _Function(BaseModel):
@@ -69,7 +47,7 @@ class _Usage(BaseModel):
     completion_tokens: Tokens = 0
 
 
-class _Message(BaseModel):
+class TauMessage(BaseModel):
     role: str
     content: Any = None
     tool_calls: list[_Call] | None = Field(default=None, max_length=MAX_STEPS)
@@ -78,17 +56,17 @@ class _Message(BaseModel):
     name: str | None = None
     error: bool | None = None
     usage: _Usage | None = None
-    tool_messages: list["_Message"] = Field(default=[], max_length=MAX_STEPS)
+    tool_messages: list["TauMessage"] = Field(default=[], max_length=MAX_STEPS)
 
 
-class _Action(BaseModel):
+class TauAction(BaseModel):
     name: str = ""
     arguments: Any = Field(default={}, validation_alias=AliasChoices("arguments", "kwargs"))
     requestor: str | None = None
 
 
-class _Criteria(BaseModel):
-    actions: list[_Action] | None = None
+class TauCriteria(BaseModel):
+    actions: list[TauAction] | None = None
 
     @property
     def reference(self) -> tuple[Call, ...] | None:
@@ -102,7 +80,7 @@ class _Criteria(BaseModel):
         )
 
 
-class _Instruction(_Criteria):
+class _Instruction(TauCriteria):
     instruction: str = ""
 
 
@@ -123,139 +101,7 @@ class _Episode(BaseModel):
     trial: int = 0
     reward: float
     info: _Info = _Info()
-    traj: list[_Message] = Field(default=[], max_length=MAX_STEPS)
-
-
-class _Assertion(BaseModel):
-    nl_assertion: str = ""
-    met: bool | None = None
-    justification: str | None = None
-
-
-class _Communication(BaseModel):
-    info: str = ""
-    met: bool | None = None
-
-
-class _ActionCheck(BaseModel):
-    action: _Action = _Action()
-
-
-class _Reward(BaseModel):
-    reward: float
-    action_checks: list[_ActionCheck] | None = None
-    reward_basis: list[str] | None = None
-    nl_assertions: list[_Assertion] | None = None
-    communicate_checks: list[_Communication] | None = None
-
-    @property
-    def reference(self) -> tuple[Call, ...] | None:
-        """The one that it was graded against."""
-        return _Criteria(actions=[each.action for each in self.action_checks or ()]).reference
-
-    @property
-    def unsaid(self) -> list[str]:
-        counted = "COMMUNICATE" in (self.reward_basis or ())
-        checks = self.communicate_checks or () if counted else ()
-        return [each.info for each in checks if each.met is False]
-
-    def judgements(self, said: str) -> tuple[Judgement, ...]:
-        counted = "NL_ASSERTION" in (self.reward_basis or ())
-        return tuple(
-            Judgement(
-                question=RubricQuestion(rubric=each.nl_assertion, text=said),
-                answer=each.met,
-                reason=each.justification or "",
-            )
-            for each in (self.nl_assertions or () if counted else ())
-        )
-
-
-class _Simulation(BaseModel):
-    task_id: TaskName
-    trial: int | None = None
-    termination_reason: str = ""
-    agent_cost: Dollars | None = None
-    user_cost: Dollars | None = None
-    reward_info: _Reward | None = None
-    messages: list[_Message] | None = Field(default=None, max_length=MAX_STEPS)
-    policy: str | None = None
-
-
-class _Listed(BaseModel):
-    id: str
-
-
-class _Settings(BaseModel):
-    """Only these are read, since real files hold API keys beside them."""
-
-    temperature: float | str | None = None
-    reasoning_effort: Any = None
-
-
-class _Player(BaseModel):
-    llm: str | None = None
-    implementation: str | None = None
-    llm_args: _Settings | None = None
-
-    def unless(self, usual: str) -> str | None:
-        return _label(self.implementation) if self.implementation != usual else None
-
-
-class _Environment(BaseModel):
-    domain_name: str = ""
-    policy: str = ""
-
-
-class _Run(BaseModel):
-    num_trials: TrialCount | None = None
-    max_steps: Tokens | None = None
-    retrieval_config: str | None = None
-    agent_info: _Player = _Player()
-    user_info: _Player | None = None
-    environment_info: _Environment = _Environment()
-
-    @property
-    def user(self) -> ModelConfig | None:
-        """Its model, and its kind where that is not the usual one, as with a voice."""
-        user = self.user_info or _Player()
-        settings = user.llm_args or _Settings()
-        if not (spec := ", ".join(filter(None, (_label(user.llm), user.unless("user_simulator"))))):
-            return None
-        effort = _label(text_of(settings.reasoning_effort))
-        temperature = None if isinstance(settings.temperature, str) else settings.temperature
-        return ModelConfig(spec=spec, temperature=temperature, reasoning_effort=effort)
-
-
-def _label(text: str | None) -> str | None:
-    return printable(shorten(text, 100)) if text else None
-
-
-class _Scenario(BaseModel):
-    instructions: str | dict[str, Any] = ""
-
-
-class _Task(BaseModel):
-    id: TaskName
-    user_scenario: _Scenario = _Scenario()
-    evaluation_criteria: _Criteria | None = None
-
-    def summary(self, written: dict[str, Any]) -> "_TaskSummary":
-        told = self.user_scenario.instructions
-        request = told if isinstance(told, str) else text_of(told.get("reason_for_call"))
-        try:
-            content = written_content(written)
-        except ValidationError:
-            content = {}
-        reference = (self.evaluation_criteria or _Criteria()).reference
-        return _TaskSummary(shorten(request, MAX_PART), reference, content)
-
-
-class _TaskSummary(NamedTuple):
-    request: str = ""
-    reference: tuple[Call, ...] | None = None
-    content: Content = {}
-    misfiled: bool = False
+    traj: list[TauMessage] = Field(default=[], max_length=MAX_STEPS)
 
 
 def read_tau(records: Iterable[tuple[int, Any]]) -> Reading:
@@ -265,9 +111,9 @@ def read_tau(records: Iterable[tuple[int, Any]]) -> Reading:
 
 
 def _episode(line: int, episode: _Episode) -> ImportedTrial:
-    transcript, info = _transcript(episode.traj), episode.info
-    outcome, reason = _graded(episode.reward)
-    last, ending = (episode.traj or [_Message(role="")])[-1], Ending.UNKNOWN
+    transcript, info = transcript_of(episode.traj), episode.info
+    outcome, reason = by_reward(episode.reward)
+    last, ending = (episode.traj or [TauMessage(role="")])[-1], Ending.UNKNOWN
     if info.error is not None and outcome == "fail":
         outcome, reason, ending = "error", text_of(info.error), Ending.FAULT
     elif "###STOP###" in text_of(last.content):
@@ -277,7 +123,7 @@ def _episode(line: int, episode: _Episode) -> ImportedTrial:
     briefing, task = Briefing(system="\n\n".join(transcript.system)), info.task or _Instruction()
     evidence = Evidence(briefing=briefing, trace=transcript.trace(ending), reference=task.reference)
     if outcome == "fail":
-        reason = _shortfall(evidence, info.unsaid, reason)
+        reason = shortfall(evidence, info.unsaid, reason)
     return ImportedTrial(
         line,
         TaskNote(episode.task_id, request=task.instruction),
@@ -289,156 +135,11 @@ def _episode(line: int, episode: _Episode) -> ImportedTrial:
     )
 
 
-def read_tau2(upload: Upload) -> Reading:
-    def simulations() -> Iterator[tuple[int, _Simulation]]:
-        stream = JsonStream(upload)
-        for _ in stream.fields("simulations"):
-            yield from ((line, checked(_Simulation, line, it)) for line, it in stream.items())
-        if stream.peek():
-            raise FileError(stream.line, "more follows the run; import one run from each file")
-
-    return _run(upload, simulations())
-
-
-def read_tau2_folder(upload: Upload) -> Reading:
-    """A results.json that lists the simulations, with a file for each in a folder beside it."""
-    folder = upload.folder and upload.folder / "simulations"
-    if not (folder and folder.is_dir()):
-        raise FileError(
-            None,
-            "this only lists a tau2-bench run; import it beside its folder simulations, "
-            "or save the run as one JSON file",
-        )
-    upload.parts = sorted(each for each in folder.glob("*.json") if each.name[0] != ".")
-    stream, present = JsonStream(upload), {each.stem for each in upload.parts}
-    for _ in stream.fields("simulation_index"):
-        if stream.peek() != "[":
-            stream.skip()
-            continue
-        listed = {checked(_Listed, line, entry).id for line, entry in stream.items()}
-        for odd, cause in ((listed - present, "is missing"), (present - listed, "is not listed")):
-            if odd:
-                raise FileError(None, f"simulations/{shorten(min(odd), 100)}.json {cause}")
-
-    def simulations() -> Iterator[tuple[int, _Simulation]]:
-        for path in upload.parts:
-            with opened(path, str(path)) as part:
-                simulation = checked(_Simulation, 1, JsonStream(part).value())
-            yield 0, simulation
-
-    return _run(upload, simulations())
-
-
-def _run(upload: Upload, simulations: Iterable[tuple[int, _Simulation]]) -> Reading:
-    run, tasks = _heading(JsonStream(upload))
-    domain, model = run.environment_info.domain_name, run.agent_info.llm or ""
-    declared = RunDescription(
-        name=model,
-        suite=f"{TAU2} {domain}",
-        model=model,
-        some_conditions={
-            "user": run.user,
-            "search": _label(run.retrieval_config),
-            "max_steps": run.max_steps if run.max_steps != _USUAL_STEPS else None,
-        },
-        first_trial=0,
-        trials=run.num_trials,
-        tasks=[TaskNote(n, domain, t.request, content=t.content) for n, t in tasks.items()],
-    )
-
-    def results() -> Iterator[ImportedTrial]:
-        repeated, misfiled, references = 0, 0, {each.reference for each in tasks.values()}
-        for line, simulation in simulations:
-            task = tasks.get(simulation.task_id, _TaskSummary())
-            graded = simulation.reward_info and simulation.reward_info.reference
-            if graded and graded != task.reference and graded in references:
-                task, misfiled = task._replace(reference=graded, misfiled=True), misfiled + 1
-            repeated += 0 if simulation.policy else len(run.environment_info.policy)
-            repeated += sum(100 + len(c.name) + len(c.arguments) for c in task.reference or ())
-            if repeated > _MAX_REPEATED:
-                limit = f"{_MAX_REPEATED // MB:,} MB"
-                raise FileError(line, f"its trials' policies and references exceed {limit} in all")
-            yield _simulation(line, simulation, task, run.environment_info)
-        scaffold = run.agent_info.unless("llm_agent")
-        departures = [f"{scaffold} scaffold"] * bool(scaffold) + ["mixed-up tasks"] * bool(misfiled)
-        if around := " and ".join(departures):
-            declared.some_conditions["scaffold"] = around
-            declared.agent = f"{_label(model) or 'An agent'} with {around}"
-        if misfiled:
-            declared.notes.append(
-                f"Trials that are filed under one task, and were graded as another: {misfiled:,}. "
-                "Its figures by task are not those of these tasks."
-            )
-
-    return Reading(TAU2, declared, results())
-
-
-def _heading(stream: JsonStream) -> tuple[_Run, dict[str, _TaskSummary]]:
-    """The run's settings and its tasks, wherever they stand in the file."""
-    run, tasks = None, {}
-    for key in stream.fields("info", "tasks"):
-        if key == "info":
-            run = checked(_Run, stream.line, stream.value())
-        else:
-            for line, record in stream.items():
-                task = checked(_Task, line, record)
-                tasks[task.id] = task.summary(record)
-                if len(tasks) > MAX_TASKS:
-                    raise FileError(line, f"there are more tasks than the limit of {MAX_TASKS:,}")
-        if run and tasks:
-            break
-    return run or _Run(), tasks
-
-
-def _simulation(
-    line: int, simulation: _Simulation, task: _TaskSummary, environment: _Environment
-) -> ImportedTrial:
-    ended, messages = simulation.termination_reason, simulation.messages or []
-    outcome, reason = _graded(simulation.reward_info.reward if simulation.reward_info else 0)
-    if ended in _FAULTS and outcome == "fail":
-        outcome, reason = "error", f"The run ended with {ended}."
-    elif not simulation.reward_info:
-        raise FileError(line, "this simulation has no reward_info; import a run that was graded")
-    replies = [message.usage for message in messages if message.role == "assistant"]
-    if messages and messages[0].role == "assistant" and not replies[0]:
-        # The harness opens with a greeting of its own, which no model wrote.
-        replies[0] = _Usage()
-    usage = tuple(
-        Usage(input=used.prompt_tokens, output=used.completion_tokens) for used in replies if used
-    )
-    counted = len(usage) == len(replies) and any(each.prompt for each in usage)
-    unusual = ended in ("too_many_errors", "agent_error") or ended not in _ENDINGS
-    trace = _transcript(messages).trace(
-        _ENDINGS.get(ended, Ending.UNKNOWN), ended if unusual else "", usage * counted
-    )
-    said = "\n\n".join(trace.replies)
-    evidence = Evidence(
-        briefing=Briefing(system=simulation.policy or environment.policy),
-        trace=trace,
-        judgements=simulation.reward_info.judgements(said) if simulation.reward_info else (),
-        reference=task.reference,
-        misfiled=task.misfiled,
-    )
-    if outcome == "fail" and simulation.reward_info:
-        reason = _shortfall(evidence, simulation.reward_info.unsaid, reason)
-    return ImportedTrial(
-        line,
-        TaskNote(simulation.task_id, environment.domain_name, task.request),
-        simulation.trial or 0,
-        outcome,
-        reason,
-        # It writes 0 for a model whose price it does not know.
-        costs={"agent": simulation.agent_cost or None, "user": simulation.user_cost or None},
-        usage=usage if counted else None,
-        evidence=evidence,
-    )
-
-
-def _graded(reward: float) -> tuple[str, str]:
+def by_reward(reward: float) -> tuple[str, str]:
     return "pass" if abs(reward - 1) <= _TOLERANCE else "fail", f"The reward was {reward:g}."
 
 
-def _shortfall(evidence: Evidence, unsaid: list[str], reward: str) -> str:
+def shortfall(evidence: Evidence, unsaid: list[str], reward: str) -> str:
     """What a failure had to do and say, as far as its file tells."""
     said = []
     if evidence.reference is not None and evidence.trace.steps:
@@ -450,7 +151,7 @@ def _shortfall(evidence: Evidence, unsaid: list[str], reward: str) -> str:
     return " ".join([*said, reward])
 
 
-def _transcript(messages: list[_Message]) -> Transcript:
+def transcript_of(messages: list[TauMessage]) -> Transcript:
     transcript = Transcript()
     for message in (each for outer in messages for each in outer.tool_messages or [outer]):
         text = text_of(message.content)

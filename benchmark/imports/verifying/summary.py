@@ -1,7 +1,6 @@
 """What a verification found, for the command, the pages and the mail."""
 
 from collections import Counter
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -62,34 +61,32 @@ _MARKED: dict[str, str] = {
 }
 
 
-@dataclass(frozen=True)
 class VerificationSummary:
-    verification: Verification
-    agree: int
-    disagree: int
-    unchecked: int
-    waiting: int
-    # Passes among those that agree, which also needed a judge's word.
-    judged: int
-    # By `Mismatch` or `Doubt`.
-    mismatches: Counter[str]
-    # By `Reason`, of those that disagree.
-    reasons: Counter[str]
-    # Those of the suite that the file covers, and the names of their tasks that it leaves out.
-    domains: list[str]
-    absent: list[str]
+    def __init__(self, verification: Verification) -> None:
+        self.verification, checks = verification, verification.checks
+        results: Counter[str] = Counter()
+        # By `Mismatch` or `Doubt`, and by `Reason`.
+        self.mismatches: Counter[str] = Counter()
+        self.reasons: Counter[str] = Counter()
+        # Passes among those that agree, which also needed a judge's word.
+        self.judged = 0
+        groups = checks.values_list("result", "mismatch", "reason", "judged")
+        for result, mismatch, reason, by_judge, count in groups.annotate(Count("id")):
+            results[result] += count
+            self.judged += count * by_judge
+            self.reasons.update({reason: count} if reason else {})
+            self.mismatches.update({mismatch: count} if mismatch and result else {})
+        self.agree, self.disagree = results["agree"], results["disagree"]
+        self.unchecked, self.waiting = results["unchecked"], results[""]
+        self.total, self.done = results.total(), results.total() - self.waiting
+        # Those of the suite that the file covers, and the names of their tasks that it leaves out.
+        domains = checks.exclude(task=None).values_list("task__domain", flat=True)
+        self.domains = sorted(domains.distinct())
+        self.absent = list(absent_tasks(verification).values_list("name", flat=True))
+        self.verified = 0 < self.agree == self.total and not self.absent
 
-    @property
-    def total(self) -> int:
-        return self.done + self.waiting
-
-    @property
-    def done(self) -> int:
-        return self.agree + self.disagree + self.unchecked
-
-    @property
-    def verified(self) -> bool:
-        return 0 < self.agree == self.total and not self.absent
+    def __str__(self) -> str:
+        return f"{'Verified' if self.verified else 'Not verified'}. {self.headline}"
 
     @property
     def headline(self) -> str:
@@ -205,32 +202,5 @@ def detail_of(check: TrialCheck) -> str:
 
 def summary_of(campaign: Campaign) -> VerificationSummary | None:
     found = campaign.verifications.select_related("suite").defer("suite__files")
-    if not (verification := found.order_by("id").last()):
-        return None
-    results: Counter[str] = Counter()
-    mismatches: Counter[str] = Counter()
-    reasons: Counter[str] = Counter()
-    judged = 0
-    groups = verification.checks.values_list("result", "mismatch", "reason", "judged")
-    for result, mismatch, reason, by_judge, count in groups.annotate(Count("id")):
-        if reason:
-            reasons[reason] += count
-        results[result] += count
-        judged += count * by_judge
-        if mismatch and result:
-            mismatches[mismatch] += count
-    agree, disagree, unchecked = (results[name] for name in TrialCheck.Result.values)
-    domains = verification.checks.exclude(task=None).values_list("task__domain", flat=True)
-    absent = absent_tasks(verification).values_list("name", flat=True)
-    return VerificationSummary(
-        verification,
-        agree,
-        disagree,
-        unchecked,
-        results[""],
-        judged,
-        mismatches,
-        reasons,
-        sorted(domains.distinct()),
-        list(absent),
-    )
+    newest = found.order_by("id").last()
+    return newest and VerificationSummary(newest)

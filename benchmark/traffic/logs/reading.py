@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from benchmark.imports.readers import tau
+from benchmark.imports.readers import tau2
 from benchmark.imports.readers.json_stream import MAX_LARGE_RECORD, JsonStream
 from benchmark.imports.upload import FileError, Upload, opened
 from benchmark.traffic.logs import api_calls, atif, langsmith, otel, results
@@ -122,9 +122,7 @@ def _pieces(upload: Upload) -> Iterator[tuple[int, Piece | str]]:
 
 def _tau2(upload: Upload) -> Iterator[tuple[int, Piece | str]]:
     try:
-        yield from (
-            (each.line, results.graded_piece(each)) for each in tau.read_tau2(upload).results
-        )
+        yield from ((each.line, results.graded_piece(each)) for each in tau2.read(upload).results)
     except FileError as fault:
         yield fault.line or 0, str(fault)
 

@@ -80,7 +80,7 @@ class Command(Actions):
         starting.require_import(campaign := find_campaign(options["campaign"]))
         suite = registry.current(options["suite"])
         job = starting.start(campaign, suite, attended=not settings.PRODUCTION)
-        summary = verify_in_foreground(campaign, job)
+        summary = verify_in_foreground(job)
         if options["json"]:
             print_json(summary.as_report(MAX_LISTED))
         else:

@@ -52,7 +52,7 @@ class Command(Actions):
             raise InputError(str(refusal)) from None
         print(f"Submission {submission.pk} is now {_find(submission.pk).status}.")
         if options["action"] == "approve" and _replay(submission) == Import.Verified.DIFFERS:
-            print("Its file differs from its replay, so the board takes the replay's scores.")
+            print(transitions.BY_REPLAY)
 
     do_approve = do_decline = do_cancel = do_withdraw = _take_step
 
