@@ -44,13 +44,15 @@ def dispute(request: HttpRequest, id: int) -> HttpResponse:
         else:
             closed = str(refusal)
     items = dict.fromkeys(filter(None, ruled.values()))
-    earlier = trial.disputes.filter(author=request.user.pk, item__ruling=None)
+    own = trial.disputes.filter(author=request.user.pk).select_related("item").order_by("id")
+    # Filtered here, or SQLite would walk the index of every item with no ruling.
+    earlier = next((each for each in own if not each.item.ruling_id), None)
     context = {
         "trial": trial,
         "form": form if form.is_bound or (not closed and (unruled or not ruled[None])) else None,
         "closed": closed,
         "ruled": [(item, progress.status_of(item, trial)) for item in items],
-        "earlier": earlier.first(),
+        "earlier": earlier,
     }
     return render(request, "review/dispute.html", context, status=status)
 
