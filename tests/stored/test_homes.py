@@ -95,8 +95,12 @@ def release(request):
     return request.param
 
 
-def test_the_home_gives_the_same_answers_and_what_was_under_way_goes_on(home, release):
+def test_the_home_gives_the_same_answers_and_what_was_under_way_goes_on(
+    home, release, django_db_blocker
+):
     """One test, because opening the home and starting its site take most of the time."""
+    with django_db_blocker.unblock():
+        compare_with_a_new_home(home.twentyfold)
     with stored_endpoint(), home.twentyfold.site("--no-demo") as home.site:
         compare_the_site(home)
         for gate in home.answers["gates"]:
@@ -113,6 +117,34 @@ def test_the_home_gives_the_same_answers_and_what_was_under_way_goes_on(home, re
     assert ranked >= {*finished, "stand-in-finished"}
     apart = {row["campaign"] for row in standings if row["unranked"] == "own_endpoint"}
     assert apart >= {UNPUBLISHED, "stand-in-published"}
+
+
+def layout_of(twentyfold):
+    """Its tables and its applied migrations, but for the names that the database makes up."""
+    twentyfold("campaign", "list")
+    url = twentyfold.env.get("DATABASE_URL", f"sqlite:///{twentyfold.home}/twentyfold.sqlite3")
+    database = ConnectionHandler({"default": environ.Env.db_url_config(url)})["default"]
+    options = [model._meta for model in apps.get_models()]
+    ours = {each.name for meta in options for each in (*meta.indexes, *meta.constraints)}
+    with contextlib.closing(database), database.cursor() as cursor:
+        cursor.execute("SELECT app, name FROM django_migrations")
+        layout, look = {"applied": sorted(cursor.fetchall())}, database.introspection
+        for table in look.table_names(cursor):
+            rules = look.get_constraints(cursor, table).items()
+            layout[table] = (
+                sorted(look.get_table_description(cursor, table)),
+                sorted(str((name in ours and name, rule)) for name, rule in rules),
+            )
+    return layout
+
+
+def compare_with_a_new_home(upgraded):
+    """That gets its tables in one step, and runs no migration."""
+    new = Installation(upgraded.home / "new")
+    with contextlib.ExitStack() as stack:
+        if "DATABASE_URL" in upgraded.env:
+            new.env["DATABASE_URL"] = str(stack.enter_context(postgres_server()))
+        assert layout_of(new) == layout_of(upgraded)
 
 
 def compare_the_site(home):
@@ -209,32 +241,3 @@ def test_the_same_conditions_lead_to_the_old_boards(home, tmp_path):
         if with_faults := home.answers["reports"].get("stand-in-faults"):
             opened = later("board", "open", "starter", *conditions, *faults)
             assert with_faults["board"] in opened
-
-
-def layout_of(twentyfold):
-    """Its tables and its applied migrations, but for the names that the database makes up."""
-    twentyfold("campaign", "list")
-    url = twentyfold.env.get("DATABASE_URL", f"sqlite:///{twentyfold.home}/twentyfold.sqlite3")
-    database = ConnectionHandler({"default": environ.Env.db_url_config(url)})["default"]
-    options = [model._meta for model in apps.get_models()]
-    ours = {each.name for meta in options for each in (*meta.indexes, *meta.constraints)}
-    with contextlib.closing(database), database.cursor() as cursor:
-        cursor.execute("SELECT app, name FROM django_migrations")
-        layout, look = {"applied": sorted(cursor.fetchall())}, database.introspection
-        for table in look.table_names(cursor):
-            rules = look.get_constraints(cursor, table).items()
-            layout[table] = (
-                sorted(look.get_table_description(cursor, table)),
-                sorted(str((name in ours and name, rule)) for name, rule in rules),
-            )
-    return layout
-
-
-@pytest.mark.parametrize("release", ["release-1"])
-def test_a_new_home_has_the_tables_of_an_upgraded_one(home, tmp_path, django_db_blocker):
-    """A new one gets them in one step, and runs no migration."""
-    new = Installation(tmp_path / "new")
-    with contextlib.ExitStack() as stack, django_db_blocker.unblock():
-        if "DATABASE_URL" in home.twentyfold.env:
-            new.env["DATABASE_URL"] = str(stack.enter_context(postgres_server()))
-        assert layout_of(new) == layout_of(home.twentyfold)
