@@ -1,6 +1,5 @@
 """Calls a model, retrying what is the provider's fault and nothing else."""
 
-import functools
 import os
 import pkgutil
 import random
@@ -100,22 +99,23 @@ class Endpoint:
     ) -> Step:
         """`spend` hears of every billed reply; `checkpoint` raises to abandon the call."""
         offered = OfferedTools(tools)
-        sent = [*map(offered.as_sent, steps)]
-        ask = functools.partial(self._ask, tools=offered.tools, spend=spend, checkpoint=checkpoint)
-        step = self._in_accepted_form(ask, system, sent)
-        # A stranger's reply stands whatever it counts, or a low count would buy another try.
-        if step.usage and (self.config.loopback or not self.config.submitted):
-            self._require_whole(truncated(system, tools, steps, step.usage.prompt), step.usage)
-        return offered.as_meant(step)
 
-    def _require_whole(self, cut_from: int | None, usage: Usage) -> None:
-        if cut_from:
+        def ask(system: SystemPrompt, steps: Sequence[Step]) -> Step:
+            return self._with_accepted_temperature(
+                lambda wire: self._attempt(wire, system, steps, offered.tools, spend), checkpoint
+            )
+
+        step = self._in_accepted_form(ask, system, [*map(offered.as_sent, steps)])
+        # A stranger's reply stands whatever it counts, or a low count would buy another try.
+        usage = step.usage if self.config.loopback or not self.config.submitted else None
+        if usage and (cut_from := truncated(system, tools, steps, usage.prompt)):
             raise EndpointRefused(
                 f"{self.config.spec} read only {usage.prompt:,} tokens of a prompt of {cut_from:,} "
                 "characters, so its server drops what does not fit its context. Raise the server's "
                 "context (OLLAMA_CONTEXT_LENGTH for Ollama, --ctx-size for llama.cpp)",
                 Cause.TRUNCATED,
             )
+        return offered.as_meant(step)
 
     def _in_accepted_form(
         self,
@@ -134,24 +134,16 @@ class Endpoint:
         self._alternating = True
         return step
 
-    def _ask(
-        self,
-        system: SystemPrompt,
-        steps: Sequence[Step],
-        tools: Sequence[Tool],
-        spend: Callable[[Usage | None], None],
-        checkpoint: Callable[[], None],
+    def _with_accepted_temperature(
+        self, send: Callable[[Wire], Step], checkpoint: Callable[[], None]
     ) -> Step:
-        def over(wire: Wire) -> Step:
-            return self._retry(lambda: self._attempt(wire, system, steps, tools, spend), checkpoint)
-
         if not self.temperature_left_out:
             try:
-                return over(self._wire)
+                return self._retry(lambda: send(self._wire), checkpoint)
             except TemperatureRefused:
                 if not self.config.temperature_optional:
                     raise
-        step = over(self._wire_without_temperature)
+        step = self._retry(lambda: send(self._wire_without_temperature), checkpoint)
         self.temperature_left_out = True
         return step
 
