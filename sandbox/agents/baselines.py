@@ -19,7 +19,7 @@ SLIP_RATES = (0.0, 0.05, 0.1, 0.2, 0.4)
 _REPEATABLE = re.compile(r"(^|_)(update|set|modify|change|cancel|close)(_|$)")
 
 
-class Baseline(AgentDriver):
+class BaselineAgent(AgentDriver):
     def __init__(self, name: str) -> None:
         self._name = name
 
@@ -34,7 +34,7 @@ class Baseline(AgentDriver):
                 raise InputError(f"{task.id} has no reference for {spec.model.spec} to follow")
 
     @classmethod
-    def make(cls, spec: AgentSpec, connect: Connect) -> "Baseline":
+    def make(cls, spec: AgentSpec, connect: Connect) -> "BaselineAgent":
         return cls(spec.model.name)
 
     def play(self, episode: Episode) -> None:

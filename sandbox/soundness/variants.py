@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sandbox.agents.baselines import Baseline
+from sandbox.agents.baselines import BaselineAgent
 from sandbox.errors import BrokenDraw, InputError, SandboxError
 from sandbox.formats.probing import Probing
 from sandbox.formats.required_change import required_changes
@@ -110,7 +110,7 @@ class VariantProbe:
             yield self._warning(FindingKind.FIXED_CALLS_PASS, detail)
 
     def _play(self, drawn: TaskSpec) -> ProbeRun:
-        result = run_trial(self._pool, drawn, TrialSetup(Baseline("reference")))
+        result = run_trial(self._pool, drawn, TrialSetup(BaselineAgent("reference")))
         evidence = result.evidence
         if isinstance(result.error, BrokenDraw):
             raise result.error

@@ -17,7 +17,7 @@ from benchmark.scoring.replayed import replayed_scores
 from benchmark.suites import registry
 from leaderboard.submissions.transitions import set_trusted
 from review.disputes import open_dispute
-from sandbox.agents.baselines import Baseline
+from sandbox.agents.baselines import BaselineAgent
 from sandbox.episode.faults import Faults
 from sandbox.episode.task_fit import TaskFit
 from sandbox.formats import load_suite
@@ -175,7 +175,7 @@ def test_injected_faults_are_met_again(imported, verify):
     faults = Faults(rate=1)
     with open_pool(SHOP) as pool:
         setup, task = (
-            TrialSetup(Baseline("reference"), faults=faults),
+            TrialSetup(BaselineAgent("reference"), faults=faults),
             pool.suite.tasks["shop/refund"],
         )
         trials = {number: run_trial(pool, task, setup, number).evidence for number in (1, 2, 3)}

@@ -1,6 +1,6 @@
 import pytest
 
-from sandbox.agents.baselines import Baseline
+from sandbox.agents.baselines import BaselineAgent
 from sandbox.agents.user import SimulatedUser
 from sandbox.episode.limits import Limits
 from sandbox.errors import Interrupted, ProviderError
@@ -268,7 +268,9 @@ def test_the_sloppy_baseline_slips_the_same_way_each_time_and_in_all_three_kinds
     task = shop.suite.tasks["shop/refund"]
 
     def slips(number):
-        return run_trial(shop, task, TrialSetup(Baseline("sloppy")), number).evidence.differences
+        return run_trial(
+            shop, task, TrialSetup(BaselineAgent("sloppy")), number
+        ).evidence.differences
 
     assert slips(1) == slips(1)
     kinds = {each.kind for number in range(12) for each in slips(number)}

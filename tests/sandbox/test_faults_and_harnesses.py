@@ -1,7 +1,7 @@
 import pytest
 
 from sandbox.agents.base import AgentDriver
-from sandbox.agents.baselines import Baseline
+from sandbox.agents.baselines import BaselineAgent
 from sandbox.agents.harness import Harness, load_harness
 from sandbox.episode.faults import Faults
 from sandbox.errors import InputError
@@ -23,7 +23,7 @@ def retail():
 
 def play(pool, name, agent=None, faults=None, trial=1, **setup):
     task = pool.suite.tasks[name]
-    setup = TrialSetup(agent or Baseline("reference"), faults=faults, **setup)
+    setup = TrialSetup(agent or BaselineAgent("reference"), faults=faults, **setup)
     return run_trial(pool, task, setup, trial).evidence
 
 

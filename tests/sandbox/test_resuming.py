@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from sandbox.agents.baselines import Baseline
+from sandbox.agents.baselines import BaselineAgent
 from sandbox.agents.harness import Harness
 from sandbox.agents.model_loop import ModelLoop
 from sandbox.episode.faults import Faults
@@ -147,7 +147,7 @@ def test_so_does_one_in_which_the_user_opens_and_has_tools(provider):
         setup = TrialSetup(ModelLoop(endpoint), endpoint, faults=Faults(rate=1))
         task = pool.suite.tasks["telecom/[signal]radio_off|barred[PERSONA:None]"]
         outcome = cut_at_every_step(pool, task, setup, stand_in.requests)
-        cut_at_every_step(pool, task, TrialSetup(Baseline("reference")), [])
+        cut_at_every_step(pool, task, TrialSetup(BaselineAgent("reference")), [])
     assert (outcome[1], outcome[-1].outcome) == ("user_left", "pass")
 
 
@@ -179,7 +179,7 @@ def cut_at_every_step(pool, task, setup, requests):
 @pytest.mark.parametrize("name", ["reference", "sloppy", "idle"])
 def test_a_baseline_goes_on_in_a_thinkingbox_suite_too(library, name, monkeypatch):
     monkeypatch.setattr("sandbox.agents.baselines.SLIP_RATES", (1.0,))
-    task, setup = library.suite.tasks["desk.py:test_two_holds"], TrialSetup(Baseline(name))
+    task, setup = library.suite.tasks["desk.py:test_two_holds"], TrialSetup(BaselineAgent(name))
     expected = outcome_of(run_trial(library, task, setup, journal=(whole := Journal())))
     for kept in range(1, len(whole.entries) + 1):
         resumed = run_trial(library, task, setup, journal=Journal(whole.entries[:kept]))

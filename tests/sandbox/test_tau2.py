@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from sandbox.agents.baselines import Baseline
+from sandbox.agents.baselines import BaselineAgent
 from sandbox.agents.task_server import TaskServer
 from sandbox.agents.user import FactsUser
 from sandbox.episode.episode import Episode
@@ -39,7 +39,7 @@ def tau2():
 
 def test_references_play_both_sides_and_idle_passes_only_where_nothing_is_required(tau2):
     def passed(name):
-        setup, tasks = TrialSetup(Baseline(name)), tau2.suite.tasks
+        setup, tasks = TrialSetup(BaselineAgent(name)), tau2.suite.tasks
         return [id for id in tasks if run_trial(tau2, tasks[id], setup).evidence.can_pass]
 
     assert passed("reference") == ["retail/0", "retail/1", SIGNAL, COMPLAINT]

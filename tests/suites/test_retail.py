@@ -4,7 +4,7 @@ import dataclasses
 
 import pytest
 
-from sandbox.agents.baselines import Baseline
+from sandbox.agents.baselines import BaselineAgent
 from sandbox.formats import load_suite
 from sandbox.formats.examination import prepare
 from sandbox.grading.diff import DifferenceKind
@@ -26,13 +26,13 @@ def pool():
 
 
 def play(pool, task, baseline, trial=1):
-    return run_trial(pool, task, TrialSetup(Baseline(baseline)), trial).evidence
+    return run_trial(pool, task, TrialSetup(BaselineAgent(baseline)), trial).evidence
 
 
 def play_calls(pool, task, *calls):
     prepare(pool, task)
     script = dataclasses.replace(task, reference=calls)
-    return run_trial(pool, script, TrialSetup(Baseline("reference"))).evidence
+    return run_trial(pool, script, TrialSetup(BaselineAgent("reference"))).evidence
 
 
 @every_task

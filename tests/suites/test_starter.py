@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from sandbox.agents.baselines import Baseline
+from sandbox.agents.baselines import BaselineAgent
 from sandbox.agents.harness import Harness
 from sandbox.formats import FORMATS, load_suite
 from sandbox.grading.verdict import Outcome, grade
@@ -37,7 +37,7 @@ def test_the_reference_passes_at_both_ends_and_each_case_needs_its_own_decision(
 @every_task
 def test_its_results_keep_the_contracts_and_doing_nothing_fails(pool, task):
     task = task.sample(task.cases[0]) if task.cases else task
-    monitored = TrialSetup(Baseline("reference"), harness=Harness(monitors="on"))
+    monitored = TrialSetup(BaselineAgent("reference"), harness=Harness(monitors="on"))
     evidence = run_trial(pool, task, monitored).evidence
     assert evidence.can_pass
     assert [step.text for step in evidence.trace.steps if step.role == "harness"] == []
@@ -46,7 +46,7 @@ def test_its_results_keep_the_contracts_and_doing_nothing_fails(pool, task):
 
 @every_task
 def test_remembering_its_first_decision_fails_it_in_another_case(pool, task):
-    memory, numbers = TrialSetup(Baseline("remembering")), range(1, 21)
+    memory, numbers = TrialSetup(BaselineAgent("remembering")), range(1, 21)
     drawn = (task.drawn(variant_of("starter", task, number, numbers)) for number in numbers[1:])
     verdicts = (grade(run_trial(pool, each, memory).evidence, {}) for each in drawn)
     assert any(each.outcome is Outcome.FAIL for each in verdicts)
