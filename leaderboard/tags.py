@@ -36,7 +36,7 @@ def _of_entrant(row: BoardRow) -> Iterator[Tag]:
         yield Tag("verified")
     elif origin.verification == Import.Verified.DIFFERS:
         yield Tag("differs from its replay", True, "by its replay")
-    if origin.unconfirmed:
+    elif origin.unconfirmed:
         yield Tag(text := "not verified", True, text)
     if filing := origin.filing:
         caveats = {

@@ -59,7 +59,8 @@ def test_only_an_error_can_be_ours(db, tmp_path):
 @pytest.mark.parametrize("protocol", [None, "a2a"])
 def test_a_cost_stays_declared_or_measured(db, tmp_path, write, protocol):
     spec = f"{protocol}:https://agent.example" if protocol else "openai:m"
-    run = as_if_run(record(tmp_path, "agent", {"a": "PP"}), {"spec": spec, "protocol": protocol})
+    agent = {"spec": spec, "protocol": protocol, "base_url": protocol and "https://agent.example"}
+    run = as_if_run(record(tmp_path, "agent", {"a": "PP"}), agent)
     Board.objects.update(fingerprint="measured", slug="measured")
     again = imported(tmp_path / "again", write(run))
     assert build_report(again)["cost_declared"] is bool(protocol)

@@ -141,7 +141,7 @@ class VerificationSummary:
         if (n := campaign.board.trials_per_task) > 1:
             labels["pass_hat_k"] = f"pass^{n}"
         each = (
-            f"{label} is {show(now.figure(name))} (recorded: {show(then.figure(name)).text})"
+            f"{label} is {show(now.figure(name)).text} (recorded: {show(then.figure(name)).text})"
             for name, label in labels.items()
         )
         return f"By the suite's tasks and grader, {' and '.join(each)}."
@@ -203,4 +203,4 @@ def detail_of(check: TrialCheck) -> str:
 def summary_of(campaign: Campaign) -> VerificationSummary | None:
     found = campaign.verifications.select_related("suite").defer("suite__files")
     newest = found.order_by("id").last()
-    return newest and VerificationSummary(newest)
+    return VerificationSummary(newest) if newest else None
