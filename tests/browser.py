@@ -13,6 +13,11 @@ from playwright.sync_api import sync_playwright
 
 from tests.parts import require
 
+# The first has no window of its own to draw, so it costs least.
+PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser")
+# Playwright's routes could refuse other hosts too, but they turn the cache off.
+ONLY_LOOPBACK = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+
 
 @contextlib.contextmanager
 def browser_page(base_url, **context_options):
@@ -21,7 +26,7 @@ def browser_page(base_url, **context_options):
     Chromium logs a 4xx or 5xx answer as a console error. The options are those of Playwright's
     `new_context`, such as `color_scheme`.
     """
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    chromium = next(filter(None, map(shutil.which, PROGRAMS)), None)
     require(chromium, "chromium is not on PATH")
     problems = []
 
@@ -39,11 +44,12 @@ def browser_page(base_url, **context_options):
 
     with (
         sync_playwright() as playwright,
-        contextlib.closing(playwright.chromium.launch(executable_path=chromium)) as browser,
+        contextlib.closing(
+            playwright.chromium.launch(executable_path=chromium, args=ONLY_LOOPBACK)
+        ) as browser,
     ):
         context = browser.new_context(base_url=base_url, **context_options)
         context.set_default_timeout(90_000)
-        context.route(foreign, lambda route: route.abort())
         context.on("console", note_message)
         context.on("weberror", lambda failure: problems.append(f"page: {failure.error}"))
         context.on("request", note_request)
