@@ -50,7 +50,8 @@ def install(told: Callable[[], float | None] = lambda: None) -> None:
 
 def moment_in(text: str) -> datetime:
     """It is in UTC unless it says."""
-    moment = datetime.fromisoformat(text)
+    # Python 3.10 does not know the letter.
+    moment = datetime.fromisoformat(text.replace("Z", "+00:00"))
     return moment if moment.tzinfo else moment.replace(tzinfo=timezone.utc)
 
 

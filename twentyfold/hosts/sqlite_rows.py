@@ -4,9 +4,9 @@ import difflib
 import json
 import re
 import sqlite3
-from datetime import datetime
 from typing import Any
 
+from sandbox.guest.clock import moment_in
 from twentyfold.hosts.mistakes import Mistake
 from twentyfold.tools import Row, Store, quoted
 
@@ -87,7 +87,7 @@ def _as_meant(column: str, value: Any, kinds: dict[str, str], at: tuple[str | in
 
 def _is_date(value: Any) -> bool:
     try:
-        return str(value).startswith(datetime.fromisoformat(str(value)).date().isoformat())
+        return str(value).startswith(moment_in(str(value)).date().isoformat())
     except ValueError:
         return False
 
