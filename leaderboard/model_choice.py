@@ -56,12 +56,12 @@ def main_benchmarks(among: Iterable[Benchmark]) -> list[Benchmark]:
 
 
 @dataclass(frozen=True)
-class Advice:
+class Recommendation:
     # The largest benchmark's comes first.
     picks: list[Pick]
 
     @classmethod
-    def of(cls, among: Iterable[Benchmark]) -> "Advice | None":
+    def of(cls, among: Iterable[Benchmark]) -> "Recommendation | None":
         picks = [Pick(each) for each in main_benchmarks(among)]
         return cls(picks) if picks else None
 

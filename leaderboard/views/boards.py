@@ -15,7 +15,7 @@ from leaderboard.board_view import BoardView
 from leaderboard.charts.of_board import board_charts
 from leaderboard.conditions import describe_conditions
 from leaderboard.entrants import Entrants, entrants
-from leaderboard.model_choice import Advice
+from leaderboard.model_choice import Recommendation
 from leaderboard.model_results import benchmarks, boards_naming
 
 BOARDS_PER_PAGE = 12
@@ -77,7 +77,7 @@ def front(request: HttpRequest) -> HttpResponse:
     ]
     more: dict[str, object] = {
         "front": True,
-        "advice": Advice.of(benchmarks(of_models, members)),
+        "advice": Recommendation.of(benchmarks(of_models, members)),
         "others": others,
         "others_running": any(view.running for view, _ in others),
     }
