@@ -68,12 +68,12 @@ def http_client(
             verify=tls_context(),
             trust_env=transport is None,
         )
-    except ImportError:
-        advice = "is a SOCKS proxy, which needs one more package: pip install socksio"
     except (ValueError, httpx2.InvalidURL):
         # Not repeated, since it may hold a password.
-        advice = "is not a URL that starts with http://, https://, socks5:// or socks5h://"
-    raise InputError(f"the proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY {advice}")
+        raise InputError(
+            "the proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY is not a URL that starts with "
+            "http://, https://, socks5:// or socks5h://"
+        ) from None
 
 
 def client_for(

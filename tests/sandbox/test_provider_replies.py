@@ -1,7 +1,6 @@
 """Each kind of reply that hosted models give, in a provider's wording and in a second one."""
 
 import json
-import sys
 from datetime import UTC, datetime
 
 import httpx2
@@ -335,12 +334,10 @@ def test_no_prompt_tokens_is_an_unknown_spend(provider):
     assert fake.spent == [None]
 
 
-@pytest.mark.parametrize("proxy", ["socks5://127.0.0.1:9", "socks://me:secret@127.0.0.1:9"])
-def test_a_proxy_that_cannot_be_used_says_what_to_do(monkeypatch, proxy):
-    monkeypatch.setitem(sys.modules, "socksio", None)
+def test_a_proxy_that_cannot_be_used_says_what_to_do(monkeypatch):
     for name in ("all_proxy", "ALL_PROXY"):
-        monkeypatch.setenv(name, proxy)
-    with pytest.raises(InputError, match=r"pip install socksio|starts with http") as raised:
+        monkeypatch.setenv(name, "socks://me:secret@127.0.0.1:9")
+    with pytest.raises(InputError, match="starts with http") as raised:
         Endpoint(ModelConfig(spec="ollama:m"), "", HASTY)
     assert "secret" not in str(raised.value)
 
