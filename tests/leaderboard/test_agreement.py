@@ -19,7 +19,7 @@ from leaderboard.gate.junit import junit
 from leaderboard.gate.markdown import markdown
 from review.rulings import retire
 from tests.scripted_runs import as_if_run
-from twentyfold.cli.tables import finish_with_report
+from twentyfold.cli.reporting import finish_with_report
 
 N = 4
 THRESHOLDS = Thresholds(min_success=0.5, min_dependable=0.5, max_error_rate=0.5)

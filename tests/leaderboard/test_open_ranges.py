@@ -15,7 +15,7 @@ from leaderboard.offline_report import offline_report
 from tests.leaderboard.test_boards import rows
 from tests.leaderboard.test_evidence import words
 from tests.scripted_runs import unsaved
-from twentyfold.cli.tables import finish_with_report
+from twentyfold.cli.reporting import finish_with_report
 
 PERFECT = {f"t{at}": "PP" for at in range(12)}
 

@@ -14,7 +14,7 @@ from twentyfold.cli.command import add_json_option, bounded, note
 from twentyfold.cli.key_options import add_key_options, name_keys
 from twentyfold.cli.options import add_pace_options
 from twentyfold.cli.progress import run_in_foreground
-from twentyfold.cli.tables import finish_with_report
+from twentyfold.cli.reporting import finish_with_report
 
 
 class Command(Base):

@@ -11,7 +11,7 @@ from twentyfold.cli.command import add_json_option, bounded, note
 from twentyfold.cli.key_options import name_keys
 from twentyfold.cli.options import add_endpoint_options, model_from
 from twentyfold.cli.progress import result_of
-from twentyfold.cli.tables import finish_with_report
+from twentyfold.cli.reporting import finish_with_report
 
 
 class Command(Base):

@@ -9,7 +9,7 @@ from sandbox.errors import InputError
 from twentyfold.cli.command import Command as Base
 from twentyfold.cli.command import add_json_option, note
 from twentyfold.cli.gate_options import add_threshold_options, thresholds_from
-from twentyfold.cli.tables import finish_with_report
+from twentyfold.cli.reporting import finish_with_report
 
 
 class Command(Base):

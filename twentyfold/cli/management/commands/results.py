@@ -28,7 +28,7 @@ from twentyfold.cli.command import (
 )
 from twentyfold.cli.options import Options
 from twentyfold.cli.progress import result_of
-from twentyfold.cli.tables import finish_with_report, print_board
+from twentyfold.cli.reporting import finish_with_report, print_board
 from twentyfold.cli.tau_folder import import_folder
 from twentyfold.cli.verifying import print_verification, verify_in_foreground
 

@@ -10,15 +10,16 @@ from benchmark.models import PauseCause, Run
 from benchmark.runs import launch
 from benchmark.runs.naming import claim_name, find_campaign
 from benchmark.runs.reruns import only_failed_in
+from benchmark.scoring.wording import counted
 from sandbox.agents.harness import Harness
 from sandbox.errors import InputError
 from twentyfold.cli import options as shared
 from twentyfold.cli.command import note
 from twentyfold.cli.config.command import Configured
 from twentyfold.cli.progress import run_in_foreground
+from twentyfold.cli.reporting import finish_with_reports
 from twentyfold.cli.run_options import add_run_options, caution, plan_from
 from twentyfold.cli.setting import folder_of, register, setting_from
-from twentyfold.cli.tables import counted, finish_with_reports
 
 
 class Command(Configured):
