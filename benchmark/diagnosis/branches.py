@@ -10,6 +10,7 @@ from benchmark.diagnosis.step_search import CONFIDENCE, MAX_BRANCHES, StepSearch
 from benchmark.jobs import control, secrets
 from benchmark.jobs.budget import require_prices
 from benchmark.models import BranchRun, BranchSearch, Campaign, Job, Run, Trial
+from benchmark.models.costs import total_cost
 from benchmark.runs.remainders import reply_positions
 from benchmark.runs.superseded import is_superseded
 from benchmark.runs.trial_setup import agent_spec
@@ -85,10 +86,9 @@ def estimate(trial: Trial) -> str:
     size = f"A search runs at most {MAX_BRANCHES} branches"
     if is_free(trial.campaign):
         return f"{size}, and calls no model."
-    costs = list(trial.spends.values_list("cost", flat=True))
-    if None in costs:
+    if (cost := total_cost(list(trial.spends.values_list("cost", flat=True)))) is None:
         return f"{size}. What this trial cost is unknown."
-    likely = _TRIALS_WORTH * sum(cost or 0 for cost in costs)
+    likely = _TRIALS_WORTH * cost
     return f"{size}. It should cost about {dollars(likely)}, or {_TRIALS_WORTH} times this trial."
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from benchmark.models import Campaign, Suite, Tally, Trial, Verdict
+from benchmark.models.costs import total_cost
 from benchmark.models.plain_sql import load, rows
 from benchmark.trials.copies import UNLIKE, common_gist
 from benchmark.trials.harm import TrialHarm, counted_harm, unclassed
@@ -85,7 +86,7 @@ def _cost_after(trial: Trial, marks: str, before: float | None, counted: bool) -
         finished = Trial.objects.filter(campaign=trial.campaign_id, task=trial.task_id)
         # Filtered here, or SQLite would walk the campaign's whole queue index.
         costs = [cost for outcome, cost in finished.values_list("outcome", "agent_cost") if outcome]
-    return None if None in costs else sum(cost or 0 for cost in costs)
+    return total_cost(costs)
 
 
 def _harm_of(trial: Trial, evidence: Evidence | None) -> TrialHarm:
