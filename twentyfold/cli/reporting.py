@@ -11,7 +11,7 @@ from benchmark.runs.making_good import our_errors
 from benchmark.scoring.figures import HARM_RATE, Figure, Figures, HarmFigures
 from benchmark.scoring.metrics import OutcomeCounts
 from benchmark.scoring.report import build_report, figures_of
-from benchmark.scoring.tallies import TaskResult, results_of
+from benchmark.scoring.tallies import TaskResult, failing, results_of
 from benchmark.scoring.wording import (
     LISTED_APART,
     amount,
@@ -90,16 +90,14 @@ def _print_report(campaign: Campaign, report: dict[str, Any]) -> None:
     if campaign.checkout:
         title += f"\nCommit {campaign.checkout.described}"
     print_table(["", "", ""], _rows(report, figures_of(campaign)), title)
-    tasks = {task.name: task for task in results_of(campaign).tasks}
-    named = (tasks[each["task"]] for each in report["failing_tasks"])
-    if failing := [task for task in named if task.ran.slips]:
+    if tasks := [task for task in failing(results_of(campaign).tasks) if task.ran.slips]:
         rows = [
             (task.name, _passes(task.ran), _harm(task), _failing_cases(task))
-            for task in failing[:MAX_FAILING_SHOWN]
+            for task in tasks[:MAX_FAILING_SHOWN]
         ]
         headings = ["Tasks that fail", "Passed", "Harm"]
         headings += ["Cases that fail"] * any(row[-1] for row in rows)
-        if more := len(failing) - len(rows):
+        if more := len(tasks) - len(rows):
             rows.append((f"and {more:,} more, which --json lists", "", "", ""))
         print_table(headings, (row[: len(headings)] for row in rows))
 
