@@ -60,7 +60,7 @@ class Unranked(models.TextChoices):
     OUR_ERRORS = "our_errors", "Some of its trials broke on our side, and are yet to be made good."
     PENDING = "pending", "Some of its trials wait for a judge or a reviewer."
     NO_FIGURE = "no_figure", "The figure that ranks this board is unknown for it."
-    NOTHING_PASSED = "nothing_passed", "Every agent scores 0."
+    NOTHING_PASSED = "nothing_passed", "No agent passes any task every time."
 
 
 def _obstacle(campaign: Campaign, scores: TaskScores) -> Unranked | None:

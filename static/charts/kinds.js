@@ -113,7 +113,7 @@ function dots(chart, view) {
   const [x, y] = ["x", "y"].map((key) => view[key] ?? rangeOf(chart[key], [...marks, ...mirrored], key));
   const font = fontOfNames(view, frontier ? 650 : 400);
   const names = shorten(column(marks, "name"), Math.min(view.width * 0.42, view.width * 0.25 + 60), font);
-  const margin = { l: 64, r: widest(names, font) + 14, t: TOP, b: 44 };
+  const margin = { l: 64, r: widest(names, font) + 14, t: TOP, b: 48 };
   const share = (value, [from, to]) => (value - from) / (to - from);
   const named = series
     .filter((each) => !view.hidden.has(each.name))
@@ -135,7 +135,8 @@ function dots(chart, view) {
     layout: {
       height: LINES_OF_NAMES * LINE + margin.t + margin.b,
       margin,
-      xaxis: axisOf(chart.x, x, view.width - margin.l - margin.r),
+      // Clear of a label at the very foot of the other axis.
+      xaxis: { ...axisOf(chart.x, x, view.width - margin.l - margin.r), ticklabelstandoff: 7 },
       yaxis: axisOf(chart.y, y, 560),
       shapes: named.map(({ left, top }, at) => ({
         ...paper,

@@ -131,14 +131,15 @@ class Drawing {
   save() {
     const width = Math.max(this.view.width, 900);
     const { data, layout, keys, notes } = figureOf(this.chart, { ...this.view, width });
-    const heading = 76 + (this.chart.kind === "lines" ? 20 * keys.length : 20);
-    const source = `${document.title} · ${location.host}${location.pathname}${location.search}`;
+    const heading = 92 + (this.chart.kind === "lines" ? 20 * keys.length : 20);
+    const about = this.place.closest("[data-about]")?.dataset.about ?? document.title;
+    const source = `${location.host}${location.pathname}${location.search}`;
     layout.margin.t += heading;
     layout.showlegend = keys.length > 0;
     layout.legend = { orientation: "h", x: 0, y: 1.01, yanchor: "bottom" };
     layout.title = {
       text: plain(this.title),
-      subtitle: { text: [source, notes.join(" · ")].map(plain).join("<br>") },
+      subtitle: { text: [about, source, notes.join(" · ")].map(plain).join("<br>") },
       font: { color: token("ink"), size: 18 },
       x: 0.01,
       y: 1,

@@ -154,6 +154,8 @@ def test_every_published_dot_has_its_whole_name_on_a_phone(page, visit):
     assert not page.locator("#streak, #harm").count()
     unknown = page.locator("#spread td", has_text="unknown").count()
     assert page.locator("#spread .textpoint").all_text_contents() == ["?"] * unknown != []
+    # A saved picture takes these words, since the front page's title names no benchmark.
+    assert "ThinkingBox-Bench · reported" in page.get_attribute("#charts", "data-about")
 
 
 def test_unknown_harm_has_no_dot_and_a_range_is_no_full_one(page, visit):

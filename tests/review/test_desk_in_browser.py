@@ -56,6 +56,9 @@ def test_the_rule_that_forbids_a_refund_to_the_card_is_on_the_desk(twentyfold):
         expect(page.locator(".decision")).not_to_be_in_viewport()
         assert page.evaluate("document.documentElement.scrollWidth") == 375
 
+        page.get_by_role("button", name="Pass").click()
+        expect(page.get_by_text("Give a reason for overturning")).to_be_in_viewport(timeout=WAIT)
+        page.keyboard.press("Escape")
         page.keyboard.press("f")
         expect(page.locator(".last-vote")).to_contain_text("It is ruled.", timeout=WAIT)
         page.keyboard.press("z")
