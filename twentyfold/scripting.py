@@ -5,6 +5,7 @@ They call the command in a child process, so the caller needs no Django and shar
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -200,7 +201,7 @@ def _follow(child: "subprocess.Popen[str]") -> str:
 
 def _relay(lines: IO[str], held: list[str]) -> None:
     for line in lines:
-        if held or line.startswith(("usage: ", "twentyfold: ")):
+        if held or re.match(r"twentyfold( [\w -]+: error)?: ", line):
             held.append(line)
         else:
             print(line, end="", file=sys.stderr, flush=True)
