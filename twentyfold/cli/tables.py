@@ -9,14 +9,19 @@ from rich.table import Table
 
 from sandbox.text import printable
 
+# A first column names its row, and people copy that name. So it stays whole up to this width.
+_WHOLE_NAME = 36
+
 
 def plain_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
     """For a console that reads no markup, because names come from users and models."""
     table = Table(box=box.SIMPLE_HEAD, show_header=any(headings))
     for heading in headings:
         table.add_column(heading, overflow="fold")
-    for row in rows:
-        table.add_row(*(printable(str(cell)) for cell in row))
+    texts = [[printable(str(cell)) for cell in row] for row in rows]
+    table.columns[0].no_wrap = all(len(row[0]) <= _WHOLE_NAME for row in (headings, *texts))
+    for row in texts:
+        table.add_row(*row)
     return table
 
 
