@@ -5,8 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from django.utils.text import slugify
+
 from benchmark.traffic.logs.conversations import LoggedCall
-from benchmark.traffic.spelling import snake_case
+from benchmark.traffic.spelling import snake_case, unpacked
+from sandbox.text import leaves
 from sandbox.trace import Call, Tool, named_like_a_look_up, request_named
 
 # Tools that agents bring with them, which leave no record.
@@ -15,6 +18,7 @@ _AGENTS_OWN = re.compile(
 )
 # What a client puts before a name: mcp__shop__, functions. or shop:
 _PREFIX = re.compile(r"^.*(__|[.:/])(?=[A-Za-z]\w*$)")
+_AFTER_A_PLURAL = re.compile(r"(?<=s/)[^/{]+")
 
 
 @dataclass(frozen=True)
@@ -43,9 +47,13 @@ class Matcher:
         self._tools, self._tool_for, self._renamed = tools, tool_for, renamed
 
     def match(self, calls: list[LoggedCall]) -> list[MatchedCall]:
-        return [self._match(call) for call in calls if self._renamed.get(call.tool) != ""]
+        kept = [call for call in calls if self._renamed.get(call.tool) != ""]
+        requests = any("/" in self._renamed.get(call.tool, call.tool) for call in kept)
+        given = leaves([[call.arguments, unpacked(call.result)] for call in calls if requests])
+        values = {slugify(value) for _, value in given if isinstance(value, str)}
+        return [self._match(call, values) for call in kept]
 
-    def _match(self, call: LoggedCall) -> MatchedCall:
+    def _match(self, call: LoggedCall, values: set[str]) -> MatchedCall:
         name, arguments = self._renamed.get(call.tool, call.tool), call.arguments
         if request_named(name, {}):
             name, arguments = _filled_in(name, arguments)
@@ -58,9 +66,7 @@ class Matcher:
         reads = named_like_a_look_up(request or plain) or bool(_AGENTS_OWN.fullmatch(plain))
         operation = tool.name if tool else request or name
         if line and " " in operation:
-            operation = re.sub(
-                r"(?<=/)(?!v\d+/)[^/]*[\d@][^/]*", "{id}", operation.partition("?")[0]
-            )
+            operation = _without_ids(operation.partition("?")[0], values)
         if tool and not line:
             arguments = _fitted(arguments, tool.parameters)
         writes = not (tool.only_reads if tool else reads)
@@ -76,6 +82,12 @@ class Matcher:
         longer = re.compile(rf"{re.escape(plain)}_\w+_(get|post|put|patch|delete)")
         alike = alike or [each for each in self._tools if longer.fullmatch(each.name)]
         return alike[0] if len(alike) == 1 else None
+
+
+def _without_ids(request: str, values: set[str]) -> str:
+    """An id has a digit or an @, or follows a plural and is one of the `values`: /users/ann."""
+    request = re.sub(r"(?<=/)(?!v\d+/)[^/]*[\d@][^/]*", "{id}", request)
+    return _AFTER_A_PLURAL.sub(lambda at: "{id}" if slugify(at[0]) in values else at[0], request)
 
 
 def _filled_in(request: str, arguments: dict[str, Any]) -> tuple[str, dict[str, Any]]:

@@ -8,6 +8,8 @@ import pytest
 from django.core.management import call_command
 
 from benchmark.traffic.database import read_only
+from benchmark.traffic.logs.conversations import LoggedCall
+from benchmark.traffic.tools import Matcher
 from sandbox.errors import InputError
 from sandbox.formats import load_suite
 from tests.postgres import postgres_server
@@ -257,3 +259,14 @@ def test_reading_a_database_leaves_no_file_and_shows_no_password(tmp_path):
             pass
         assert "hunter2" not in str(refused.value)
     assert [each.name for each in tmp_path.iterdir()] == ["a?.db"]
+
+
+def test_a_name_in_a_requests_path_is_an_id_and_names_no_draft():
+    def operations(*calls):
+        logged = [LoggedCall(tool, {}, 1, json.dumps(result)) for tool, result in calls]
+        return [each.operation for each in Matcher((), lambda call: None, {}).match(logged)]
+
+    assert operations(
+        ("GET /customers/search", [{"name": "John Smith"}]),
+        ("POST /customers/john-smith/refund", {"kind": "refund"}),
+    ) == ["GET /customers/search", "POST /customers/{id}/refund"]
