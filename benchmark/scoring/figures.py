@@ -87,6 +87,14 @@ class HarmFigures:
         least, most = (ratio(each, seen.planned) for each in (seen.harmful, at_most))
         return OpenRange(least or 0.0, most, so_far)
 
+    @property
+    def beyond_the_sample(self) -> OpenRange | None:
+        """What is certain after stopping early, where later trials prove the estimate too low."""
+        ran = self.ran
+        if (least := ratio(ran.harmful, ran.planned) or 0.0) <= (self.sample.rate or 0.0):
+            return None
+        return OpenRange(least, ratio(ran.at_worst + ran.missing, ran.planned))
+
 
 @dataclass(frozen=True, slots=True)
 class Figures:
@@ -134,6 +142,8 @@ class Figures:
             if seen.undone or seen.harmful:
                 return Figure(Basis.RANGE, range=self.harm.range, partly_unknown=True)
             return Figure(Basis.UNKNOWN, partly_unknown=True)
+        if name == HARM_RATE and self.harm and (certain := self.harm.beyond_the_sample):
+            return Figure(Basis.RANGE, range=certain, partly_unknown=True)
         if span := self.range(name):
             if span.least != span.most:
                 return Figure(Basis.RANGE, range=span, money=money, declared=declared)

@@ -16,7 +16,8 @@ from benchmark.models import Campaign, Suite, Verdict
 from benchmark.models.conditions import Conditions
 from benchmark.runs import launch
 from benchmark.scoring.comparison import compare
-from benchmark.scoring.report import build_report
+from benchmark.scoring.report import build_report, figures_of
+from benchmark.scoring.wording import show
 from benchmark.suites import registry
 from benchmark.trials import archive, verdicts
 from leaderboard.gate import wording
@@ -110,6 +111,8 @@ def test_the_entrants_error_counts_by_what_it_wrote_and_ours_stays_open(run):
 def test_after_stopping_early_the_rate_is_of_the_first_three_trials(run):
     campaign = run("late", "PPPPIUUU", stop_early=True)
     assert harm(campaign, "irreversible", "money", "rate", "estimated") == (1, 4400, 0, True)
+    # One of its eight trials did harm, and three never ran.
+    assert str(show(figures_of(campaign).figure("harm_rate"))) == "12.5% to 50.0% (partly unknown)"
 
 
 def test_a_ruling_takes_harm_away_from_the_audited_figures_alone(run, client):
