@@ -18,7 +18,8 @@ from benchmark.scoring.wording import board_title
 from leaderboard.board_view import BoardView
 from leaderboard.conditions import describe_conditions
 from leaderboard.entrants import entrants
-from leaderboard.standings import COLUMNS, Unranked, as_record
+from leaderboard.records import as_record
+from leaderboard.standings import COLUMNS, Unranked
 
 
 class Standing(serializers.Serializer):

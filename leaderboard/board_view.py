@@ -13,7 +13,8 @@ from benchmark.scoring.replayed import counts_by_replay
 from benchmark.scoring.statistics import Scope
 from benchmark.scoring.tallies import ScoreFilter, TaskCount, task_count
 from leaderboard.entrants import Entrants, entrants
-from leaderboard.standings import COLUMNS, BoardRow, PricePoint, Standings, sort_rows
+from leaderboard.frontiers import PricePoint
+from leaderboard.standings import COLUMNS, BoardRow, Standings, sort_rows
 from sandbox.providers.config import BASELINES
 
 ROWS_PER_PAGE = 25

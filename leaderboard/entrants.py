@@ -16,7 +16,8 @@ from benchmark.scoring.pooling import pools_of
 from benchmark.scoring.replayed import counted_scores
 from benchmark.scoring.tallies import LATEST, ScoreFilter
 from benchmark.scoring.task_scores import task_scores_of
-from leaderboard.standings import Entrant, Standings, frontiers
+from leaderboard.frontiers import frontiers
+from leaderboard.standings import Entrant, Standings
 
 _BOARDS_KEPT, _STANDINGS_KEPT = 64, 8
 # No board shows these, and reading them for every row would slow each request.

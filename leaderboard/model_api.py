@@ -14,7 +14,7 @@ from benchmark.models import Source
 from leaderboard.aliases import KnownModel, known_models
 from leaderboard.api import Standing
 from leaderboard.model_results import Result, benchmarks, boards_naming, results_of
-from leaderboard.standings import as_record
+from leaderboard.records import as_record
 
 
 class ModelName(serializers.Serializer):

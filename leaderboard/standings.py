@@ -5,26 +5,23 @@ from functools import cached_property, partial
 from itertools import repeat
 from math import sqrt
 from statistics import NormalDist
-from typing import Any, NamedTuple
 
 import numpy as np
 from django.db import models
 from numpy.typing import NDArray
 
-from benchmark.models import Campaign, Import, Source
+from benchmark.models import Campaign
 from benchmark.scoring import stratified
 from benchmark.scoring.figures import Figures
 from benchmark.scoring.intervals import with_intervals
 from benchmark.scoring.metrics import task_pass_hat_k
 from benchmark.scoring.pooling import Pool, pools_of
-from benchmark.scoring.replayed import counted_scores, counts_by_replay
-from benchmark.scoring.report import money
+from benchmark.scoring.replayed import counted_scores
 from benchmark.scoring.statistics import (
     Leads,
     Scope,
     Values,
     by_passes,
-    frontier,
     leads,
     rank_ranges,
     tail_for_pairs,
@@ -177,7 +174,7 @@ class Standings:
     def __init__(self, members: list[Entrant], k: int, domain: str, scope: Scope) -> None:
         self.k, self.scope = k, scope
         rows = [BoardRow(each, k, domain, scope) for each in members]
-        self.rows = sorted(rows, key=_by_dependability)
+        self.rows = sorted(rows, key=by_dependability)
         # Any order by score would pass for a ranking.
         self.by_name = bool(rows) and all(row.unranked is Unranked.OWN_SETUP for row in rows)
         if self.by_name:
@@ -312,7 +309,7 @@ def _held_back(ranked: list[BoardRow]) -> dict[BoardRow, float]:
     return scores
 
 
-def _by_dependability(row: BoardRow) -> tuple[float, ...]:
+def by_dependability(row: BoardRow) -> tuple[float, ...]:
     """As `sort_rows` by pass^k and then by pass@1, in one pass."""
     always, usually = row.always, row.usually
     return row.entrant.tier, 1 if always is None else -always, 1 if usually is None else -usually
@@ -330,82 +327,3 @@ def sort_rows(rows: list[BoardRow], column: str, reverse: bool = False) -> list[
         return row.entrant.tier, value is None, declared, sign * (value or 0)
 
     return sorted(rows, key=order)
-
-
-class PricePoint(NamedTuple):
-    entrant: Entrant
-    price: float
-    score: float
-    on_frontier: bool
-
-
-def frontiers(members: list[Entrant], n: int, domain: str) -> dict[str, list[PricePoint]]:
-    """By cost: each contender whose cost can be trusted, the most dependable first."""
-    rows = [BoardRow(each, n, domain) for each in members if not each.obstacle]
-    rows.sort(key=_by_dependability)
-    varying = [row for row in rows if not row.copies] or rows
-    scores = {
-        "cost_per_success": {row: row.usually for row in rows},
-        "cost_per_dependable_task": {row: row.always for row in varying},
-    }
-    return {cost: _cost_frontier(cost, bought) for cost, bought in scores.items()}
-
-
-def _cost_frontier(cost: str, scores: dict[BoardRow, float | None]) -> list[PricePoint]:
-    points = {
-        row.entrant: (price, score)
-        for row, score in scores.items()
-        if score is not None
-        and not row.entrant.cost_declared
-        and (price := row.value(cost)) is not None
-    }
-    best = frontier(list(points.values()))
-    return [PricePoint(each, *points[each], flag) for each, flag in zip(points, best, strict=True)]
-
-
-def as_record(row: BoardRow) -> dict[str, Any]:
-    """A row as the API and the downloads give it."""
-    campaign, figures = row.campaign, row.figures
-    best, worst = row.rank_range or (None, None)
-    record: dict[str, Any] = {
-        "rank": row.rank,
-        "rank_best": best,
-        "rank_worst": worst,
-        "campaign": campaign.slug,
-        "name": campaign.name,
-        "source": Source.BASELINE.value if campaign.scripted else campaign.board.source,
-        "weights": campaign.weights or None,
-        "owner_campaigns": campaign.owner_tries,
-        "complete": row.complete,
-        "dependable_tasks": figures.value("dependable"),
-        "pending": row.entrant.own_scores.group(row.domain).ran.pending,
-        "overturned": figures.overturned,
-        "cost_usd": money(figures.cost),
-        "discarded_attempts": campaign.restarts,
-    }
-    if not row.scores.has_trials:
-        record |= {"pending": None, "discarded_attempts": None}
-    for column in COLUMNS:
-        record[column], found = figures.value(column), figures.intervals.get(column)
-        if column != "retention":
-            record |= {f"{column}_{end}": getattr(found, end, None) for end in ("low", "high")}
-    verification = campaign.origin.verification
-    record["verified"] = None if verification is None else verification == Import.Verified.YES
-    record["estimated"] = figures.estimated
-    record["unranked"] = row.unranked and row.unranked.value
-    record["pooled_campaigns"] = row.entrant.pooled
-    record["cost_declared"] = row.entrant.cost_declared
-    for column in COLUMNS:
-        span = figures.range(column)
-        record |= {f"{column}_{end}": getattr(span, end, None) for end in ("least", "most")}
-    record["copies"] = row.scores.copies if row.scores.has_trials else None
-    filing, credit = campaign.origin.filing, campaign.origin.credit
-    record["model"] = row.entrant.model and row.entrant.model.slug
-    record["reported_by"] = credit and credit.author or None
-    record["source_url"] = credit and credit.source or None
-    record["setup"] = filing and str(filing.setup)
-    for caveat in ("modified_prompts", "omitted_questions"):
-        record[caveat] = filing and getattr(filing.setup, caveat)
-    record["by_replay"] = counts_by_replay(campaign)
-    record["sender"] = campaign.owner and str(campaign.owner)
-    return record

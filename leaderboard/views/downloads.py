@@ -17,7 +17,8 @@ from benchmark.exports.trial_lines import export_lines
 from benchmark.models import Campaign
 from leaderboard import sharing
 from leaderboard.board_view import BoardView
-from leaderboard.standings import as_record, counted_row
+from leaderboard.records import as_record
+from leaderboard.standings import counted_row
 
 _CSV = "text/csv; charset=utf-8"
 

@@ -7,7 +7,8 @@ from benchmark.exports.trial_lines import export_lines
 from benchmark.imports.importing import ImportOptions, Uploader, import_results
 from benchmark.models import Board, Campaign
 from benchmark.scoring.report import build_report
-from leaderboard.standings import as_record, own_row
+from leaderboard.records import as_record
+from leaderboard.standings import own_row
 from review.models import Item, ItemKind
 from tests.records import record, write_results
 from tests.scripted_runs import as_if_run, fresh
