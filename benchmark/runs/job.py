@@ -18,7 +18,8 @@ from benchmark.runs.stage import Stage
 from benchmark.runs.superseded import require_current
 from benchmark.trials import archive
 from benchmark.trials.verdicts import machine_verdict
-from sandbox.errors import BrokenDraw, InputError, Interrupted
+from sandbox.errors import BrokenDraw, InputError, Interrupted, SandboxError
+from sandbox.formats.examination import for_drawing
 from sandbox.grading.evidence import Evidence
 from sandbox.suites.task import TaskSpec
 from sandbox.trace import Ending, Trace
@@ -56,12 +57,14 @@ class RunJob(JobKind):
         task, stored = self._stage.pool.suite.tasks[name], [row[-1] for row in rows if row[-1]]
         try:
             if task.cases:
+                task = for_drawing(self._stage.pool, task)
                 task = variants.drawn_for(self._run, task, part.item, number, variant)
             result = self._play(part, task, place or number, stored)
-        except BrokenDraw as error:
-            result = TrialResult(
-                Evidence(trace=Trace(ending=Ending.FAULT, detail=str(error))), error
-            )
+        except (BrokenDraw, SandboxError) as error:
+            evidence = Evidence(trace=Trace(ending=Ending.FAULT, detail=str(error)))
+            result = TrialResult(evidence, error, continuable=isinstance(error, SandboxError))
+        except InputError as error:
+            raise Stop(Pause(PauseCause.SETUP, str(error))) from None
         if obstacle := _obstacle(result):
             if result.suspended:
                 raise Stop(obstacle)

@@ -19,6 +19,7 @@ from benchmark.trials import archive
 from sandbox.errors import InputError, SandboxError
 from sandbox.formats import FORMATS, find_interpreter, load_suite, require_option
 from sandbox.formats.base import SuiteOption
+from sandbox.formats.examination import for_drawing
 from sandbox.formats.material import Offer, ReferenceRun
 from sandbox.formats.native import loader as native
 from sandbox.formats.native.sources import Sources
@@ -279,7 +280,8 @@ def _list_offers(pool: SandboxPool, blobs: dict[str, bytes]) -> str:
     listed: dict[str, Offer] = {}
     tasks = sorted(pool.suite.tasks.values(), key=lambda task: task.gate_terms.unchecked)
     for task in (each for each in tasks if each.domain.name not in listed):
-        with pool.open(task) as sandbox:
+        sample = for_drawing(pool, task).sample(task.cases[0]) if task.cases else task
+        with pool.open(sample) as sandbox:
             listed[task.domain.name] = Offer(tools=sandbox.tools, advice=sandbox.instructions)
     return archive.share(blobs, {name: offer.model_dump() for name, offer in listed.items()})
 

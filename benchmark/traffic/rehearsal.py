@@ -17,6 +17,7 @@ from sandbox.errors import InputError, SandboxError
 from sandbox.formats import find_interpreter
 from sandbox.formats.native import loader
 from sandbox.formats.native.reference import requirement
+from sandbox.formats.native.seeded_values import avoiding_the_seed
 from sandbox.isolation.pool import SandboxPool
 from sandbox.isolation.sandbox import Sandbox
 from sandbox.suites.manifest import Manifest
@@ -94,7 +95,7 @@ class Rehearsal:
                 task = self._reader.task(name, *read_yaml(path))
                 for case, place in itertools.product(task.cases, range(10)):
                     task.drawn(task.draw(case, "draft", place, 10))
-                for sample in task.samples:
+                for sample in avoiding_the_seed(self._pool, task).samples:
                     requirement(self._pool, sample)
             except (InputError, SandboxError) as error:
                 return _without_place(error)

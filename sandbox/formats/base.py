@@ -84,6 +84,10 @@ class SuiteFormat(Regrader, ABC):
     ) -> Evidence:
         """Grade all but the rubrics. `effects` and `init` are each server's reports, by name."""
 
+    def for_drawing(self, pool: SandboxPool, task: TaskSpec) -> TaskSpec:
+        """The task whose draws and samples fit this pool's records. A draw may open a sandbox."""
+        return task
+
     def prepare(self, pool: SandboxPool, task: TaskSpec) -> None:
         """Runs before each trial, so that a broken task shows before any model is paid."""
         return
@@ -134,6 +138,7 @@ class SuiteFormat(Regrader, ABC):
 
     def study(self, pool: SandboxPool, task: TaskSpec) -> ReferenceRun:
         """All that is stored of a task once its reference has run."""
+        task = self.for_drawing(pool, task)
         samples = {
             case: self._sample(pool, each)
             for case, each in zip(task.cases, task.samples, strict=False)

@@ -9,6 +9,11 @@ from sandbox.suites.task import TaskSpec
 from sandbox.trace import Ending, Trace
 
 
+def for_drawing(pool: SandboxPool, task: TaskSpec) -> TaskSpec:
+    """Take every draw or sample that is to be played from this."""
+    return FORMATS[pool.suite.format].for_drawing(pool, task)
+
+
 def prepare(pool: SandboxPool, task: TaskSpec) -> None:
     """A broken task shows here, before any model is paid."""
     FORMATS[pool.suite.format].prepare(pool, task)

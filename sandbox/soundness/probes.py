@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from sandbox.agents.baselines import wrong_arguments
 from sandbox.errors import InputError, SandboxError
+from sandbox.formats.examination import for_drawing
 from sandbox.formats.probing import Probing, failed_call
 from sandbox.grading.diff import diff
 from sandbox.grading.rules import Row, State, States
@@ -44,6 +45,7 @@ class Prober:
     def findings(self, task: TaskSpec) -> list[ProbeFinding]:
         if not task.cases:
             return self._of_fixed(task)
+        task = for_drawing(self.pool, task)
         variants = VariantProbe(self.pool, self.probing, task, self.draws, self.suite_name)
         prober, found = replace(self, tried=None if self.thorough else set()), []
         for case in task.cases:

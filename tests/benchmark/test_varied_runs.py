@@ -34,6 +34,7 @@ from sandbox.suites.lineup import variant_of
 from sandbox.suites.variant import Variant
 from sandbox.trace import DONE
 from tests.installation import ROOT
+from tests.sandbox.playing import append, copy_of
 from tests.scripted_runs import fresh, work_off
 from tests.services import ScriptedService, is_test, use
 from tests.stand_in import Say, StandIn
@@ -252,3 +253,19 @@ def test_a_variant_stores_only_what_is_its_own(db):
         stored = Attempt(evidence=packed.evidence, briefing_id=packed.briefing, goal_id=packed.goal)
         assert archive.unpack(stored) == evidence and len(packed.evidence) < 400
     assert Blob.objects.count() == 2
+
+
+def test_a_seed_that_generates_nine_ids_in_ten_breaks_no_trial(transactional_db, tmp_path):
+    folder = copy_of("varied", tmp_path)
+    append(
+        folder / "store/seed.sql",
+        """
+        WITH RECURSIVE up(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM up WHERE i < 999)
+        INSERT INTO customers SELECT printf('C-%03d', i), 'Bo', 'gold', 'Hull' FROM up WHERE i % 10;
+        """,
+    )
+    conditions = Conditions(trials=4, tasks=("store/move",))
+    plan = launch.Plan(registry.add(folder), conditions, ModelConfig(spec="baseline:remembering"))
+    work_off((made := launch.create(plan)).job)
+    assert [each.variant["values"]["customer"][-1] for each in Trial.objects.all()] == ["0"] * 4
+    assert build_report(fresh(made.campaign))["outcomes"]["error"] == 0

@@ -6,6 +6,8 @@ from dataclasses import replace
 import pytest
 
 from sandbox.errors import InputError
+from sandbox.formats import load_suite
+from sandbox.formats.examination import for_drawing
 from sandbox.isolation.postgres import databases, janitor
 from sandbox.soundness.probe_run import run_calls
 from tests.sandbox.playing import open_pool
@@ -97,3 +99,31 @@ def test_a_seed_past_the_limit_is_refused(orders, monkeypatch):
     monkeypatch.setattr(databases, "MAX_SEED_BYTES", 2**20)
     with orders("postgresql") as pool, pytest.raises(InputError, match="at most 1 MB"):
         dates_of_first_orders(pool)
+
+
+@pytest.mark.parametrize("stack", STACKS)
+def test_a_draw_avoids_what_a_seed_generates_in_any_column(orders, stack, tmp_path):
+    vary = {
+        "order": {"like": "####"},
+        "email": {"like": "customer2##@example.com"},
+        "door": {"like": "door 2###"},
+        "pin": {"like": "1###"},
+        "name": {"fake": "name"},
+    }
+    task = {"vary": vary, "request": "Hi", "date": "2026-03-01", "reference": {"reply": "No."}}
+    orders(stack).close()
+    (tmp_path / "orders/tasks/t.yaml").write_text(json.dumps(task))
+    plain = load_suite(tmp_path).tasks["orders/t"]
+    name = plain.draw("default", "s", 0, 20).values["name"]
+    with (tmp_path / "orders/seed.sql").open("a") as seed:
+        seed.write(f"UPDATE customers SET name = '{name[:2]}' || '{name[2:]}' WHERE id = 150;")
+        seed.write("UPDATE customers SET email = NULL WHERE id BETWEEN 250 AND 299;")
+    with open_pool(tmp_path) as pool:
+        task = for_drawing(pool, pool.suite.tasks["orders/t"])
+        drawn = [task.draw("default", "s", place, 20).values for place in range(20)]
+    assert min(int(each["order"]) for each in drawn) > 2700
+    assert min(each["email"] for each in drawn) >= "customer250@"
+    assert min(each["door"] for each in drawn) > "door 2700"
+    assert drawn[0]["name"] != name
+    # Every such number is in use, so it can be no id.
+    assert all(each["pin"].startswith("1") for each in drawn)

@@ -8,16 +8,14 @@ from sandbox.suites.yaml_file import as_yaml
 from sandbox.text import printable
 from twentyfold.cli.command import print_json
 from twentyfold.cli.options import Options
-from twentyfold.cli.single import named_task, variant_of
+from twentyfold.cli.single import one_task
 
 
 def print_draw(options: Options) -> None:
-    task, _, _ = named_task(options)
-    if not isinstance(task.template, TaskTemplate):
+    with one_task(options) as (_, task):
+        variant = task.variant
+    if not (variant and isinstance(task.template, TaskTemplate)):
         raise InputError(f"{task.id} does not vary; give it `vary` or `cases` first")
-    variant = variant_of(task, options)
-    # For the faults that only a whole task shows.
-    task.drawn(variant)
     file = json.loads(json.dumps(task.template.filled_in(variant)[0]))
     if options["json"]:
         print_json({"task": task.id, "seed": options["seed"], **variant.model_dump(), **file})

@@ -15,6 +15,7 @@ from benchmark.suites import registry
 from benchmark.suites.sandboxes import sandbox_options, search_backend
 from sandbox.episode.limits import Limits
 from sandbox.errors import InputError, SandboxError
+from sandbox.formats.examination import for_drawing
 from sandbox.isolation import backends
 from sandbox.isolation.pool import SandboxPool
 from sandbox.suites.task import SuiteSpec, TaskSpec
@@ -78,15 +79,17 @@ def how_to_repeat(variant: Variant, options: Options) -> str:
 def one_task(options: Options) -> Iterator[tuple[SandboxPool, TaskSpec]]:
     """The task is drawn, if it varies."""
     task, loaded, suite = named_task(options)
-    if task.cases or options["case"]:
-        task = task.drawn(variant_of(task, options))
     chosen = sandbox_options(
         search_backend(loaded.format),
         options.get("tool_seconds") or Limits().tool_seconds,
         suite.clock,
     )
-    with SandboxPool(loaded, backends.choose(options["isolation"]), chosen) as pool:
+    backend = backends.choose(options.get("isolation", settings.ISOLATION))
+    with SandboxPool(loaded, backend, chosen) as pool:
         try:
+            if task.cases or options["case"]:
+                task = for_drawing(pool, task)
+                task = task.drawn(variant_of(task, options))
             yield pool, task
         except SandboxError as fault:
             raise InputError(str(fault)) from None

@@ -20,6 +20,7 @@ from sandbox.formats.native.excerpts import ends_of, too_many_changes
 from sandbox.formats.native.older_evidence import completed
 from sandbox.formats.native.probing import NativeProbing
 from sandbox.formats.native.reference import graded_part, requirement
+from sandbox.formats.native.seeded_values import avoiding_the_seed
 from sandbox.formats.native.terms import terms_of
 from sandbox.formats.native.varying.template import TaskTemplate
 from sandbox.grading.evidence import (
@@ -50,6 +51,9 @@ class NativeFormat(SuiteFormat):
     def load(self, folder: Path, python: str, test_list: Path | None) -> SuiteSpec:
         return loader.load(folder, "" if python == os.path.abspath(sys.executable) else python)
 
+    def for_drawing(self, pool: SandboxPool, task: TaskSpec) -> TaskSpec:
+        return avoiding_the_seed(pool, task)
+
     def prepare(self, pool: SandboxPool, task: TaskSpec) -> None:
         requirement(pool, task)
 
@@ -77,14 +81,15 @@ class NativeFormat(SuiteFormat):
     def changes(self, pool: SandboxPool, task: TaskSpec) -> Content:
         if task.variant or not isinstance(task.template, TaskTemplate):
             return changes_of(requirement(pool, task))
-        cases = [self.changes(pool, task.sample(each)) for each in in_content_order(task.template)]
+        samples = map(self.for_drawing(pool, task).sample, in_content_order(task.template))
+        cases = [self.changes(pool, each) for each in samples]
         return {part: of_cases([each[part] for each in cases]) for part in cases[0]}
 
     def try_out(self, pool: SandboxPool, *only: TaskSpec) -> None:
         for task in only or pool.suite.tasks.values():
             if isinstance(task.template, TaskTemplate):
                 task.template.verify()
-            for sample in task.samples:
+            for sample in self.for_drawing(pool, task).samples:
                 self.prepare(pool, sample)
 
     def examine(

@@ -7,6 +7,7 @@ from typing import Any
 
 from sandbox.formats.native.drawn_uuids import with_fixed_uuids
 from sandbox.formats.native.excerpts import Excerpt, ends_of, too_many_changes
+from sandbox.formats.native.seeded_values import avoiding_the_seed
 from sandbox.formats.native.server_ids import undeclared, with_server_ids
 from sandbox.formats.native.table_rules import require_money_fields, table_and_column, table_rules
 from sandbox.formats.native.terms import alternatives_of, terms_of
@@ -51,7 +52,7 @@ class _Replay:
 def requirement(pool: SandboxPool, task: TaskSpec) -> Requirement:
     """Each reference runs in a sandbox of its own. Raises InputError if the task is broken."""
     if task.cases and not task.variant:
-        task = task.sample(task.cases[0])
+        task = avoiding_the_seed(pool, task).sample(task.cases[0])
     return pool.once(task, lambda: _work_out(pool, task))
 
 

@@ -48,7 +48,7 @@ class PostgresReader:
                 self._start[name] = change or rows.read(selection(table), table)
             for number, check in enumerate(checks):
                 try:
-                    _violations(session, check["sql"])
+                    _violations(session, check)
                 except psycopg.Error as error:
                     if session.broken:
                         raise
@@ -97,7 +97,7 @@ class PostgresReader:
     def _violations(self, check: Row) -> list[Row]:
         try:
             with self._session.transaction():
-                return _violations(self._session, check["sql"])
+                return _violations(self._session, check)
         except psycopg.Error as error:
             return state_report.broken_check(_trials_doing(error))
 
@@ -112,9 +112,10 @@ def _graded(tables: dict[str, Table]) -> list[tuple[str, Table]]:
     return [(name, table) for name, table in tables.items() if name not in MIGRATION_LEDGERS]
 
 
-def _violations(session: Session, check: str) -> list[Row]:
-    match list(statements(check)):
+def _violations(session: Session, check: Row) -> list[Row]:
+    """Only our own searches give `max_bytes`."""
+    match list(statements(check["sql"])):
         case [only]:
             query = f"SELECT * FROM ({repeatable(only.text)}\n) AS found LIMIT {MAX_VIOLATIONS}"
-            return RowReader(session, _MAX_VIOLATION_BYTES).read(query)
+            return RowReader(session, check.get("max_bytes", _MAX_VIOLATION_BYTES)).read(query)
     raise errors.SyntaxError("a check is one SELECT")

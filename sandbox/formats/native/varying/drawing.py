@@ -24,6 +24,8 @@ _MARK = re.compile(r"\\([#?])|[#?]")
 _MAX_PATTERN = 200
 _MOST_AT_AN_END = 4
 _MAX_FAKE = 500
+# The characters that each place of an id may have. A fake has none.
+Shape = tuple[str, ...]
 
 
 @dataclass
@@ -42,6 +44,8 @@ class Drawing:
     with_faker: bool = True
     # The names that all of several cases draw alike. The others tell the cases apart.
     shared: frozenset[str] = frozenset()
+    # Whether the domain's records hold a text of that shape.
+    seeded: Callable[[str, Shape], bool] = lambda text, shape: False
     ends: dict[str, End] = field(default_factory=dict)
     _used: set[str] = field(default_factory=set)
 
@@ -108,7 +112,11 @@ class Drawing:
         # One or two characters are a count or a seat, and no id.
         if len(pattern) < 3 or not wild:
             return attempt(0)
-        if (found := self._unused(attempt, 300)) is None:
+        found = self._unused(attempt, 300, shape := _shape(pattern))
+        if found is None and is_number(shape):
+            # It may be a postcode, beside a table that is numbered through. A key would be refused.
+            found = self._unused(attempt, 300, None)
+        if found is None:
             raise ValueError(f"the values like {pattern!r} are in use; give it another # or ?")
         return found
 
@@ -124,11 +132,16 @@ class Drawing:
             return fakes.sample(provider, number)
 
         # A seed may well hold every state and currency.
-        return self._unused(attempt, 25) or attempt(0)
+        return self._unused(attempt, 25, ()) or attempt(0)
 
-    def _unused(self, attempt: Callable[[int], str], attempts: int) -> str | None:
+    def _unused(
+        self, attempt: Callable[[int], str], attempts: int, shape: Shape | None
+    ) -> str | None:
+        """With no `shape`, the records are not asked."""
         for text in map(attempt, range(attempts)):
-            if text not in self._used and not any(_holds(each, text) for each in self.written()):
+            if text in self._used or (shape is not None and self.seeded(text, shape)):
+                continue
+            if not any(_holds(each, text) for each in self.written()):
                 self._used.add(text)
                 return text
         return None
@@ -153,8 +166,7 @@ class Redrawing(Drawing):
 
     def _allows(self, name: str, rule: dict[str, Any], given: Any) -> bool:
         if "like" in rule:
-            parts = re.findall(r"\\[#?]|.", to_text(rule["like"]), re.DOTALL)
-            options = [_WILD.get(part, part[-1]) for part in parts]
+            options = _shape(to_text(rule["like"]))
             fits = isinstance(given, str) and len(given) == len(options)
             return fits and all(map(operator.contains, options, given))
         if "fake" in rule:
@@ -170,6 +182,14 @@ class Redrawing(Drawing):
         if low < high and value in (low, high):
             self.ends[name] = "min" if value == low else "max"
         return bool(value == high or not (value - low) % step)
+
+
+def _shape(pattern: str) -> Shape:
+    return tuple(_WILD.get(part, part[-1]) for part in re.findall(r"(?s)\\[#?]|.", pattern))
+
+
+def is_number(shape: Shape) -> bool:
+    return bool(shape) and all(options in string.digits for options in shape)
 
 
 def _holds(text: str, word: str) -> bool:

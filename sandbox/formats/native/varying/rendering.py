@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from sandbox.errors import InputError
+from sandbox.errors import InputError, SandboxError
 from sandbox.formats.native.varying.allowance import WorkAllowance
 from sandbox.formats.native.varying.functions import require_small
 from sandbox.formats.native.varying.values import as_sql, as_text, from_json, to_json
@@ -109,7 +109,7 @@ class Renderer:
     def _guarded(self, node: Node, step: Callable[..., Any], *arguments: Any) -> Any:
         try:
             return step(*arguments)
-        except InputError:
+        except (InputError, SandboxError):
             raise
         except Exception as error:
             # An expression can fail in any way that Python can.

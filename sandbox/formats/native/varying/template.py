@@ -1,5 +1,6 @@
 """A task's file with `vary` or `cases`, which makes a task of each variant."""
 
+import copy
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date, datetime
@@ -9,7 +10,7 @@ from typing import Any
 from sandbox.errors import BrokenDraw, InputError
 from sandbox.formats.native.schema import TaskFile, moment_of
 from sandbox.formats.native.varying.cases import Case, cases_of, is_template
-from sandbox.formats.native.varying.drawing import Drawing, Redrawing
+from sandbox.formats.native.varying.drawing import Drawing, Redrawing, Shape
 from sandbox.formats.native.varying.rendering import Node, Renderer
 from sandbox.formats.native.varying.values import from_json, to_json, to_text
 from sandbox.suites.content import spelt
@@ -47,6 +48,13 @@ class TaskTemplate:
             name for name in first if others and all(o.get(name) is first[name] for o in others)
         )
         self._samples: dict[str, TaskSpec] = {}
+        self._seeded = Drawing.seeded
+
+    def avoiding(self, seeded: Callable[[str, Shape], bool]) -> "TaskTemplate":
+        """A copy that also avoids these values. It draws the same wherever it meets none."""
+        other = copy.copy(self)
+        other._seeded, other._samples = seeded, {}
+        return other
 
     def draw(self, case: str, seed: str, place: int, among: int) -> Variant:
         # Under one seed the cases share their ids, and can be compared. A run gives each its own.
@@ -106,7 +114,7 @@ class TaskTemplate:
         return self._cases[name]
 
     def _draw(self, case: str, drawing: Drawing) -> Variant:
-        keys = self._case(case)
+        keys, drawing = self._case(case), replace(drawing, seeded=self._seeded)
         values = _Values(keys, self._places, Variant(case=case), drawing)
         for name in (names := keys["vary"].value):
             values.look_up(name)
