@@ -3,10 +3,10 @@
 import logging
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from benchmark.jobs import control
-from benchmark.models import Job
+from benchmark.models import Campaign, Job
 from benchmark.models.conditions import Conditions
 from benchmark.runs import launch
 from benchmark.suites import registry
@@ -19,6 +19,12 @@ logger = logging.getLogger(__name__)
 
 def demo_jobs() -> QuerySet[Job]:
     return Job.objects.filter(kind="run", campaign__provenance__demo=True)
+
+
+def has_own_results() -> bool:
+    """Any but the demo's and the totals that ship. Those that came in a file have its digest."""
+    own = Q(reported=None) | Q(provenance__has_key="sha256")
+    return Campaign.objects.filter(own).exclude(provenance__has_key="demo").exists()
 
 
 def start_demo() -> None:

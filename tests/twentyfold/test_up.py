@@ -1,3 +1,4 @@
+import contextlib
 import socket
 import sqlite3
 
@@ -27,6 +28,16 @@ def test_the_first_start_runs_the_baselines_once(twentyfold):
     assert "pass^20" in page
     run_here = database.execute("SELECT count(*) FROM benchmark_run")
     assert run_here.fetchone() == (4,)
+
+
+def test_a_home_with_results_of_its_own_gets_no_baselines(twentyfold, tmp_path):
+    (table := tmp_path / "mine.csv").write_text("task,trial,passed\na,1,true\n")
+    twentyfold("results", "import", table)
+    # It ends only once the demo would have been stored.
+    with twentyfold.site() as url:
+        assert "mine" in fetch(f"{url}/boards/")
+    with contextlib.closing(sqlite3.connect(twentyfold.home / "twentyfold.sqlite3")) as database:
+        assert database.execute("SELECT count(*) FROM benchmark_run").fetchone() == (0,)
 
 
 def test_a_port_in_use_is_explained(twentyfold):

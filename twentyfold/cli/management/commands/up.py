@@ -10,7 +10,7 @@ from accounts import mail
 from accounts.local_admin import how_to_sign_in
 from benchmark.imports.published import ensure_published
 from benchmark.jobs.hosts import embedded_site
-from benchmark.runs.demo import demo_jobs, start_demo
+from benchmark.runs.demo import demo_jobs, has_own_results, start_demo
 from leaderboard.submissions.notices import report_stops
 from sandbox.errors import InputError
 from twentyfold import server
@@ -37,7 +37,7 @@ class Command(Configured):
             raise InputError("with DATABASE_URL and REDIS_URL set, use twentyfold serve and worker")
         own = [] if boards else suites_of(Path.cwd(), options["suite"], options["python"])
         settings.TEAM_SUITES = own
-        with_demo = not (no_demo or own)
+        with_demo = not (no_demo or own or has_own_results())
         demo = threading.Thread(target=start_demo if with_demo else None)
         with embedded_site(report_stops, mail.deliver):
             listener = server.listen("127.0.0.1", port)
