@@ -45,8 +45,7 @@ def trial_document(trial: Trial, tasks: TaskCount | None = None) -> dict[str, An
         }
         for v in trial.verdicts.all()
     ]
-    # An extension numbers on from its campaign, but its export stands alone.
-    earlier = max(campaign.first_trial - 1, 0)
+    earlier = _numbered_before(campaign)
     return {
         "twentyfold": FORMAT,
         "id": trial.pk,
@@ -90,6 +89,11 @@ def trial_document(trial: Trial, tasks: TaskCount | None = None) -> dict[str, An
     }
 
 
+def _numbered_before(campaign: Campaign) -> int:
+    """An extension numbers on from its campaign, but its export stands alone."""
+    return max(campaign.first_trial - 1, 0)
+
+
 def _cost(trial: Trial, role: str) -> float | None:
     costs = [spend.cost for spend in trial.spends.all() if spend.role == role]
     if None in costs or getattr(trial.campaign, f"{role}_cost") is None:
@@ -101,6 +105,7 @@ def export_lines(campaign: Campaign) -> Iterator[str]:
     trials = campaign.trials.exclude(outcome="").order_by("task_id", "number")
     described = {task.pk: _described(task) for task in tasks_of(campaign)}
     first_line_only = _conditions(campaign) | _agent(campaign) | _unfinished(campaign, described)
+    first_line_only |= _earlier_trials(campaign)
     tasks = task_count(campaign.board)
     for batch in in_batches(with_evidence(trials), _BATCH):
         for trial in batch:
@@ -118,6 +123,12 @@ def _conditions(campaign: Campaign) -> dict[str, Any]:
     if isinstance(campaign.origin, Import) and not campaign.origin.states_conditions:
         return {}
     return {"conditions": board.conditions.shared().model_dump(mode="json", exclude_none=True)}
+
+
+def _earlier_trials(campaign: Campaign) -> dict[str, int]:
+    origin = campaign.origin
+    earlier = origin.earlier_trials if isinstance(origin, Import) else _numbered_before(campaign)
+    return {"earlier_trials": earlier} if earlier else {}
 
 
 def _agent(campaign: Campaign) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from dataclasses import astuple
 from django.conf import settings
 from django.db.models import F, Q
 
+from benchmark.imports.readers import tau2
 from benchmark.imports.records import TaskNote
 from benchmark.models import Board, Campaign, Import, Suite, Task
 from benchmark.models.privacy import private_origin
@@ -66,6 +67,9 @@ def suite_for(tasks: list[TaskNote], name: str, declared: str, owner: int | None
         _describe(suite, name, tasks)
     elif owner is None:
         _remember(suite, given)
+        plain = suite.name == tau2.FORMAT_NAME and not suite.tasks.exclude(domain="").exists()
+        if plain and name.startswith(f"{suite.name}-"):
+            _name_domain(suite, name)
         _fill_blanks(suite, tasks)
     return suite
 
@@ -172,6 +176,15 @@ def _fill_blanks(suite: Suite, notes: list[TaskNote]) -> None:
             task.content, task.cases = note.content | task.content, task.cases or note.cases
             task.rubrics = task.rubrics or note.rubrics
             task.save(update_fields=_DESCRIPTION)
+
+
+def _name_domain(suite: Suite, name: str) -> None:
+    """Its first file named none. Its boards may be public, so they keep their addresses."""
+    suite.name = name
+    suite.save(update_fields=["name"])
+    for board in suite.boards.all():
+        fingerprint = Board.names(suite, board.source, board.conditions)["fingerprint"]
+        Board.objects.filter(pk=board.pk).update(fingerprint=fingerprint)
 
 
 def _outdate_scores(suite: Suite) -> None:

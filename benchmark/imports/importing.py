@@ -14,6 +14,7 @@ from django.db import transaction
 from benchmark.imports import imported_suites, published, storing
 from benchmark.imports.readers import tau_submission, totals_table
 from benchmark.imports.readers.formats import recognise
+from benchmark.imports.readers.json_stream import JsonStream
 from benchmark.imports.readers.table import Sheet
 from benchmark.imports.records import MAX_TASKS, Reading, RunDescription
 from benchmark.imports.reported import Publication, PublishedTotals, store_totals
@@ -98,14 +99,16 @@ def import_results(path: Path, options: ImportOptions | None = None) -> Imported
             return _import_trials(content, options, origin | {"format": content.format})
         if options.uploader:
             raise FileError(None, "it holds totals; upload the trials themselves")
+        notes = []
         if isinstance(content, Sheet):
             _refuse(options, _TRIALS_ONLY, format := "published totals")
             content = _totals_in(content, options, _stem(upload.name))
         else:
             format = tau_submission.FORMAT_NAME
             _refuse(options, (*_TRIALS_ONLY, *_TOTALS_ONLY, "suite", "trials"), f"a {format}")
+            notes = tau_submission.left_out(JsonStream(upload).value())
         campaigns, new = store_totals(content, origin | {"format": format})
-    return Imported(campaigns, new, [] if new else ["These figures were already there."])
+    return Imported(campaigns, new, notes + ["These figures were already there."] * (not new))
 
 
 def provenance_of(upload: Upload) -> dict[str, Any]:
@@ -185,6 +188,8 @@ def _import_trials(reading: Reading, options: ImportOptions, origin: dict[str, A
                 stated_agent=declared.agent.replace(declared.model, model, bool(declared.model)),
                 given_parts=sorted({part for task in grid.tasks for part in task.content}),
                 gate_terms=declared.gate_terms,
+                earlier_trials=declared.earlier_trials,
+                has_own_setup=_meets_other_trials(declared, grid),
                 states_conditions=declared.conditions is not None,
                 cost_declared=declared.cost_declared,
                 held_back=uploader and imported_suites.held_back(suite_name, grid.tasks),
@@ -212,6 +217,13 @@ def _conditions(declared: RunDescription, grid: Grid) -> Conditions:
     whole = set(stated.tasks or ()) == {task.name for task in grid.tasks}
     own = {"trials": grid.trials, "tasks": stated.tasks if whole else None}
     return stated.shared().model_copy(update=own | {"faults": declared.faults})
+
+
+def _meets_other_trials(declared: RunDescription, grid: Grid) -> bool:
+    """Than its board's other campaigns. Whoever uploads an extension could choose its start."""
+    earlier, counts = declared.earlier_trials, {len(task.cases) or 1 for task in grid.tasks}
+    other_mix = any(earlier % each and grid.trials % each for each in counts)
+    return other_mix or bool(earlier and declared.faults)
 
 
 def _cost_notes(spool: Spool, grid: Grid, options: ImportOptions, rates: Rates | None) -> list[str]:

@@ -96,6 +96,8 @@ class RunDescription:
     # The fields of `Conditions` that it does state then.
     some_conditions: dict[str, Any] = field(default_factory=dict)
     first_trial: int | None = None
+    # As in `Import`.
+    earlier_trials: int = 0
     trials: int | None = None
     # Whether `trial` may be a mere row number, where every task has one row.
     may_number_rows: bool = False

@@ -192,7 +192,7 @@ class Spool:
             for role, spent in self._costs.items()
         }
         lineups = {
-            name: _lineup(self._drawn.get(name, []), task.cases, span)
+            name: _lineup(self._drawn.get(name, []), task.cases, span, declared.earlier_trials)
             for name, task in self._tasks.items()
             if task.cases or name in self._drawn
         }
@@ -209,7 +209,7 @@ class Spool:
         yield batch
 
 
-def _lineup(trials: list[_Placed], cases: Sequence[str], numbers: range) -> Lineup:
+def _lineup(trials: list[_Placed], cases: Sequence[str], numbers: range, earlier: int) -> Lineup:
     """Trials that the file lacks, or gives no place, fill the free places by number."""
     placed: dict[int, int] = {}
     for each in trials:
@@ -224,7 +224,8 @@ def _lineup(trials: list[_Placed], cases: Sequence[str], numbers: range) -> Line
     rest = iter(sorted(set(numbers) - set(placed.values())))
     positions = [(placed[at] if at in placed else next(rest)) - numbers.start for at in numbers]
     given = {each.number - numbers.start: each.case for each in trials}
-    return [(at, given.get(at) or (case_of(cases, at + 1) if cases else "")) for at in positions]
+    due = {at: case_of(cases, earlier + at + 1) for at in positions if cases}
+    return [(at, given.get(at) or due.get(at, "")) for at in positions]
 
 
 def _total(costs: list[float | None]) -> float | None:

@@ -160,10 +160,11 @@ class FolderImport:
         with self._listing_faults(path), opened(path, str(path)) as upload:
             if not isinstance(groups := recognise(upload), list):
                 raise FileError(None, f"it is no {tau_submission.FORMAT_NAME}")
-            named = JsonStream(upload).value().get("trajectory_files")
+            named = (record := JsonStream(upload).value()).get("trajectory_files")
             origin = provenance_of(upload) | {"format": tau_submission.FORMAT_NAME}
             campaigns, new = store_totals(groups, origin)
-            self._note(path, FileStatus.IMPORTED if new else FileStatus.UNCHANGED)
+            status = FileStatus.IMPORTED if new else FileStatus.UNCHANGED
+            self._note(path, status, *tau_submission.left_out(record))
             domains = (tau_submission.domain_of(publication) for publication, _ in groups)
             claims = dict(zip(domains, campaigns, strict=True))
             return claims, named if isinstance(named, dict) else {}

@@ -205,6 +205,11 @@ class Import(Origin):
         db_default=False,
         help_text="Its submission states no set-up that another can share.",
     )
+    earlier_trials = models.PositiveIntegerField(
+        default=0,
+        db_default=0,
+        help_text="Of each task, in the run that this extended. Its cases and faults follow on.",
+    )
     held_back = models.JSONField(
         null=True, help_text="What an upload says of its suite, until it is published."
     )

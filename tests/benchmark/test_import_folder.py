@@ -172,6 +172,29 @@ def test_a_bad_file_is_listed_and_stops_no_other(write, load):
     assert (origin.model, origin.agent_label) == ("Good", "Good with custom scaffold, max effort")
 
 
+def test_an_unknown_domain_is_named_and_the_others_come_in(write, load):
+    results = {"retail": {"pass_1": 25}, "triage": {"pass_1": "high"}, "empty": None}
+    folder = write({"a/submission.json": totals("A", 0, results=results)})
+    [note] = import_results(folder / "a/submission.json").notes
+    status, report = load(folder)
+    assert (status, scores(report)) == (0, {"a": (0.25, None, None)})
+    assert note == report["files"][0]["reason"] and "of 'triage' are left out" in note
+    assert note in load(folder, as_json=False)[1]
+    write({"b.json": totals("B", 0, results={"triage": {"pass_1": 5}})})
+    with pytest.raises(InputError, match="'triage'"):
+        import_results(folder / "b.json")
+
+
+def test_a_suite_is_named_after_its_domain_whichever_file_states_it(write):
+    bare = run((1, True), environment_info={}) | {"tasks": []}
+    folder = write({"a.json": bare, "b.json": {"domain": "retail"} | bare})
+    [first] = import_results(folder / "a.json").campaigns
+    [second] = import_results(folder / "b.json").campaigns
+    board = Board.objects.get()
+    assert (board.suite.name, board.slug) == ("tau2-bench-retail", first.board.slug)
+    assert second.board == board
+
+
 def test_only_the_file_that_a_submission_names_stands_beside_its_claim(write, load, tmp_path):
     named = {"retail": "b.json", "airline": "../../elsewhere.json"}
     write(

@@ -168,6 +168,22 @@ def test_verification_replays_each_variant_and_refuses_those_that_were_picked(ru
 
 
 @pytest.mark.parametrize(
+    "trials, faults, ranked", [(2, None, False), (3, None, True), (3, Faults(rate=0.5), False)]
+)
+def test_an_extensions_export_verifies_and_ranks_only_with_a_first_runs_trials(
+    run, imported, trials, faults, ranked
+):
+    more = launch.create(launch.extension_of(run("reference", 1, faults=faults).run, trials, 1))
+    work_off(more.job)
+    campaign = imported(lines := exported(fresh(more.campaign)))
+    work_off(starting.start(campaign, run.suite, attended=True))
+    assert [each["trial"] for each in lines] == list(range(1, trials + 1))
+    assert summary_of(campaign).as_report(10)["agree"] == trials
+    assert campaign.origin.own_setup is not ranked
+    assert exported(campaign)[0]["earlier_trials"] == 1
+
+
+@pytest.mark.parametrize(
     "change",
     [
         {"age": 31},

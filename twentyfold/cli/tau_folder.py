@@ -147,8 +147,8 @@ def _print(rows: list[_Row], folder: FolderImport) -> None:
             f"Trajectories, as {figures}",
         )
     lines = [f"{slug}: {row.findings}" for slug, row in runs]
-    left = (FileStatus.LFS_POINTER, FileStatus.SKIPPED)
-    lines += [f"{each.path}: {each.reason}" for each in folder.files if each.status in left]
+    noted = (each for each in folder.files if each.reason and each.status is not FileStatus.REFUSED)
+    lines += [f"{each.path}: {each.reason}" for each in noted]
     counts = Counter(each.status for each in folder.files)
     said = ", ".join(f"{counts[each]:,} {words}" for each, words in _FILES.items() if counts[each])
     lines.append(f"{counted(len(folder.files), 'file')}: {said or 'none read'}.")

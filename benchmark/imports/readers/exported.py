@@ -83,6 +83,7 @@ class _Line(_Task):
     conditions: Conditions | None = None
     trials_per_task: TrialCount | None = None
     first_trial: Literal[0, 1] | None = None
+    earlier_trials: int = Field(default=0, ge=0, le=10**9)
     tasks: int = Field(default=0, ge=0, le=MAX_TASKS)
     restarts: int = Field(default=0, ge=0, le=10**9)
     stopped_early: bool = False
@@ -232,6 +233,7 @@ def _declare(declared: RunDescription, trial: _Line) -> None:
     declared.name, declared.suite = trial.name or trial.campaign, trial.suite
     declared.model, declared.weights = trial.model or "", trial.weights or ""
     declared.trials, declared.first_trial = trial.trials_per_task, trial.first_trial
+    declared.earlier_trials = declared.earlier_trials or trial.earlier_trials
     declared.task_count = trial.tasks
     declared.baseline |= trial.baseline or trial.source == Source.BASELINE
     declared.stopped_early |= trial.stopped_early

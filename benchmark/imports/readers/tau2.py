@@ -160,6 +160,10 @@ def _label(text: str | None) -> str | None:
 class _Scenario(BaseModel):
     instructions: str | dict[str, Any] = ""
 
+    @property
+    def domain(self) -> Any:
+        return None if isinstance(self.instructions, str) else self.instructions.get("domain")
+
 
 class _Task(BaseModel):
     id: TaskName
@@ -271,19 +275,26 @@ def _run(upload: Upload, simulations: Iterable[tuple[int, _Simulation]]) -> Read
 
 def _heading(stream: JsonStream) -> tuple[_Run, dict[str, _TaskSummary]]:
     """The run's settings and its tasks, wherever they stand in the file."""
-    run, tasks = None, {}
-    for key in stream.fields("info", "tasks"):
+    run, tasks, domain = None, {}, None
+    for key in stream.fields("info", "tasks", "domain"):
         if key == "info":
             run = checked(_Run, stream.line, stream.value())
+        elif key == "domain":
+            domain = stream.value()
         else:
             for line, record in stream.items():
                 task = checked(_Task, line, record)
                 tasks[task.id] = task.summary(record)
+                domain = domain or task.user_scenario.domain
                 if len(tasks) > MAX_TASKS:
                     raise FileError(line, f"there are more tasks than the limit of {MAX_TASKS:,}")
         if run and tasks:
             break
-    return run or _Run(), tasks
+    run = run or _Run()
+    if isinstance(domain, str) and not run.environment_info.domain_name:
+        # Files that other harnesses put together name it only at their top, or in their tasks.
+        run.environment_info.domain_name = domain
+    return run, tasks
 
 
 def _simulation(

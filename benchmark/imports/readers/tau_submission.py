@@ -63,6 +63,8 @@ class _Submission(BaseModel):
 
 def read(line: int, record: Any, url: str = "") -> PublishedTotals:
     """`url` is where this very file is published, if that is known."""
+    if unknown := left_out(record):
+        record = record | {"results": {d: r for d, r in record["results"].items() if d in TASKS}}
     submission = checked(_Submission, line, record)
     model, effort = _tidy(submission.model_name), _tidy(submission.reasoning_effort)
     name = shorten(f"{model} ({effort})" if effort else model, MAX_NAME)
@@ -70,9 +72,6 @@ def read(line: int, record: Any, url: str = "") -> PublishedTotals:
     for domain, figures in sorted(submission.results.items()):
         if figures is None or not figures.shares:
             continue
-        if domain not in TASKS:
-            known = ", ".join(TASKS)
-            raise FileError(line, f"{shorten(domain, 40)!r} is none of the domains {known}")
         filing = Filing(
             model=model,
             effort=effort,
@@ -94,8 +93,18 @@ def read(line: int, record: Any, url: str = "") -> PublishedTotals:
         )
         entries.append((publication, [_entry(name, filing, figures, TASKS[domain])]))
     if not entries:
-        raise FileError(line, "no domain in results has a score")
+        raise FileError(line, unknown[0] if unknown else "no domain in results has a score")
     return entries
+
+
+def left_out(record: Any) -> list[str]:
+    """A line on the domains whose number of tasks is unknown, if it gives figures for any."""
+    results = record.get("results") if isinstance(record, dict) else None
+    given = results.items() if isinstance(results, dict) else ()
+    if not (unknown := [repr(name) for name, figures in given if figures and name not in TASKS]):
+        return []
+    names, known = shorten(", ".join(unknown), 200), ", ".join(TASKS)
+    return [f"The totals of {names} are left out: the known domains are {known}"]
 
 
 def domain_of(publication: Publication) -> str:

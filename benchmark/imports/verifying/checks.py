@@ -38,15 +38,17 @@ def recorded_trial(check_id: int) -> tuple[str, RecordedTrial, TaskVersions]:
     trial, campaign = check.trial, check.trial.campaign
     given = campaign.imported.given_parts
     theirs = {part: text for part, text in trial.task.content.items() if part in given}
+    # As in the run that was exported, where they decided its case and its faults.
+    earlier = campaign.imported.earlier_trials
     recorded = RecordedTrial(
         archive.evidence_of(trial) or Evidence(),
         # The file's, whatever reviewers have ruled since.
         trial.verdicts.all()[0].outcome,
-        trial.number,
+        trial.number + earlier,
         campaign.board.conditions.faults,
         graded_by_us=campaign.imported.format == FORMAT_NAME,
         variant=trial.variant and Variant.model_validate(trial.variant),
-        place=trial.place,
+        place=trial.place and trial.place + earlier,
     )
     return check.task.name, recorded, TaskVersions.of(theirs, check.task.content)
 
