@@ -31,6 +31,7 @@ from benchmark.scoring.tallies import (
 MAX_CAMPAIGNS_KEPT = 2500
 # So many take about a fifth of a second, which a site can spare in each turn of its chores.
 _STORED_AT_ONCE = 25
+_CURVE = 20
 # Their trials are more or fewer than one whole campaign's.
 _SCALED = PooledScores | StoppedEarlyScores
 
@@ -53,6 +54,8 @@ class TaskGroup:
     harm: HarmFigures
     # How many tasks have each count of trials and of harmful ones.
     harmful: dict[Counts, int]
+    # pass^1, pass^2 and so on, as far as `_CURVE`. A board can be ranked by any of them.
+    curve: "array[float]"
 
     @classmethod
     def of(cls, tasks: list[TaskResult], pooled_from: int | None = None) -> "TaskGroup":
@@ -74,6 +77,8 @@ class TaskGroup:
         if isinstance(scores, StoppedEarlyScores):
             every = harm.total(task.all_harm for task in tasks)
         cents = harm.total_cents((task.harms, task.harm_cents) for task in tasks)
+        # Each is known up to some k, and none beyond it.
+        rates = map(scores.pass_hat_k, range(1, _CURVE + 1))
         return cls(
             scores,
             array("I", [each.passed for each in outcomes]),
@@ -85,6 +90,7 @@ class TaskGroup:
             (settled(False), settled(True)) if undecided else None,
             HarmFigures(sample, every, cents),
             Counter((each.trials, each.harmful) for each in harms if each.trials),
+            array("d", (rate for rate in rates if rate is not None)),
         )
 
 
@@ -164,8 +170,9 @@ class TaskScores:
         self, campaign: Campaign, k: int, domain: str
     ) -> tuple[float | None, float | None]:
         """pass^k and pass@1, which every view of a board needs of every row."""
-        scores = self.group(domain).scores
-        return scores.pass_hat_k(k), scores.pass_at_1
+        group = self.group(domain)
+        always = group.curve[k - 1] if k <= len(group.curve) else group.scores.pass_hat_k(k)
+        return always, group.scores.pass_at_1
 
     def _costs(self, campaign: Campaign, domain: str) -> tuple[float | None, float | None]:
         """What was spent, and what one whole campaign of these tasks costs."""

@@ -177,7 +177,7 @@ def _curves(view: BoardView, rows: list[BoardRow], agents: list[_Agent]) -> Char
     ks = sorted({*view.ks[:: max(len(view.ks) // _MAX_POINTS, 1)], view.board.trials_per_task})
     series, table = [], []
     for row, agent in zip(rows, agents, strict=True):
-        rates = [row.entrant.value("pass_hat_k", k, view.domain) for k in ks]
+        rates = [row.at(k, view.domain).always for k in ks]
         line = [
             mark
             for k, rate in zip(ks, rates, strict=True)
