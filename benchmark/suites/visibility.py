@@ -59,15 +59,16 @@ def _essence(task: Task) -> tuple[str, str]:
 class Marked(NamedTuple):
     name: str
     public: bool
-    # An import that holds a hidden suite's records cannot be made public.
-    held_back: bool
+    # The hidden suites whose records a replay gave to some version, which so stays hidden too.
+    held_back_by: list[str]
     # The names of imports that hold its tasks.
     followed: list[str]
     left_private: list[str]
 
     def sentences(self) -> Iterator[str]:
-        if self.held_back:
-            yield f"{self.name} stays hidden, because it holds the records of a hidden suite."
+        if names := ", ".join(self.held_back_by):
+            yield f"{self.name} stays hidden wherever a replay gave it the records of {names}."
+            yield f"Those show only once you mark {names} public, and then {self.name} again."
             return
         yield f"Every version of {self.name} is now {'public' if self.public else 'private'}."
         if self.followed:
@@ -90,13 +91,16 @@ def mark(suite: Suite, public: bool) -> Marked:
         Suite.follow_replays()
         remember_public()
     followed = set(following.exclude(pk__in=before).values_list("name", flat=True))
-    left = set()
+    left, held_back_by = set(), set()
     if public:
         replayed = others.filter(boards__campaigns__verifications__suite__name=suite.name)
         left = set(replayed.filter(private=True).values_list("name", flat=True))
         left.update(private_holders(Suite.objects.defer("files"), suite.name))
-    held_back = public and Suite.objects.get(pk=suite.pk).hidden
-    return Marked(suite.name, public, held_back, sorted(followed), sorted(left))
+        sources = Suite.objects.filter(
+            verifications__gave_states=True, verifications__campaign__board__suite__name=suite.name
+        )
+        held_back_by = {each.name for each in sources.defer("files") if each.hidden}
+    return Marked(suite.name, public, sorted(held_back_by), sorted(followed), sorted(left))
 
 
 def how_to_show(suite: Suite) -> str:

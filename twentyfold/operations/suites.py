@@ -13,8 +13,9 @@ from benchmark.suites import registry, visibility
 @admin_required
 @require_safe
 def listing(request: HttpRequest) -> HttpResponse:
-    results = Suite.objects.filter(format=Suite.Format.RESULTS).defer("files").order_by("name")
-    imported = {each.name: each for each in results}
+    results = Suite.objects.filter(format=Suite.Format.RESULTS).defer("files")
+    # A name's least public version stands for it, or nothing would offer to show that one.
+    imported = {s.name: s for s in results.order_by("name", "private", "-marked_public", "id")}
     suites = [*registry.newest_versions(), *imported.values()]
     context = {"suites": suites, "unused": registry.unused()}
     return render(request, "operations/suites.html", context)
