@@ -21,6 +21,7 @@ from benchmark.imports.reported import store_totals
 from benchmark.imports.upload import FileError, opened
 from benchmark.models import Campaign, Import
 from benchmark.scoring.task_scores import store_scores
+from benchmark.trials import verdicts
 from sandbox.errors import InputError
 from sandbox.text import printable, shorten
 
@@ -198,7 +199,7 @@ def _attribute(run: Campaign, submission: str, claim: Campaign | None, surely: b
 
     Unless the run is `surely` the one behind the claim, nothing says what was around that model.
     """
-    origin = Import.objects.select_for_update().get(pk=run.pk)
+    origin = verdicts.lock(run.pk).imported
     if origin.claimed_id or (origin.has_own_setup and not claim):
         return
     model, own_setup = origin.stated_model, True
