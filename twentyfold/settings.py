@@ -187,6 +187,8 @@ CONTENT_SECURITY_POLICY = {
 }
 
 REST_FRAMEWORK = {
+    # Or the schema would put whatever `?version=` holds into a header.
+    "ALLOWED_VERSIONS": ["1"],
     "DEFAULT_AUTHENTICATION_CLASSES": [
         "accounts.guards.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",

@@ -74,6 +74,11 @@ def test_the_schema_is_valid_without_warnings_and_describes_a_standing(client, r
     assert set(schemas["Standing"]["properties"]) == set(board["standings"][0])
 
 
+def test_the_schema_puts_no_text_of_a_visitor_into_its_headers(db, client):
+    answer = client.get("/api/v1/schema/", {"version": "a\0\nb"})
+    assert answer["Content-Disposition"] == 'inline; filename="Twentyfold.yaml"'
+
+
 def test_the_lists_of_the_api_are_filtered_and_paged(client, record):
     ensure_published()
     record("model", {"x/a": "P" * 30, "y/b": "PF" * 15}, weights="open")
