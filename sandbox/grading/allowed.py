@@ -1,6 +1,7 @@
 """The values that a column may take in place of the reference's."""
 
 import functools
+import math
 from datetime import date, datetime, time
 from decimal import Decimal, InvalidOperation
 from typing import Any, Self
@@ -67,13 +68,19 @@ class AllowedValues(Record):
         return f"from {self.min} to {self.max}"
 
 
+def without_noise(number: float) -> float:
+    """So that 0.1 + 0.2 is 0.3. Among millions, a float's last bits lie before the ninth place."""
+    short = round(number, 4)
+    return short if abs(number - short) <= 4 * math.ulp(number) else round(number, 9)
+
+
 def point(value: Any) -> Point | None:
     """The number, day, moment or time of day that a value spells."""
     if isinstance(value, bool) or not isinstance(value, int | float | str):
         return None
     try:
         # Rounded as in the diff, so that 49.9 + 0.1 is 50.
-        number = Decimal(str(round(value, 9) if isinstance(value, float) else value))
+        number = Decimal(str(without_noise(value) if isinstance(value, float) else value))
         return number if number.is_finite() else None
     except InvalidOperation:
         pass

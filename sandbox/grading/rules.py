@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import Field
 
-from sandbox.grading.allowed import AllowedValues
+from sandbox.grading.allowed import AllowedValues, without_noise
 from sandbox.guest.state_report import SCHEMA_CHANGES
 from sandbox.text import canonical
 from sandbox.trace import Record
@@ -105,8 +105,7 @@ def same(one: Any, other: Any) -> bool:
 
 def _numbers_alike(value: Any) -> Any:
     if isinstance(value, float):
-        # Rounded, so that 0.1 + 0.2 is 0.3.
-        rounded = round(value, 9)
+        rounded = without_noise(value)
         return int(rounded) if rounded.is_integer() else rounded
     if isinstance(value, list):
         return [_numbers_alike(item) for item in value]

@@ -97,6 +97,12 @@ def test_sqlite_values_are_read_as_they_are_stored(sqlite, kind, required, actua
         ("numeric", "1", "1e5000", False),
         ("jsonb[]", "'{NULL}'", """'{"null"}'""", False),
         ("int[]", "'{1,2}'", "'{2,1}'", False),
+        ("real", "1080.68", "100.1::real - 19.99::real + 1000.37::real + 0.2::real", True),
+        ("real", "1080.68", "1080.6799", True),
+        ("real", "99999.98", "99999.99", False),
+        ("real", "0.001", "0.002", False),
+        ("real", "'NaN'", "'Infinity'", False),
+        ("numeric", "12345678.12345678", "12345678.12345679", False),
         ("interval", "'1 day'", "'24 hours'", True),
     ],
 )

@@ -28,6 +28,13 @@ def test_numbers_are_equal_by_value():
     assert compare(row(sum=33), row(sum="33")) == [("wrong_value", "sum")]
 
 
+def test_a_payment_in_two_parts_leaves_the_same_balance_of_millions():
+    for cents in range(100):
+        start = 25_000_000 + cents / 100
+        assert compare(row(sum=start - 20.34), row(sum=start - 19.99 - 0.35)) == []
+        assert compare(row(sum=start - 20.34), row(sum=start - 20.35)) == [("wrong_value", "sum")]
+
+
 def test_order_counts_unless_the_list_is_declared_unordered():
     assert compare(row(cards=["a", "b"]), row(cards=["b", "a"])) == []
     assert compare(row(legs=["a", "b"]), row(legs=["b", "a"])) == [("wrong_value", "legs")]

@@ -86,12 +86,17 @@ UNION ALL SELECT 'schema ' || nspname, '', '' FROM own
 """
 # Types whose equal values PostgreSQL may spell differently.
 _BY_VALUE = {
-    "money": "{}::numeric",
-    "interval": "justify_interval({})",
-    "time with time zone": "{} AT TIME ZONE 'UTC'",
+    "money": "{0}::numeric",
+    "interval": "justify_interval({0})",
+    "time with time zone": "{0} AT TIME ZONE 'UTC'",
+    # It has seven digits, so sums of cents end in a last digit that depends on their order.
+    "real": "CASE WHEN abs({0}::float8 - round({0}::float8 * 100) / 100) <= abs({0}::float8) * 3e-7"
+    " AND abs({0}) < 1e7 THEN (round({0}::float8 * 100) / 100)::real ELSE {0} END",
 }
 # Read as text, since within a row's JSON their `null` would be SQL's.
-_JSON = {"json": "{}::text", "jsonb": "{}::text", "json[]": "{}::text[]", "jsonb[]": "{}::text[]"}
+_JSON = dict.fromkeys(("json", "jsonb"), "{0}::text") | dict.fromkeys(
+    ("json[]", "jsonb[]"), "{0}::text[]"
+)
 
 
 @dataclass(frozen=True)
@@ -230,8 +235,8 @@ def _insertion(table: Table, row: Row, at: At, places: SourceLines) -> sql.Compo
 def selection(table: Table, condition: str = "true", ordered: bool = True) -> str:
     """The query for a table's rows, ordered by its key. `condition` calls the table `own`."""
     values = sql.SQL(",").join(
-        sql.SQL((_BY_VALUE | _JSON).get(column.base_type, "{}") + " AS {}").format(
-            *[sql.Identifier(each)] * 2
+        sql.SQL((_BY_VALUE | _JSON).get(column.base_type, "{0}") + " AS {0}").format(
+            sql.Identifier(each)
         )
         for each, column in table.columns.items()
     )
