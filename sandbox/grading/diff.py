@@ -67,6 +67,12 @@ class Difference(Record):
             state = "should not be there" if self.required is None else "is not there"
             return f"{self.kind.label}: the row {place} {state}"
         actual, required = (shorten(canonical(v), 60) for v in (self.actual, self.required))
+        if actual == required and isinstance(self.actual, dict) and isinstance(self.required, dict):
+            # Cut short, they read alike. So only the fields that differ are shown.
+            actual, required = (
+                shorten(canonical({k: v for k, v in one.items() if (k, v) not in two.items()}), 120)
+                for one, two in ((self.actual, self.required), (self.required, self.actual))
+            )
         wanted = self.allowed or required
         return f"{self.kind.label}: {place} {self.field} is {actual}, should be {wanted}"
 

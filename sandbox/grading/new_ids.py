@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from sandbox.grading.rules import Row, State, TableRules, same
-from sandbox.grading.uuids import uuids_in
+from sandbox.grading.uuids import spellings, uuids_in
 from sandbox.guest.state_report import json_value, tagged
 from sandbox.text import canonical
 
@@ -52,7 +52,8 @@ class NewIds:
             self._add_uuids(table, state.get(table, []))
         self._by_text: dict[str, list[NewId]] = defaultdict(list)
         for id in self.rows:
-            self._by_text[id.text].append(id)
+            for text in spellings(id.text) if id.column else [id.text]:
+                self._by_text[text].append(id)
         telling = (text for text, ids in self._by_text.items() if len(ids) == 1 and _tells(text))
         choices = "|".join(map(re.escape, sorted(telling, key=len, reverse=True)))
         self._in_text = choices and re.compile(rf"(?<![^\W_])(?:{choices})(?![^\W_])")
@@ -70,7 +71,7 @@ class NewIds:
         if (rule := self.rules[table]).fixed_uuids is None:
             return
         known = {*rule.fixed_uuids, *uuids_in(self._start.get(table, ()))}
-        known |= {id.text for id in self.rows}
+        known |= {text for id in self.rows for text in spellings(id.text)}
         for row in rows:
             for uuid in uuids_in(rule.without_free_text(row).values()):
                 if uuid not in known:

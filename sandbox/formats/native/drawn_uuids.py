@@ -8,7 +8,7 @@ from collections.abc import Callable
 from sandbox.grading.accepted import beyond
 from sandbox.grading.new_ids import NewIds
 from sandbox.grading.rules import State, TableRules
-from sandbox.grading.uuids import uuids_in
+from sandbox.grading.uuids import spellings, uuids_in
 
 
 def with_fixed_uuids(
@@ -28,7 +28,7 @@ def with_fixed_uuids(
 
     if not (first := written(ends)):
         return rules
-    known = uuids_in(id.text for end in ends for id in NewIds(end, start, rules).rows)
+    known = uuids_in(spellings(id.text) for end in ends for id in NewIds(end, start, rules).rows)
     if not (unknown := first - set(known)) or (fixed := first & written(again())) >= unknown:
         return rules
     marked = {"fixed_uuids": tuple(sorted(fixed))}
