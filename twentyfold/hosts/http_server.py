@@ -63,6 +63,7 @@ class HttpHost:
             if command.runs_here:
                 command.find_imports()
                 web_libraries.choose_postgresql_driver()
+                web_libraries.log_django_faults()
                 if watched:
                     settling.watch()
             command.run(self._trial, self._filled, [settling.FOR_NODE] * watched)

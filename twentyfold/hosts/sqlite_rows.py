@@ -4,6 +4,7 @@ import difflib
 import json
 import re
 import sqlite3
+from datetime import datetime, timezone
 from typing import Any
 
 from sandbox.guest.clock import moment_in
@@ -14,6 +15,7 @@ _TRUTH = {"yes": True, "no": False, "on": True, "off": False}
 _NUMERIC = ("INT", "REAL", "FLOA", "DOUB", "NUM", "DEC", "BOOL")
 # What SQLite turns into a number. It would keep `nan` or `1_000` as text.
 _NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*", re.ASCII)
+_UUID = re.compile(r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _TABLES = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'"
 
 
@@ -56,6 +58,8 @@ def _insert(store: Store, rows: dict[str, list[Row]]) -> dict[Any, tuple[str | i
         for number, row in enumerate(new_rows):
             at = ("rows", table, number)
             values = {name: _as_meant(name, row[name], kinds, at) for name in row}
+            if "django_migrations" in tables:
+                values |= {n: _in_utc(v) for n, v in values.items() if v and kinds[n] == "DATETIME"}
             names, marks = ", ".join(map(quoted, values)), ", ".join("?" * len(values))
             sql = f"INSERT INTO {quoted(table)} ({names}) VALUES ({marks})"
             try:
@@ -82,7 +86,19 @@ def _as_meant(column: str, value: Any, kinds: dict[str, str], at: tuple[str | in
         raise Mistake(f"{column} is {value!r}; write a date as 2026-03-02", (*at, column))
     if isinstance(value, bool | float) and ("TEXT" in kind or "CHAR" in kind):
         raise Mistake(f"{column} is {kind}; put the value in quotes", (*at, column))
+    if kind == "CHAR(32)" and isinstance(value, str) and _UUID.fullmatch(value):
+        # As Django and SQLAlchemy store it. They would never find the row otherwise.
+        return value.replace("-", "").lower()
     return value
+
+
+def _in_utc(moment: str) -> str:
+    """Django compares moments as text, so its queries miss one that is spelled another way."""
+    try:
+        given = datetime.fromisoformat(moment.replace("Z", "+00:00"))
+    except ValueError:
+        return moment
+    return str(given.astimezone(timezone.utc).replace(tzinfo=None) if given.tzinfo else given)
 
 
 def _is_date(value: Any) -> bool:

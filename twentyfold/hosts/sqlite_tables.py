@@ -182,6 +182,7 @@ class SqliteTables:
         names, computed = [each[0] for each in columns], [each[0] for each in columns if each[5]]
         links = self._foreign_keys(name) if "references" in lower else ()
         required = {each[0]: each[1] for each in columns if each[2] and each[3] is None}
+        required |= {column: "JSON" for column in required if meanings.get(column) is _json}
         layout = state_report.table_layout(names, key, links, generated, computed, required)
         query = _selection(names, f"main.{quoted(name)}")
         return _Table(layout | {"derived": derived}, query, meanings)

@@ -1,9 +1,10 @@
-"""What the usual Python web stack needs, to start quickly and to find its database's driver."""
+"""What the usual Python web stack needs, to start quickly, find its driver and log its faults."""
 
 import contextlib
 import importlib
 import importlib.util
 import sys
+import traceback
 
 _DRIVERS = ("psycopg2", "psycopg", "pg8000")
 # By library, the parts that it imports only as a server starts or first answers.
@@ -27,6 +28,18 @@ def import_lazy_parts(module: str, kind: str) -> None:
         for part in parts if library == module or library in sys.modules else ():
             with contextlib.suppress(Exception):
                 importlib.import_module(part)
+
+
+def log_django_faults() -> None:
+    """Without DEBUG, Django by default only mails the cause of a 500."""
+
+    def log(**_: object) -> None:
+        if not sys.modules["django.conf"].settings.DEBUG:
+            traceback.print_exc()
+
+    if "django" in sys.modules:
+        signals = importlib.import_module("django.core.signals")
+        signals.got_request_exception.connect(log, weak=False)
 
 
 def choose_postgresql_driver() -> None:
