@@ -12,12 +12,14 @@ import yaml
 from benchmark.suites.sandboxes import trying
 from sandbox.errors import InputError
 from sandbox.formats import load_suite
+from sandbox.grading.rules import OUTSIDE
 from sandbox.text import parse_json
 from sandbox.textfile import read_text
 from sandbox.trace import Tool
 
 DOMAIN = "main"
-_FREE_TEXT = re.compile(r"(^|_)(notes?|comments?|reason|description|message|body|summary)$")
+_A_LOG = re.compile(r"(^|_)((audit|activity|change|event)?_?log(s|_?entry)?|audit(s|_?trail)?)$")
+FREE_TEXT = re.compile(r"(^|_)(notes?|comments?|reason|description|message|body|summary)$")
 _POLICY = "Replace this with the rules that your agent must follow.\n"
 _TASK = """\
 # yaml-language-server: $schema=../../.schema/task.json
@@ -93,13 +95,16 @@ def _advice(layout: dict[str, Any]) -> str:
     """Left as comments, since each would let more pass, and a guess must not do that."""
     lines = []
     for name, table in layout.items():
+        if name.startswith(OUTSIDE):
+            # Its `body` is all that a call sends, amounts included.
+            continue
         guess: dict[str, Any] = {}
         if table["key"] == ["id"] and not table.get("generated_id"):
             guess["generated_id"] = True
-        if columns := list(filter(_FREE_TEXT.search, table["columns"])):
+        if columns := list(filter(FREE_TEXT.search, table["columns"])):
             guess["free_text"] = columns
-        if name.rpartition("_")[2] in ("log", "logs"):
-            guess["ignore"] = True
+        if _A_LOG.search(name):
+            guess = {"ignore": True}
         if guess:
             shown = yaml.safe_dump(guess, default_flow_style=True, sort_keys=False, width=1000)
             lines.append(f"#   {name}: {shown}")

@@ -11,13 +11,15 @@ from typing import Any, Protocol
 import psycopg
 from psycopg import sql
 
-from benchmark.traffic.spelling import unpacked
+from benchmark.traffic.spelling import unpacked, without_hyphens
 from sandbox.errors import InputError
 from sandbox.grading.rules import Row
 from sandbox.isolation.postgres import contents
 
 _SECONDS = 30
 _POSTGRES = re.compile(r"postgres(?:ql)?(?:\+\w+)?://")
+_TYPES = "SELECT name, upper(type) FROM pragma_table_info(?)"
+_CHECKED_AS_JSON = re.compile(r'(?i)json_valid\("?(\w+)')
 
 
 class Database(Protocol):
@@ -68,10 +70,13 @@ def _quoted(name: str) -> str:
 class _Sqlite:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._run = connection.execute
-        listed = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage"
+        listed = "SELECT name, sql FROM sqlite_master WHERE type = 'table' AND rootpage"
         self._types = {
-            table: dict(self._run("SELECT name, upper(type) FROM pragma_table_info(?)", [table]))
-            for (table,) in self._run(listed).fetchall()
+            table: {
+                name: "JSON" if name in _CHECKED_AS_JSON.findall(definition) else kind
+                for name, kind in self._run(_TYPES, [table])
+            }
+            for table, definition in self._run(listed).fetchall()
         }
         self.columns = {table: list(types) for table, types in self._types.items()}
 
@@ -80,8 +85,9 @@ class _Sqlite:
         names = ", ".join(f"+{_quoted(name)}" for name in types)
         wanted = " AND ".join(f"{_quoted(name)} = ?" for name in equal)
         query = f"SELECT {names} FROM {_quoted(table)} WHERE {wanted} LIMIT {most}"
+        values = [without_hyphens(v) if types[c] == "CHAR(32)" else v for c, v in equal.items()]
         try:
-            found = self._run(query, list(equal.values())).fetchall()
+            found = self._run(query, values).fetchall()
         except OverflowError:
             return []
         return [dict(zip(types, map(_meant, row, types.values()), strict=True)) for row in found]

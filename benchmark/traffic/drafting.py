@@ -136,10 +136,11 @@ class Drafter:
             body or files.body_of(used[0].task)
         )
         file = self._domain / (files.DRAFTS if failures else files.TASKS) / f"{name}.yaml"
+        text = files.with_checksum(text) if failures else text
         if earlier and failures:
-            file = earlier
+            files.write_over(file := earlier, text)
         else:
-            files.write_new(file, files.with_checksum(text) if failures else text)
+            files.write_new(file, text)
             if earlier:
                 earlier.unlink()
         status = Status.BROKEN if failures else Status.WRITTEN
@@ -263,6 +264,5 @@ def accept(file: Path, rehearsal: Rehearsal) -> Path:
         files.write_new(target, text)
         file.unlink()
     elif text != before:
-        files.write_new(spare := file.with_name(f".{file.name}~"), text)
-        spare.replace(file)
+        files.write_over(file, text)
     return target

@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
+from benchmark.suites.draft_folder import FREE_TEXT
 from benchmark.traffic.database import Database
 from benchmark.traffic.logs.conversations import LoggedConversation
 from benchmark.traffic.personal.replacing import Pseudonyms, Replace
 from benchmark.traffic.rehearsal import Document, Rehearsal, Replay
 from benchmark.traffic.rows import Start, completed, given, starting_rows
-from benchmark.traffic.spelling import unpacked
+from benchmark.traffic.spelling import unpacked, without_hyphens
 from benchmark.traffic.tables import Key, Rows, Tables, as_state
 from benchmark.traffic.tools import MatchedCall
 from sandbox.grading.rules import Row
@@ -48,7 +49,8 @@ class Examples:
         start = starting_rows(calls, tables, self.database)
         named = [value for call in calls for _, value in given(call)]
         ids = [v for row in start.rows.values() for n, v in row.items() if n.lower().endswith("id")]
-        seed = self.rehearsal.seed([each for each in (*named, *ids) if type(each) in (str, int)])
+        ids += [*named, *map(without_hyphens, named)]
+        seed = self.rehearsal.seed([each for each in ids if type(each) in (str, int)])
         hide = self._hiding(conversation, start, seed, named)
         start = Start(*(tables.keyed(hide(as_state(rows))) for rows in vars(start).values()))
         request, *facts = hide(_opening_and_facts(conversation.said, calls))
@@ -218,10 +220,19 @@ def _graded_prose(replay: Replay, tables: Tables, said: str) -> list[str]:
         f"{table}.{column}"
         for (table, key), row in replay.after.items()
         for column, value in row.items()
-        if is_prose(value) and value != replay.before.get((table, key), {}).get(column)
+        if value != replay.before.get((table, key), {}).get(column)
         if not (tables.declared[table].ignore or column in tables.declared[table].free_text)
-        if value not in said
+        # An audit log may hold a copy of the row as JSON.
+        if any(
+            _is_worded(name, each) and each not in said for name, each in leaves({column: value})
+        )
     ]
+
+
+def _is_worded(name: str, value: Any) -> bool:
+    return is_prose(value) or bool(
+        isinstance(value, str) and " " in value and FREE_TEXT.search(name)
+    )
 
 
 def _some(names: list[str]) -> str:

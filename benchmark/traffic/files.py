@@ -101,6 +101,11 @@ def write_new(file: Path, text: str) -> None:
         raise InputError(f"cannot write {file}: {error.strerror}") from None
 
 
+def write_over(file: Path, text: str) -> None:
+    write_new(spare := file.with_name(f".{file.name}~"), text)
+    spare.replace(file)
+
+
 def accepted(text: str) -> str:
     """A draft's text without its mark, or the advice for whoever checks it."""
     return _FOR_THE_CHECK.sub("", _UNCHECKED.sub("", text).replace(_HEADING, ""))

@@ -53,8 +53,9 @@ class Rehearsal:
         self._domain = domain = reader.domain
         self.tools, self.tool_for = idle.tools, idle.tool_for
         self._report = parse_json(idle.effects()[domain.name])
-        self.tables = Tables(self._report["layout"], domain.tables)
-        self._seed = self.tables.keyed(self._report["initial_db_state"])
+        seed = self._report["initial_db_state"]
+        self.tables = Tables(self._report["layout"], domain.tables, seed)
+        self._seed = self.tables.keyed(seed)
         self._numbers = itertools.count()
 
     def seed(self, ids: Sequence[Any]) -> Rows:

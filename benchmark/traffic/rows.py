@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from benchmark.traffic.database import Database
-from benchmark.traffic.spelling import unpacked
+from benchmark.traffic.spelling import unpacked, without_hyphens
 from benchmark.traffic.tables import Key, Rows, Tables, singular
 from benchmark.traffic.tools import MatchedCall
 from sandbox.grading.rules import Row
@@ -20,6 +20,8 @@ from sandbox.text import leaves
 from sandbox.trace import request_named
 
 MAX_ROWS = 500
+# Columns in which two rows may seldom hold the same word.
+_NAMING = ("code", "handle", "key", "login", "name", "sku", "slug", "username")
 
 
 @dataclass
@@ -40,22 +42,26 @@ def given(call: MatchedCall) -> list[tuple[str, Any]]:
     return [(name, value) for name, value in named if type(value) in (str, int) and value != ""]
 
 
+def _plain(value: Any) -> str:
+    return str(without_hyphens(value))
+
+
 def starting_rows(calls: list[MatchedCall], tables: Tables, database: Database | None) -> Start:
     start, made, written = Start(), set[Key](), set[str]()
     for call in calls:
         if call.writes:
-            written |= {str(value) for _, value in given(call)}
+            written |= {_plain(value) for _, value in given(call)}
         result = unpacked(call.result)
         if isinstance(result, dict) and ("id" in result or not call.writes):
             # An answer need not repeat what was asked for, such as the row's own key.
             result = call.arguments | result
         for key, row in tables.rows_in(result, call.tool):
-            ids = {str(row[column]) for column in tables.layout[key[0]]["key"]}
+            ids = {_plain(row.get(column)) for column in tables.layout[key[0]]["key"]}
             if call.writes and key not in start.rows and not (ids and ids <= written):
                 made.add(key)
             elif key not in made:
                 start.rows[key] = row | start.rows.get(key, {})
-                if not (call.writes or written & set(map(str, row.values()))):
+                if not (call.writes or written & set(map(_plain, row.values()))):
                     start.certain[key] = row | start.certain.get(key, {})
     if database:
         _Search(tables, database, start, made).run(calls)
@@ -72,7 +78,7 @@ class _Search:
     def run(self, calls: list[MatchedCall]) -> None:
         touched: Rows = {}
         for (table, _), row in self.start.rows.items():
-            touched |= self._find(table, {c: row[c] for c in self.tables.layout[table]["key"]})
+            touched |= self._find(table, {c: row.get(c) for c in self.tables.layout[table]["key"]})
         new = set[str]()
         for call in calls:
             for name, value in (each for each in given(call) if str(each[1]) not in new):
@@ -80,7 +86,8 @@ class _Search:
             if call.writes:
                 known = {str(value) for _, value in given(call)}
                 new |= {str(v) for n, v in leaves(unpacked(call.result)) if n == "id"} - known
-                new -= {str(row.get("id")) for row in touched.values()}
+                old = {_plain(row.get("id")) for row in touched.values()}
+                new = {each for each in new if _plain(each) not in old}
         self.start.rows = self._with_parents(self.start.rows | touched)
         details: Rows = {}
         for table, links in self.tables.links.items():
@@ -183,18 +190,18 @@ def _holds(rows: Rows, table: str, wanted: Row) -> bool:
 
 def _made_up(column: str, kind: str, seen: list[Any], number: int, day: str) -> Any:
     """A word such as a status is taken from the seed, since the schema may allow only a few."""
-    if choices := [
-        each for each in seen if isinstance(each, str) and re.fullmatch("[a-z_]+", each)
-    ]:
-        return choices[0]
+    words = [each for each in seen if isinstance(each, str) and re.fullmatch("[a-z_]+", each)]
+    if words and column.lower() not in _NAMING:
+        return words[0]
     if re.search("date|timestamp", kind):
         return day
     if "bool" in kind:
         return False
     if "json" in kind or kind.endswith("[]"):
         return [] if kind.endswith("[]") else {}
-    if "uuid" in kind:
-        return f"00000000-0000-4000-8000-{number:012}"
+    if "uuid" in kind or kind == "char(32)":
+        uuid = f"00000000-0000-4000-8000-{number:012}"
+        return uuid if "uuid" in kind else without_hyphens(uuid)
     if re.search("int|real|floa|doub|num|dec|money", kind):
         return number if column.lower().endswith("id") else 1
     return f"unknown{number}@example.com" if "mail" in column.lower() else f"unknown-{number}"

@@ -7,6 +7,8 @@ from typing import Any
 
 from sandbox.text import parse_json
 
+UUID = re.compile(r"(?i)[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}")
+
 
 def unpacked(value: Any) -> Any:
     """JSON that a log holds as text."""
@@ -14,6 +16,12 @@ def unpacked(value: Any) -> Any:
         with contextlib.suppress(ValueError):
             return parse_json(value)
     return value
+
+
+def without_hyphens(value: Any) -> Any:
+    """A UUID as Django and SQLAlchemy store it in SQLite. Any other value stays as it is."""
+    is_uuid = isinstance(value, str) and "-" in value and UUID.fullmatch(value)
+    return value.replace("-", "").lower() if is_uuid else value
 
 
 @functools.lru_cache(maxsize=4096)

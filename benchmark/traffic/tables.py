@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from benchmark.traffic.spelling import snake_case
+from benchmark.traffic.spelling import UUID, snake_case, without_hyphens
 from sandbox.grading.rules import OUTSIDE, Row, State
 from sandbox.suites.task import TableDeclaration
 from sandbox.text import canonical
@@ -13,6 +13,8 @@ from sandbox.text import canonical
 # A table, and the text of one row's key.
 Key = tuple[str, str]
 Rows = dict[Key, Row]
+# Such as C-1042, which no name or link is.
+_CODE = re.compile(r"(?=.*\d)[\w-]{1,100}")
 
 
 @functools.lru_cache(maxsize=4096)
@@ -22,7 +24,10 @@ def singular(table: str) -> str:
 
 
 class Tables:
-    def __init__(self, layout: dict[str, Any], declared: dict[str, TableDeclaration]) -> None:
+    def __init__(
+        self, layout: dict[str, Any], declared: dict[str, TableDeclaration], seed: State
+    ) -> None:
+        self._seed = seed
         self.layout = {
             name: each
             for name, each in layout.items()
@@ -63,7 +68,8 @@ class Tables:
         )
 
     def key(self, table: str, row: Row) -> Key:
-        columns = self.layout[table]["key"] or sorted(row)
+        key = self.layout[table]["key"]
+        columns = key if any(column in row for column in key) else sorted(row)
         return table, canonical([str(row.get(column)) for column in columns])
 
     def keyed(self, state: State) -> Rows:
@@ -75,9 +81,54 @@ class Tables:
         fields = {snake_case(name): value for name, value in found.items()}
         if "id" not in fields and (alias := f"{singular(table)}_id") in fields:
             fields["id"] = fields[alias]
-        return {
-            column: fields[name] for name, column in self._columns[table].items() if name in fields
-        }
+        own = {column: fields[n] for n, column in self._columns[table].items() if n in fields}
+        for parent, to, column in self._pointers(table):
+            # Django REST framework shows the column `customer_id` as `customer`.
+            shown = fields.get(snake_case(column).removesuffix("_id"))
+            if column in own:
+                own[column] = self._stored(parent, to, own[column])
+            elif (id := self._id_meant(parent, to, shown)) is not None:
+                own[column] = id
+        return {column: self._stored(table, column, value) for column, value in own.items()}
+
+    def _pointers(self, table: str) -> list[tuple[str, str, str]]:
+        """Each parent, its column, and the one column that points to that."""
+        links = self.links[table]
+        return [(parent, *min(columns.items())) for parent, columns in links if len(columns) == 1]
+
+    def _type(self, table: str, column: str) -> str:
+        """Known only of a column that a new row must give."""
+        return str(self.layout[table].get("required", {}).get(column, "")).lower()
+
+    def _stored(self, table: str, column: str, value: Any) -> Any:
+        return without_hyphens(value) if self._type(table, column) == "char(32)" else value
+
+    def _id_meant(self, table: str, column: str, shown: Any) -> Any:
+        """A row may be shown whole, by its id, or by a word that only one row of the seed has."""
+        if isinstance(shown, dict):
+            return self._stored(table, column, shown.get(column))
+        if not isinstance(shown, str):
+            return shown if type(shown) is int else None
+        if len(named := [row for row in self._seed.get(table, ()) if shown in row.values()]) == 1:
+            return named[0][column]
+        kind = self._type(table, column)
+        coded = kind != "char(32)" and re.search("char|text", kind) and _CODE.fullmatch(shown)
+        is_id = coded or (UUID.fullmatch(shown) and "int" not in kind)
+        return self._stored(table, column, shown) if is_id else None
+
+    def _joins(self, table: str, row: Row, found: Row) -> Iterator[tuple[Key, Row]]:
+        """The rows of a many-to-many table, such as `shop_order_tags` for the list `tags`."""
+        for field, items in found.items():
+            join = f"{table}_{snake_case(field)}"
+            if not (isinstance(items, list) and len(self._columns.get(join, ())) in (2, 3)):
+                continue
+            own = [end for end in self._pointers(join) if end[0] == table and end[1] in row]
+            other = [end for end in self._pointers(join) if end[0] != table]
+            if len(own) == len(other) == 1:
+                (_, key, to_row), (parent, column, to_item) = own[0], other[0]
+                for item in (each for each in items if not isinstance(each, dict)):
+                    if (id := self._id_meant(parent, column, item)) is not None:
+                        yield self.key(join, joined := {to_row: row[key], to_item: id}), joined
 
     def rows_in(
         self, value: Any, name: str, around: Rows | None = None
@@ -90,6 +141,7 @@ class Tables:
             if table := self._table_of(value, name, around):
                 row = self._linked(table, self.own_part(table, value), around)
                 yield (key := self.key(table, row)), row
+                yield from self._joins(table, row, value)
                 around = around | {key: row}
                 value = {field: each for field, each in value.items() if field not in row}
             for field, each in value.items():

@@ -97,7 +97,7 @@ def _filled_in(request: str, arguments: dict[str, Any]) -> tuple[str, dict[str, 
 
 
 def _fitted(arguments: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any]:
-    """An agent's tool may call `order_id` what the operation behind it calls `id` or `orderId`."""
+    """An agent's tool may call `order_id` what the operation behind it calls `id` or `order`."""
     lacking = [name for name in schema.get("properties", ()) if name not in arguments]
 
     def own(name: str) -> str:
@@ -108,6 +108,7 @@ def _fitted(arguments: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any]
             if f"_{plain}".endswith(f"_{snake_case(each)}")
             or snake_case(each).endswith(f"_{plain}")
         ]
+        alike = alike or [each for each in lacking if plain == f"{snake_case(each)}_id"]
         if name in schema.get("properties", ()) or len(alike) != 1:
             return name
         lacking.remove(alike[0])
