@@ -126,16 +126,16 @@ class NamedServers:
 
     @contextlib.contextmanager
     def open(
-        self, template: Template, task: TaskSpec, stamp: RequestStamp
+        self, template: Template, task: TaskSpec, stamp: RequestStamp, seconds: float
     ) -> Iterator[NamedServer]:
         api = self._api(template, task)
-        with self._started(template, task, stamp) as (host, database, others):
+        with self._started(template, task, stamp, seconds) as (host, database, others):
             server = HttpServer(host, api) if api else host
             yield NamedServer(server, database, others, _source(template).place)
 
     @contextlib.contextmanager
     def _started(
-        self, template: Template, task: TaskSpec, stamp: RequestStamp
+        self, template: Template, task: TaskSpec, stamp: RequestStamp, seconds: float
     ) -> Iterator[tuple[Connection, TrialDatabase, OtherRecords]]:
         name, source = template.program.name, _source(template)
         database: TrialDatabase
@@ -147,7 +147,7 @@ class NamedServers:
                 database = stack.enter_context(self._postgresql().fresh(source, task, migrate))
             else:
                 migrated = self._migrated_sql(template, task)
-            host, channel = stack.enter_context(template.fork_with_channel(stamp, self._seconds))
+            host, channel = stack.enter_context(template.fork_with_channel(stamp, seconds))
             if source.kind == "sqlite":
                 self._seeds.hand_over(channel, template, task, migrated)
                 keeper = Connection(name, (channel,), host.seconds)
@@ -188,7 +188,7 @@ class NamedServers:
                 # In a sandbox of its own, since even this request may write a row or draw an id.
                 with (
                     contextlib.closing(RequestStamp("openapi", None)) as stamp,
-                    self._started(template, task, stamp) as (host, database, others),
+                    self._started(template, task, stamp, self._seconds) as (host, database, others),
                 ):
                     server = HttpServer(host, HttpApi({}))
                     NamedServer(server, database, others, source.place).request("initialize", {}, 0)

@@ -100,11 +100,15 @@ class SandboxPool:
             return self._templates[program]
 
     @contextlib.contextmanager
-    def open(self, task: TaskSpec, seed: str = "", at: float | None = None) -> Iterator[Sandbox]:
+    def open(
+        self, task: TaskSpec, seed: str = "", at: float | None = None, seconds: float = 0
+    ) -> Iterator[Sandbox]:
         """The same `seed`, opening time and calls at the same times give the same results.
 
-        With no seed, the servers have the real clock and real randomness.
+        With no seed, the servers have the real clock and real randomness. `seconds` gives each
+        request more time than a tool has.
         """
+        seconds = max(seconds, self._options.call_seconds)
         search = Search(self._options.typesense, repeatable=bool(seed))
         with contextlib.closing(search), contextlib.ExitStack() as stack:
             templates = [stack.enter_context(self._borrow(each)) for each in task.domain.servers]
@@ -113,13 +117,15 @@ class SandboxPool:
             for template in templates:
                 name = template.program.name
                 if template.program.database:
-                    servers[name] = stack.enter_context(self._named.open(template, task, stamp))
+                    servers[name] = stack.enter_context(
+                        self._named.open(template, task, stamp, seconds)
+                    )
                 elif template.program.seed:
-                    fork = template.fork_with_channel(stamp, self._options.call_seconds, search)
+                    fork = template.fork_with_channel(stamp, seconds, search)
                     servers[name], channel = stack.enter_context(fork)
                     self._seeds.hand_over(channel, template, task)
                 else:
-                    server = template.fork(self._options.call_seconds, search, stamp.descriptors)
+                    server = template.fork(seconds, search, stamp.descriptors)
                     servers[name] = stack.enter_context(contextlib.closing(server))
             sandbox = Sandbox(task, servers, search, stamp)
             self._apis[task.domain.name] = sandbox.api

@@ -34,7 +34,8 @@ class SqliteReader:
             }
             for number, check in enumerate(checks):
                 try:
-                    tables.selected(check["sql"], MAX_VIOLATIONS)
+                    # A search of our own is slow, and is read only from the report.
+                    tables.selected(check["sql"], 0 if "search" in check else MAX_VIOLATIONS)
                 except (sqlite3.Error, sqlite3.Warning) as error:
                     message = f"{error}; a check is one SELECT"
                     raise Mistake(message, ("checks", number, "sql")) from None

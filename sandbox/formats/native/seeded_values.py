@@ -16,6 +16,7 @@ from sandbox.errors import SandboxError
 from sandbox.formats.native.varying.drawing import Shape, is_number
 from sandbox.formats.native.varying.template import TaskTemplate
 from sandbox.isolation.pool import SandboxPool
+from sandbox.isolation.sqlite_seeds import BUILD_SECONDS
 from sandbox.suites.task import TaskSpec
 from sandbox.text import leaves, parse_json
 
@@ -26,7 +27,6 @@ _AROUND = 30
 # Longer names and addresses do not come up twice by chance. This also leaves out UUIDs.
 _MAX_FAKE = 35
 _NUMBER = re.compile(r"(?m)^\d+$")
-_GAP = "[^0-9A-Za-z]"
 _GATHER = {"sqlite": "group_concat(v, char(10))", "postgresql": "string_agg(v, chr(10) ORDER BY v)"}
 _MATCH = {"sqlite": "GLOB '*{}*'", "postgresql": "~ '{}'"}
 
@@ -97,7 +97,8 @@ class _SeededValues:
         for table, size in sizes.items():
             most = _MAX_FOUND * size // sum(sizes.values()) + 10_000
             sql = self._search(table, start["layout"][table]["columns"], shape, most)
-            searches.append({"name": table, "sql": sql, "max_bytes": 6 * most})
+            limits = {"bytes": 6 * most, "seconds": BUILD_SECONDS}
+            searches.append({"name": table, "sql": sql, "search": limits})
         found = self._report(searches)["violations"].values() if searches else ()
         return [rows[0].get("found") or "" for rows in found]
 
@@ -105,18 +106,16 @@ class _SeededValues:
         """One text of the table's values that may have the shape, with a line for each."""
         parts = table.split(".", 1) if self._kind == "postgresql" else [table]
         source = ".".join(map(_quoted, parts))
-        pattern = _GAP + "".join(map(_in_sql, shape)) + _GAP if shape else "[a-z][a-z]"
-        fits = f"(' ' || v || ' ') {_MATCH[self._kind].format(pattern)}"
-        if is_number(shape):
-            fits = f"({fits} OR length(v) < {len(shape)})"
+        match = _MATCH[self._kind].format("".join(map(_in_sql, shape)) or "[a-z][a-z]")
         longest = len(shape) + _AROUND if shape else _MAX_FAKE
+        short = len(shape) if is_number(shape) else 0
+        cells = (f"CAST({_quoted(column)} AS TEXT)" for column in columns[:400])
         values = " UNION ALL ".join(
-            f"SELECT CAST({_quoted(column)} AS TEXT) AS v FROM {source}" for column in columns[:400]
+            f"SELECT DISTINCT {cell} AS v FROM {source} WHERE length({cell}) <= {longest} "
+            f"AND ({cell} {match} OR length({cell}) < {short})"
+            for cell in cells
         )
-        return (
-            f"SELECT substr({_GATHER[self._kind]}, 1, {most}) AS found FROM (SELECT DISTINCT v "
-            f"FROM ({values}) AS cells WHERE length(v) <= {longest} AND {fits}) AS fitting"
-        )
+        return f"SELECT substr({_GATHER[self._kind]}, 1, {most}) AS found FROM ({values}) AS cells"
 
     def _report(self, searches: list[dict[str, Any]]) -> Any:
         task = self._task.with_setup(checks=searches)
@@ -126,13 +125,15 @@ class _SeededValues:
         return self._read(task)
 
     def _read(self, task: TaskSpec) -> Any:
-        with self._pool.open(task, "seed") as sandbox:
+        with self._pool.open(task, "seed", seconds=BUILD_SECONDS) as sandbox:
             return parse_json(sandbox.effects()[task.domain.name])
 
 
 def _in_sql(options: str) -> str:
     """Spelt so that GLOB and a regular expression read it alike, and nothing needs escaping."""
-    return f"[{options[0]}-{options[-1]}]" if options.isascii() and options.isalnum() else _GAP
+    if not (options.isascii() and options.isalnum()):
+        return "[^0-9A-Za-z]"
+    return f"[{options[0]}-{options[-1]}]" if options[1:] else options
 
 
 def _quoted(name: str) -> str:

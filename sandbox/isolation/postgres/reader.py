@@ -48,7 +48,8 @@ class PostgresReader:
                 self._start[name] = change or rows.read(selection(table), table)
             for number, check in enumerate(checks):
                 try:
-                    _violations(session, check)
+                    if "search" not in check:
+                        _violations(session, check)
                 except psycopg.Error as error:
                     if session.broken:
                         raise
@@ -113,9 +114,12 @@ def _graded(tables: dict[str, Table]) -> list[tuple[str, Table]]:
 
 
 def _violations(session: Session, check: Row) -> list[Row]:
-    """Only our own searches give `max_bytes`."""
+    """A `search` is our own, with limits of its own."""
+    if search := check.get("search", {}):
+        limit = f"{search['seconds']}s"
+        session.execute("SELECT set_config('statement_timeout', %s, true)", [limit])
     match list(statements(check["sql"])):
         case [only]:
             query = f"SELECT * FROM ({repeatable(only.text)}\n) AS found LIMIT {MAX_VIOLATIONS}"
-            return RowReader(session, check.get("max_bytes", _MAX_VIOLATION_BYTES)).read(query)
+            return RowReader(session, search.get("bytes", _MAX_VIOLATION_BYTES)).read(query)
     raise errors.SyntaxError("a check is one SELECT")
