@@ -29,7 +29,12 @@ class KnownModel:
     aliases: tuple[str, ...]
 
     def get_absolute_url(self) -> str:
-        return reverse("model", args=[self.slug])
+        return _page_of(self.slug)
+
+
+@functools.cache
+def _page_of(slug: str) -> str:
+    return reverse("model", args=[slug])
 
 
 @functools.cache
