@@ -50,11 +50,12 @@ def test_a_race_whose_terminal_is_closed_is_shown_as_stopped_and_goes_on(twentyf
 def test_a_corrected_price_and_key_are_taken_and_another_judge_is_refused(twentyfold, race):
     model, plan = race
     model.open.set()
-    before = twentyfold.json("choose", plan(budget=2), status=3)["spent_usd"]
+    # The whole race costs $2.28, and the calls under way when it stops may add $0.48.
+    before = twentyfold.json("choose", plan(budget=1.5), status=3)["spent_usd"]
     model.key = twentyfold.env["NEW_KEY"] = "sk-the-corrected-key"
-    corrected = plan("10,20", budget=2, more=", api_key_env: NEW_KEY")
+    corrected = plan("10,20", budget=1.5, more=", api_key_env: NEW_KEY")
     after = twentyfold.json("choose", corrected, status=1)
-    assert before >= 2 > after["spent_usd"]
+    assert before >= 1.5 > after["spent_usd"]
     assert twentyfold.json("report", "openai-chat-a")["cost_usd"]["agent"] == pytest.approx(0.0072)
     judge = ("--judge-model", "openai-chat:other", "--base-url", model.url)
     assert "share one judge" in twentyfold.refusal("regrade", "openai-chat-a", *judge)
