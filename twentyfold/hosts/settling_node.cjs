@@ -19,13 +19,28 @@ const hook = hooks.createHook({
   destroy: (id) => begun.delete(id),
 });
 
+// PostgreSQL may answer in pieces. It is done only once it says that it is ready for a query.
+const greetsPostgres = (data) =>
+  Buffer.isBuffer(data) && data.length > 8 && data.readInt32BE(0) === data.length && data.readInt32BE(4) >> 16 === 3;
+const endsReady = (data) => data.subarray(-6, -1).toString("latin1") === "Z\0\0\0\x05";
+
 const connect = net.Socket.prototype.connect;
 net.Socket.prototype.connect = function (...given) {
+  // First, because Node's own `connect` puts back its own `write`.
+  connect.apply(this, given);
   const { write, push } = this;
-  this.write = (...data) => (waiting.add(this), write.apply(this, data));
-  this.push = (...data) => (waiting.delete(this), push.apply(this, data));
+  let postgres = false;
+  this.write = (...data) => {
+    postgres ||= greetsPostgres(data[0]);
+    waiting.add(this);
+    return write.apply(this, data);
+  };
+  this.push = (...data) => {
+    if (!postgres || !Buffer.isBuffer(data[0]) || endsReady(data[0])) waiting.delete(this);
+    return push.apply(this, data);
+  };
   waiting.add(this.once("close", () => waiting.delete(this)));
-  return connect.apply(this, given);
+  return this;
 };
 
 const isDue = (work) =>
