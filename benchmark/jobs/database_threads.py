@@ -18,9 +18,21 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
+class Exiting(Exception):
+    """Python is shutting its thread pools, so what is left to do falls to another process."""
+
+
 @functools.cache
 def _threads(count: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(count, "database")
+
+
+def _on_threads(count: int, work: Callable[[], T]) -> T:
+    try:
+        outcome = _threads(count).submit(_patiently, work)
+    except RuntimeError as error:
+        raise Exiting(str(error)) from error
+    return outcome.result()
 
 
 def _worth_repeating(error: Exception) -> bool:
@@ -42,14 +54,14 @@ def in_database(function: Callable[P, T], *args: P.args, **options: P.kwargs) ->
     One thread does all of these. A worker that freezes then has one transaction open, which the
     server ends. With several, each would take the lock in turn and hold up the others anew.
     """
-    return _threads(1).submit(_patiently, lambda: function(*args, **options)).result()
+    return _on_threads(1, lambda: function(*args, **options))
 
 
 def outside_transactions(function: Callable[P, T], *args: P.args, **options: P.kwargs) -> T:
     """As `in_database`, for single statements, which need not queue behind a wait for a lock."""
     # SQLite takes one writer at a time, and queueing here is cheaper than its busy wait.
-    threads = _threads(1 if connection.vendor == "sqlite" else 3)
-    return threads.submit(_patiently, lambda: function(*args, **options)).result()
+    count = 1 if connection.vendor == "sqlite" else 3
+    return _on_threads(count, lambda: function(*args, **options))
 
 
 def _patiently(work: Callable[[], T]) -> T:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from datetime import timedelta
 
 from django.conf import settings
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import Q
 from django.utils import timezone
 
@@ -73,6 +73,7 @@ def follow(job: Job, stop: threading.Event, watch: Callable[[], None] = lambda: 
     # The database threads' connections are checked before use. This one would go stale.
     connection.close()
     worker.unrecorded = None
+    in_database(_take_back, job.pk)
     with contextlib.ExitStack() as stack:
         if job.attended or not settings.PRODUCTION:
             stack.enter_context(upkeep.tending(lambda: family))
@@ -83,6 +84,13 @@ def follow(job: Job, stop: threading.Event, watch: Callable[[], None] = lambda: 
     in_database(claims.dispatch, job.pk)
     in_database(job.refresh_from_db)
     worker.tick()
+
+
+@transaction.atomic
+def _take_back(job_id: int) -> None:
+    """The site takes a new job for one that was left if its command is slow to hold it."""
+    if (job := control.lock(job_id)).pause_cause == CUT_OFF.cause:
+        control.resume(job)
 
 
 async def _follow(job_id: int, stop: threading.Event, watch: Callable[[], None]) -> None:

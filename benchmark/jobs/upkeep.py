@@ -17,7 +17,7 @@ from django.utils import timezone
 from benchmark.jobs import celery, claims
 from benchmark.jobs.database_threads import in_database, log_failure
 from benchmark.jobs.kind import kind_of
-from benchmark.jobs.worker import send_parts, worker
+from benchmark.jobs.worker import TOO_LATE, send_parts, worker
 from benchmark.models import Claim, Job, PauseCause
 
 # Threads are made as they are needed, and each job limits its own.
@@ -82,6 +82,8 @@ def _periodic(work: Chore) -> Chore:
 def _logged(work: Chore) -> None:
     try:
         work()
+    except TOO_LATE:
+        pass
     except Exception as error:
         if threading.main_thread().is_alive():
             log_failure("The worker's upkeep failed, and will be tried again", error)

@@ -13,14 +13,16 @@ from django.db import DatabaseError, OperationalError, connection
 from kombu.exceptions import OperationalError as BrokerError
 
 from benchmark.jobs import budget, celery, claims, control, progress
-from benchmark.jobs.database_threads import in_database, log_failure, outside_transactions
+from benchmark.jobs.database_threads import Exiting, in_database, log_failure, outside_transactions
 from benchmark.jobs.kind import JobKind, Stop, kind_of
 from benchmark.jobs.secrets import UnreadableKey
-from benchmark.models import Job, Pause, PauseCause
+from benchmark.models import Campaign, Claim, Job, Pause, PauseCause
 from benchmark.models.suite import ANY_WORKER
 from sandbox.errors import EndpointRefused, InputError, Interrupted, SandboxError
 
 logger = logging.getLogger(__name__)
+# Once a job is at rest, it may be deleted and its command may exit. A slow thread then meets these.
+TOO_LATE = (Job.DoesNotExist, Campaign.DoesNotExist, Exiting)
 # The first that fits is the one.
 _CAUSES = {
     DatabaseError: PauseCause.STORAGE,
@@ -98,6 +100,8 @@ class Worker:
                 self._work(taken)
                 if not self._draining:
                     send_parts(taken.job_id)
+        except TOO_LATE:
+            pass
         except OperationalError as error:
             # What this part holds ends with its lease.
             self.unrecorded = error
@@ -118,7 +122,9 @@ class Worker:
             in_database(claims.complete, taken, lambda job: kind.store(job, taken.item, result))
             progress.announce(kind.job)
         except Exception as error:
-            if not isinstance(error, Interrupted):
+            # With its claim gone, what went wrong here is no reason to stop the job.
+            stops = not isinstance(error, Interrupted)
+            if stops and in_database(Claim.objects.filter(pk=taken.claim_id).exists):
                 part.halt()
                 in_database(control.pause, taken.job_id, _pause_for(error))
             in_database(claims.give_back, taken.claim_id, taken=True)
@@ -158,7 +164,7 @@ class Worker:
                     self._retiring.append(self._hosted.pop(job_id))
                 elif (job := hosted.kind.job).delay != (delay := hosted.kind.delay):
                     job.delay = delay
-                    in_database(job.save, update_fields=["delay"])
+                    in_database(Job.objects.filter(pk=job_id).update, delay=delay)
                     progress.announce(job)
             busy = [part.hosted for part in list(self._parts.values())]
             for hosted in list(self._retiring):

@@ -2,12 +2,13 @@
 
 import asyncio
 import logging
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 
-from benchmark.jobs import claims, control, progress
+from benchmark.jobs import claims, control, database_threads, progress, terminal
 from benchmark.jobs.budget import Bill, set_budget
 from benchmark.jobs.kind import JobKind
 from benchmark.jobs.worker import worker
@@ -76,6 +77,35 @@ def test_leases_are_still_renewed_after_an_exception_in_the_upkeep(
     with caplog.at_level(logging.ERROR):
         work_off(job := counting(1))
     assert job.state == "finished" and "upkeep failed" in caplog.text and not worker.claim_ids
+
+
+@pytest.mark.parametrize("during", ["run", "store"])
+def test_a_job_that_is_deleted_under_a_slow_part_ends_it_quietly(
+    counting, monkeypatch, caplog, during
+):
+    job = counting(0)
+    monkeypatch.setattr(Counting, during, lambda *_: Job.objects.all().delete() and None)
+    _, [claim_id] = claims.dispatch(job.pk)
+    worker.handle(claim_id)
+    worker.tick()
+    assert not Job.objects.exists() and not worker.claim_ids and not caplog.records
+
+
+def test_a_message_that_comes_as_the_process_exits_is_left_for_another(counting, monkeypatch):
+    _, [claim_id] = claims.dispatch(counting(1).pk)
+    (shut := ThreadPoolExecutor()).shutdown()
+    monkeypatch.setattr(database_threads, "_threads", lambda count: shut)
+    worker.handle(claim_id)
+    assert not Claim.objects.get().taken and not worker.claim_ids
+
+
+def test_a_command_that_is_slow_to_hold_its_new_job_still_runs_it(counting):
+    job = counting(2, attended=True, started_at=timezone.now() - timedelta(seconds=5))
+    terminal.notice_closed_commands()
+    assert Job.objects.get().pause_cause == "cut_off"
+    with terminal.holding(job):
+        work_off(job)
+    assert (job.state, job.result) == ("finished", {"counted": 2})
 
 
 def test_a_job_is_called_running_only_while_its_lease_holds(counting):
