@@ -47,12 +47,15 @@ class Against:
 
     @property
     def edited(self) -> list[Task]:
-        return list(dict.fromkeys([*(e.candidate for e in self.pairing.edited), *self.eased]))
+        """By someone. One that has only drifted is broken instead."""
+        made = (each.candidate for each in self.pairing.edited if each not in self.drifted)
+        return list(dict.fromkeys([*made, *self.eased]))
 
     @property
     def changed(self) -> set[int]:
         """The ids of the candidate's tasks that the baseline does not have as they are."""
-        return {task.pk for task in (*self.edited, *self.pairing.added)}
+        drifted = (each.candidate for each in self.drifted)
+        return {task.pk for task in (*self.edited, *drifted, *self.pairing.added)}
 
 
 @dataclass(frozen=True)

@@ -121,7 +121,6 @@ def _worst_first(each: SingleTask) -> tuple[int, int, float]:
 
 
 def _edits(against: Against) -> list[TaskFinding]:
-    """One that has drifted is described among the broken."""
     lines: dict[Task, list[str]] = {task: [] for task in against.edited}
     for edit in (each for each in against.pairing.edited if each not in against.drifted):
         lines[edit.candidate] += map(str, edit.changes)

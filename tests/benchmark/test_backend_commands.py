@@ -37,20 +37,20 @@ def run(twentyfold, name):
     return twentyfold.json("run", "backends", *options)
 
 
-def test_a_task_is_edited_only_if_the_service_writes_something_else(twentyfold, repository):
-    def edited(name):
+def test_a_task_is_broken_only_if_the_service_writes_something_else(twentyfold, repository):
+    def broken(name):
         gate = twentyfold.json("gate", name, "--baseline", "before", status=1)
-        assert not (gate["tasks"]["missing"] or gate["tasks"]["added"])
-        return gate["tasks"]["edited"]
+        assert not any(gate["tasks"][each] for each in ("missing", "added", "edited"))
+        return gate["tasks"]["broken"]
 
     before = run(twentyfold, "before")
     replace(repository / "server.py", "no such order", "unknown order")
     write(repository, {"agent/prompt.md": "Be brief."})
     assert run(twentyfold, "tidied")["board"] != before["board"]
-    assert edited("tidied") == []
+    assert broken("tidied") == []
     replace(repository / "server.py", "status = 'refunded'", "status = 'lost'")
     assert run(twentyfold, "broken")["pass_at_1"] == 1
-    assert edited("broken") == ["shop/refund"]
+    assert broken("broken") == ["shop/refund"]
     # The source was stored whole.
     shutil.rmtree(repository)
     assert run(twentyfold, "stored")["pass_at_1"] == 1

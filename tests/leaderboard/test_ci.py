@@ -72,7 +72,7 @@ def test_five_commits_of_the_example_service_each_get_their_answer(
 
         cut = "service/app/main.py", "order.address = address", "order.address = address[:10]"
         tool, address = ci(commit("tool", *cut), *against, status=1), ["orders/new-address"]
-        assert named(tool) == ("not met", known | {"broken": address, "edited": address})
+        assert named(tool) == ("not met", known | {"broken": address})
         assert '"18 Harbour"' in tool["details"][0]["diff"][1]
 
         ((folder := commit("removed")) / "suite/orders/tasks/cancel.yaml").unlink()

@@ -55,7 +55,7 @@ def test_a_baseline_from_another_home_pairs_and_shows_a_tools_bug(twentyfold, tm
         found = other.json("gate", "bug", "--baseline", "released", "--margin", 0.9, status=1)
     (broken,) = found["details"]
     assert found["answer"] == "not met"
-    assert found["tasks"]["broken"] == found["tasks"]["edited"] == ["shop/refund"]
+    assert (found["tasks"]["broken"], found["tasks"]["edited"]) == (["shop/refund"], [])
     assert "a tool has changed" in broken["diff"][0] and "3300" in broken["diff"][1]
 
 
