@@ -61,6 +61,9 @@ class BlindCase(material_api.MaterialDocument):
     conversation = serializers.ListField(child=serializers.DictField())
     question = serializers.DictField(allow_null=True)
     diff = serializers.ListField(child=serializers.DictField())
+    writes = serializers.ListField(
+        child=serializers.DictField(), allow_null=True, help_text="Where no records were kept."
+    )
     disputes = serializers.ListField(child=serializers.DictField())
     rubrics = serializers.ListField(
         child=serializers.DictField(), help_text="Those of the trial that you may answer at once."

@@ -10,8 +10,10 @@ from typing import Any
 
 from benchmark.models import Campaign
 from benchmark.suites.dossier import Dossier
+from benchmark.suites.requirements import writes_of
 from benchmark.trials import archive
 from benchmark.trials.presentation import DiffBlock, diff_blocks, questions_of
+from benchmark.trials.writes import WritePair
 from review import passages, user_faults
 from review.masking import NameMask
 from review.models import Dispute, DisputeAddition, Item, ItemKind
@@ -65,6 +67,8 @@ class ReviewCase:
     question: dict[str, str] | None
     objections: list[Objection]
     blocks: list[DiffBlock]
+    # In place of a diff, where the records were not kept and a right solution is known.
+    writes: list[WritePair] | None
     rubrics: list[Rubric]
     # The trial's rubrics that are not asked here.
     other_rubrics: list[str]
@@ -105,6 +109,7 @@ class ReviewCase:
             "question": self.question,
             "error": self.evidence.trace.detail or None,
             "diff": shown.get("differences", []),
+            "writes": self.writes and [each.document() for each in self.writes],
             "disputes": list(map(asdict, self.objections)),
             "rubrics": list(map(asdict, self.rubrics)),
             "stock_reasons": self.stock_reasons,
@@ -152,9 +157,18 @@ def case_of(
         (at, evidence.trace.steps[at].text) for at in user_faults.blamable(item, whole.trace)
     ]
     question = mask(item.question)
+    writes = _writes(item, whole, mask)
     return ReviewCase(
-        item, evidence, dossier, question, objections, blocks, rubrics, others, messages
+        item, evidence, dossier, question, objections, blocks, writes, rubrics, others, messages
     )
+
+
+def _writes(item: Item, whole: Evidence, mask: NameMask) -> list[WritePair] | None:
+    if item.kind != ItemKind.TRIAL or whole.states or whole.differences:
+        return None
+    steps = tuple(_plain(step, mask) for step in whole.trace.steps if not step.held)
+    trace = whole.trace.model_copy(update={"steps": steps})
+    return writes_of(item.trial, whole.model_copy(update={"trace": trace}))
 
 
 def _rubric(id: int, rubric: str, text: str) -> Rubric:

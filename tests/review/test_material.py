@@ -7,6 +7,7 @@ import pytest
 from django.core.cache import cache
 from django.template.loader import render_to_string
 
+from benchmark.imports.importing import ImportOptions, import_results
 from benchmark.models import TaskMaterial
 from benchmark.models.conditions import Conditions
 from benchmark.runs import launch
@@ -20,6 +21,7 @@ from sandbox.grading.diff import Difference, diff
 from sandbox.grading.evidence import Evidence
 from sandbox.grading.rules import States, TableRules
 from sandbox.providers.config import ModelConfig
+from tests.benchmark.test_explain_imports import REFUND, TICKET, tau2
 from tests.installation import FOREIGN
 from tests.review.acting import Act
 from tests.sandbox.foreign import THEIRS
@@ -123,6 +125,18 @@ def test_a_tau2_dispute_is_shown_true_and_its_policy_can_be_searched(run, ann, s
     page = text_of(ann.browser.get(desk, {"find": "waived", "table": "parcels"}))
     assert "1 row, of an excerpt" in page and " of 1 row" not in page and "null" not in page
     assert "Never waive a fee" in page.partition('id="passages"')[2]
+
+
+def test_a_disputed_import_shows_what_was_required_beside_what_was_done(tmp_path, ann, sam):
+    signed = ("refund", {"order": "from Heron", "amount": 30})
+    (path := tmp_path / "run.json").write_text(tau2([([REFUND, TICKET], [(0, [signed])])]))
+    campaign = import_results(path, ImportOptions(name="Heron")).campaigns[0]
+    sam.dispute(campaign.trials.get())
+    case = ann.next()
+    assert [each["match"] for each in case["writes"]] == ["different", "missing"]
+    page = text_of(ann.browser.get(f"/review/{case['id']}/"))
+    assert "left out" in page and "from [the agent]" in page
+    assert "Heron" not in page + str(case)
 
 
 def test_an_absent_field_is_not_shown_as_null_and_nested_records_are_folded():
