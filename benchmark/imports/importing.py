@@ -24,7 +24,6 @@ from benchmark.models import Board, Campaign, Import, Source
 from benchmark.models.conditions import Conditions
 from benchmark.runs.naming import claim_name, slug_of
 from benchmark.scoring.task_scores import store_scores
-from benchmark.suites import visibility
 from sandbox.errors import InputError
 from sandbox.providers.config import ModelConfig, check_spec
 from sandbox.providers.pricing import Rates, parse_rates
@@ -206,8 +205,6 @@ def _import_trials(reading: Reading, options: ImportOptions, origin: dict[str, A
         notes.append(f"These tasks are already known as the suite {suite.name}, which it joins.")
     if suite.private:
         notes.append("It has the name or tasks of a private suite, so only its scores are public.")
-    elif suite.hidden and not uploader:
-        notes.append(visibility.how_to_show(suite))
     return Imported([campaign], True, notes)
 
 

@@ -103,8 +103,10 @@ def mark(suite: Suite, public: bool) -> Marked:
     return Marked(suite.name, public, sorted(held_back_by), sorted(followed), sorted(left))
 
 
-def how_to_show(suite: Suite) -> str:
-    return (
-        f"The site shows the scores on {suite.name}, and these tasks only to reviewers. "
-        f"To show them to everyone: twentyfold suite mark {suite.name} public"
-    )
+def how_to_show(suites: Iterable[Suite]) -> list[str]:
+    """A line for each name that is hidden only because nobody has marked it."""
+    return [
+        f"The site shows the scores on {name}, and these tasks only to reviewers. "
+        f"To show them to everyone: twentyfold suite mark {name} public"
+        for name in sorted({each.name for each in suites if each.hidden and not each.private})
+    ]

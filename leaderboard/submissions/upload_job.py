@@ -33,7 +33,9 @@ class UploadJob(JobKind):
             if not in_database(_waiting(self.job).exists):
                 return
             command = [sys.executable, "-m", "twentyfold", "submission", "import", str(id)]
-            with subprocess.Popen(command, start_new_session=True) as child:
+            with subprocess.Popen(
+                command, stdout=subprocess.DEVNULL, start_new_session=True
+            ) as child:
                 try:
                     while child.poll() is None:
                         part.checkpoint()

@@ -42,6 +42,8 @@ def test_try_plays_a_model_and_stores_nothing(twentyfold, perfect):
     assert "get_order" in played.stdout and "PASS" in played.stdout and "$0.360" in played.stderr
     assert twentyfold.json("board", "list") == []
     assert "did you mean 'shop/refund'" in twentyfold.refusal("try", "shop", "shop/refnd")
+    idle = twentyfold.json("try", "shop", "refund", "--model", "baseline:idle", status=1)
+    assert idle["outcome"] == "fail" and idle["evidence"]["differences"]
 
 
 def test_the_official_client_completes_a_task_and_cannot_reach_a_reserved_tool(twentyfold):

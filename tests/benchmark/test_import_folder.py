@@ -214,6 +214,16 @@ def test_only_the_file_that_a_submission_names_stands_beside_its_claim(write, lo
     assert statuses(report)["data/tau2/results/final/m_telecom_op_u.json"] == "skipped"
 
 
+def test_a_hidden_suite_is_named_once_however_many_submissions_it_has(write, settings, capsys):
+    files = {}
+    for name in ("wren", "lark"):
+        files[f"{name}/submission.json"] = totals(name, 100)
+        files[f"{name}/trajectories/run.json"] = run((1, True), llm=name)
+    settings.PRODUCTION = True
+    call_command("results", "import", str(write(files)))
+    assert capsys.readouterr().err.count("twentyfold suite mark") == 1
+
+
 def test_a_shipped_submission_does_not_stand_twice(tmp_path, load):
     ensure_published()
     count = Campaign.objects.count()

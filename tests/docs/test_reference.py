@@ -8,6 +8,7 @@ import pytest
 from django.core.management import get_commands, load_command_class
 
 from tests.docs.test_links import PAGES, ROOT
+from twentyfold.cli.config.command import _leaves
 
 MANUAL = "\n".join(page.read_text() for page in PAGES if page.name != "CHANGELOG.md")
 REFERENCE = (ROOT / "docs/reference.md").read_text()
@@ -48,6 +49,16 @@ def test_every_example_names_a_real_command_and_real_options():
 
 def test_the_reference_lists_every_command():
     assert [name for name in COMMANDS if not re.search(rf"`{name}\b", REFERENCE)] == []
+
+
+def test_json_is_lacking_only_where_the_reference_says():
+    lacking = {
+        f"{name} {action}".strip()
+        for name in COMMANDS
+        for action, parser in _leaves(parser_of(name))
+        if "--json" not in options_of(parser)
+    }
+    assert lacking == {"up", "serve", "worker", "mcp", "results export"}
 
 
 @pytest.mark.parametrize("name", ["run", "resume"])

@@ -61,10 +61,15 @@ class Command(BaseCommand):
 class Actions(Command):
     """A command with sub-commands, each handled by the method `do_<name>`."""
 
-    def action(self, parser: ArgumentParser, name: str, summary: str) -> ArgumentParser:
+    def action(
+        self, parser: ArgumentParser, name: str, summary: str, takes_json: bool = True
+    ) -> ArgumentParser:
         if not hasattr(self, "_actions"):
             self._actions = parser.add_subparsers(dest="action", required=True)
-        return self._actions.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        own = self._actions.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if takes_json:
+            add_json_option(own)
+        return own
 
     def handle(self, *args: Any, **options: Any) -> None:
         getattr(self, f"do_{options['action']}")(options)
@@ -94,6 +99,13 @@ def note(message: str) -> None:
 def print_json(document: Any) -> None:
     # The same JSON, in which no build's runner sees a command.
     print(json.dumps(document, indent=2).replace("##", "#\\u0023"), flush=True)
+
+
+def print_result(options: dict[str, Any], document: Any, *lines: str) -> None:
+    if options["json"]:
+        print_json(document)
+    else:
+        print(*lines, sep="\n")
 
 
 def add_json_option(parser: ArgumentParser) -> None:

@@ -37,7 +37,7 @@ from sandbox.formats.native.schema import moment_of
 from sandbox.suites.yaml_file import unknown
 from sandbox.text import printable
 from sandbox.trace import Call
-from twentyfold.cli.command import add_json_option, bounded, print_json
+from twentyfold.cli.command import bounded, print_json
 from twentyfold.cli.options import Options, add_python_option
 from twentyfold.cli.tables import print_table
 
@@ -66,17 +66,12 @@ def add_draft_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--name", help="of the task, or how each task's name starts")
     parser.add_argument("--date", help="of the tasks (default: the log's, or else today)")
-    _add_shared_arguments(parser)
+    add_python_option(parser)
 
 
 def add_accept_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("files", type=Path, nargs="+", metavar="FILE", help="a draft's file")
-    _add_shared_arguments(parser)
-
-
-def _add_shared_arguments(parser: ArgumentParser) -> None:
     add_python_option(parser)
-    add_json_option(parser)
 
 
 def _renaming(text: str) -> tuple[str, str]:

@@ -18,7 +18,7 @@ from benchmark.models import Campaign, Suite
 from benchmark.scoring.side_by_side import LARGEST_K, SideBySide
 from benchmark.scoring.task_scores import scores_of
 from benchmark.scoring.wording import counted
-from benchmark.suites import registry
+from benchmark.suites import registry, visibility
 from sandbox.errors import InputError, Interrupted
 from sandbox.formats.tau2.loader import FORMAT
 from sandbox.text import printable
@@ -58,6 +58,8 @@ def import_folder(root: Path, suite: str | None, as_json: bool) -> None:
         print_json({"results": [row.as_report() for row in rows], "files": files})
     else:
         _print(rows, folder)
+    for line in visibility.how_to_show(row.trials.board.suite for row in rows if row.trials):
+        note(line)
     if not suites and any(row.trials for row in rows):
         copy = shlex.quote(str(root)) if (root / "src/tau2").is_dir() else "CHECKOUT"
         note(f"To replay them: twentyfold suite add {copy} --python EXE, and import again.")

@@ -3,7 +3,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from twentyfold.bench import data, downloads, drafting, importing, review, site, trials
-from twentyfold.cli.command import Actions, add_json_option, print_json
+from twentyfold.cli.command import Actions, print_json
 
 BENCHMARKS: dict[str, Any] = {
     "trials": trials,
@@ -27,9 +27,7 @@ class Command(Actions):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         for name, module in BENCHMARKS.items():
-            own = self.action(parser, name, module.__doc__.partition("\n")[0])
-            module.add_arguments(own)
-            add_json_option(own)
+            module.add_arguments(self.action(parser, name, module.__doc__.partition("\n")[0]))
 
     def handle(self, *args: Any, action: str, **options: Any) -> None:
         # As an exception, so that the scratch database is deleted.

@@ -7,7 +7,7 @@ from benchmark.models.conditions import Conditions
 from benchmark.runs import boards, temperatures
 from sandbox.errors import EndpointRefused, InputError, ProviderError
 from twentyfold.cli import options as shared
-from twentyfold.cli.command import Actions, add_json_option, note, print_json
+from twentyfold.cli.command import Actions, note, print_json, print_result
 from twentyfold.cli.setting import suite_named
 from twentyfold.cli.tables import print_table
 
@@ -20,10 +20,9 @@ class Command(Actions):
         opening.add_argument("suite", metavar="SUITE")
         shared.add_endpoint_options(opening)
         shared.add_condition_options(opening, roles_required=True)
-        add_json_option(opening)
         feature = self.action(parser, "feature", "Lead the front page with a board.")
         feature.add_argument("slug", metavar="SLUG")
-        add_json_option(self.action(parser, "list", "List the boards."))
+        self.action(parser, "list", "List the boards.")
 
     def do_open(self, options: shared.Options) -> None:
         suite = suite_named(options["suite"])
@@ -37,18 +36,14 @@ class Command(Actions):
         )
         if earlier:
             note("This board exists. Only a price or a key that you gave has changed.")
-        if options["json"]:
-            print_json({"slug": board.slug})
-        else:
-            print(
-                f"Opened {board.slug}. Enter an agent: twentyfold run --board {board} --model SPEC"
-            )
+        said = f"Opened {board.slug}. Enter an agent: twentyfold run --board {board} --model SPEC"
+        print_result(options, {"slug": board.slug}, said)
 
     def do_feature(self, options: shared.Options) -> None:
         if (board := Board.objects.filter(slug=options["slug"]).first()) is None:
             raise InputError(f"there is no board {options['slug']!r}; see twentyfold board list")
         boards.feature(board)
-        print(f"The front page now leads with {options['slug']}.")
+        print_result(options, {"slug": board.slug}, f"The front page now leads with {board.slug}.")
 
     def do_list(self, options: shared.Options) -> None:
         sized = Board.objects.annotate(size=Count("campaigns")).order_by("id")

@@ -15,7 +15,7 @@ from benchmark.suites import space
 from leaderboard.deleting import Deletion, delete, plan_deletion
 from sandbox.errors import InputError
 from sandbox.text import printable
-from twentyfold.cli.command import Actions, add_json_option, note, print_json
+from twentyfold.cli.command import Actions, note, print_json, print_result
 from twentyfold.cli.options import Options
 from twentyfold.cli.tables import print_table
 
@@ -32,8 +32,6 @@ class Command(Actions):
         deleting = self.action(parser, "delete", "Delete campaigns for good, and free their space.")
         deleting.add_argument("campaigns", nargs="+", metavar="CAMPAIGN")
         deleting.add_argument("--yes", action="store_true", help="do not ask first")
-        for each in (listing, renaming, deleting):
-            add_json_option(each)
 
     def do_list(self, options: Options) -> None:
         found = Campaign.objects.select_related("board__suite", *ORIGINS).order_by("-id")
@@ -53,10 +51,8 @@ class Command(Actions):
 
     def do_rename(self, options: Options) -> None:
         rename(campaign := find_campaign(options["campaign"]), options["name"])
-        if options["json"]:
-            print_json({"campaign": campaign.slug, "name": campaign.name})
-        else:
-            print(f"{campaign.slug} is now called {campaign.name}. Commands take either.")
+        said = f"{campaign.slug} is now called {campaign.name}. Commands take either."
+        print_result(options, {"campaign": campaign.slug, "name": campaign.name}, said)
 
     def do_delete(self, options: Options) -> None:
         named = list(dict.fromkeys(map(find_campaign, options["campaigns"])))
@@ -64,15 +60,12 @@ class Command(Actions):
         plans = [plan_deletion(each) for each in named if each not in extensions]
         if not options["yes"]:
             _ask(plans)
-        deleted = [each for plan in plans for each in _delete(plan).campaigns]
+        deleted = [each.slug for plan in plans for each in _delete(plan).campaigns]
         try:
             space.shrink()
         except OperationalError as error:
             note(f"The database's file did not shrink ({error}), but will use the space again.")
-        if options["json"]:
-            print_json({"deleted": [each.slug for each in deleted]})
-        else:
-            print(f"Deleted {', '.join(each.slug for each in deleted)}.")
+        print_result(options, {"deleted": deleted}, f"Deleted {', '.join(deleted)}.")
 
 
 def _entry(campaign: Campaign, scores: TaskScores) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from django.conf import settings
 
 from sandbox.errors import InputError
 from twentyfold import backups
-from twentyfold.cli.command import Actions
+from twentyfold.cli.command import Actions, note, print_result
 
 
 class Command(Actions):
@@ -25,10 +25,12 @@ class Command(Actions):
         move.add_argument("url", metavar="URL", help="such as postgres://user@host/twentyfold")
 
     def do_backup(self, options: dict[str, Any]) -> None:
-        print(f"Wrote {backups.back_up(options['file']):,} rows to {options['file']}.")
+        rows = backups.back_up(options["file"])
+        print_result(options, {"rows": rows}, f"Wrote {rows:,} rows to {options['file']}.")
 
     def do_restore(self, options: dict[str, Any]) -> None:
-        print(f"Restored {backups.restore(options['file']):,} rows.")
+        rows = backups.restore(options["file"])
+        print_result(options, {"rows": rows}, f"Restored {rows:,} rows.")
 
     def do_move(self, options: dict[str, Any]) -> None:
         if not options["url"].startswith(("postgres://", "postgresql://")):
@@ -36,13 +38,12 @@ class Command(Actions):
         with tempfile.TemporaryDirectory(dir=settings.HOME) as folder:
             backups.back_up(path := Path(folder) / "move.gz")
             command = [sys.executable, "-m", "twentyfold", "database", "restore", str(path)]
+            command += ["--json"] * options["json"]
             if status := subprocess.call(
                 command, env={**os.environ, "DATABASE_URL": options["url"]}
             ):
                 sys.exit(status)
-        print(
-            "This installation is unchanged. Set DATABASE_URL to use the copy, and give every host"
-        )
-        print(
+        note(
+            "This installation is unchanged. Set DATABASE_URL to use the copy, and give every host "
             f"the same TWENTYFOLD_SECRET_KEY: by default it is in {settings.HOME / 'secret_key'}."
         )

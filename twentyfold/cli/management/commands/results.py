@@ -16,12 +16,11 @@ from benchmark.jobs import control, terminal
 from benchmark.models import Campaign
 from benchmark.models.conditions import MAX_TRIALS
 from benchmark.runs.naming import find_campaign
-from benchmark.suites import registry
+from benchmark.suites import registry, visibility
 from sandbox.errors import InputError
 from twentyfold.cli.command import (
     CHECK_FAILED,
     Actions,
-    add_json_option,
     bounded,
     note,
     print_json,
@@ -47,13 +46,14 @@ class Command(Actions):
                 "Read results of tb infer, tau, tau2, Inspect, export or CSV.",
             )
         )
-        export = self.action(parser, "export", "Print JSON Lines, one trial a line, or a table.")
+        export = self.action(
+            parser, "export", "Print JSON Lines, one trial a line, or a table.", takes_json=False
+        )
         export.add_argument("campaign", metavar="CAMPAIGN")
         export.add_argument("--table", choices=list(TABLES), help="as CSV, a row for each")
         verify = self.action(parser, "verify", "Replay an import's trials, with no model.")
         verify.add_argument("campaign", metavar="CAMPAIGN")
         verify.add_argument("--suite", required=True, metavar="NAME", help="a registered one")
-        add_json_option(verify)
 
     def do_import(self, options: Options) -> None:
         path, given = options["file"], {name: options[name] for name in _IMPORT_OPTIONS}
@@ -72,6 +72,8 @@ class Command(Actions):
             note(line)
         campaigns = [Campaign.objects.get(pk=pk) for pk in imported["campaigns"]]
         if campaigns[0].origin.has_trials:
+            for line in visibility.how_to_show([campaigns[0].board.suite]):
+                note(line)
             finish_with_report(campaigns[0], options["json"])
         else:
             _print_boards(campaigns, options["json"])
@@ -111,7 +113,6 @@ def _add_import_options(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="gzipped or not, or a tau2 run, submissions folder or checkout",
     )
-    add_json_option(parser)
     parser.add_argument(
         "--suite",
         metavar="NAME",

@@ -9,7 +9,7 @@ from benchmark.models import Import, Submission
 from leaderboard.submissions import transitions
 from leaderboard.submissions.upload_job import read_upload
 from sandbox.errors import InputError
-from twentyfold.cli.command import Actions, add_json_option, print_json
+from twentyfold.cli.command import Actions, note, print_json, print_result
 from twentyfold.cli.tables import print_table
 
 
@@ -17,7 +17,7 @@ class Command(Actions):
     help = "Approve and decline what labs have submitted."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        add_json_option(self.action(parser, "list", "List the submissions."))
+        self.action(parser, "list", "List the submissions.")
         approve = self.action(parser, "approve", "Let a submission run, or be published.")
         decline = self.action(parser, "decline", "Turn a submission down.")
         reading = self.action(parser, "import", "Read an uploaded file. The site does this itself.")
@@ -50,9 +50,9 @@ class Command(Actions):
             transitions.take_step(None, submission, options["action"], options)
         except Refused as refusal:
             raise InputError(str(refusal)) from None
-        print(f"Submission {submission.pk} is now {_find(submission.pk).status}.")
+        _print_status(options)
         if options["action"] == "approve" and _replay(submission) == Import.Verified.DIFFERS:
-            print(transitions.BY_REPLAY)
+            note(transitions.BY_REPLAY)
 
     do_approve = do_decline = do_cancel = do_withdraw = _take_step
 
@@ -60,15 +60,24 @@ class Command(Actions):
         if (submission := _find(options["id"])).state != Submission.State.IMPORTING:
             raise InputError(f"submission {submission.pk} has no file waiting")
         read_upload(submission)
+        _print_status(options)
 
     def do_trust(self, options: dict[str, Any]) -> None:
         if (user := User.objects.filter(username=options["name"]).first()) is None:
             raise InputError(f"there is no user {options['name']!r}")
         transitions.set_trusted(user, not options["revoke"])
-        print(f"{user}'s submissions {'need' if options['revoke'] else 'need no'} approval.")
+        said = f"{user}'s submissions {'need' if options['revoke'] else 'need no'} approval."
+        print_result(options, {"name": user.username, "trusted": not options["revoke"]}, said)
 
     def do_rekey(self, options: dict[str, Any]) -> None:
-        print(f"Keys encrypted anew: {secrets.rotate()}. The older secrets can be dropped.")
+        keys = secrets.rotate()
+        said = f"Keys encrypted anew: {keys}. The older secrets can be dropped."
+        print_result(options, {"keys": keys}, said)
+
+
+def _print_status(options: dict[str, Any]) -> None:
+    id, status = options["id"], _find(options["id"]).status
+    print_result(options, {"id": id, "status": status}, f"Submission {id} is now {status}.")
 
 
 def _replay(submission: Submission) -> str | None:

@@ -8,7 +8,7 @@ from sandbox.errors import InputError
 from sandbox.formats import FORMATS, formats_taking
 from sandbox.formats.base import SuiteOption
 from twentyfold.cli.checking import add_check_arguments, check_suite
-from twentyfold.cli.command import Actions, add_json_option, note, print_json
+from twentyfold.cli.command import Actions, note, print_json, print_result
 from twentyfold.cli.config.command import Configured
 from twentyfold.cli.drafting import accept_drafts, add_accept_arguments, add_draft_arguments, draft
 from twentyfold.cli.drawing import print_draw
@@ -40,15 +40,10 @@ class Command(Actions, Configured):
         add.add_argument("--private", action="store_true", help="publish its scores only")
         add_draft_arguments(self.action(parser, "draft", "Write tasks from logged conversations."))
         add_accept_arguments(self.action(parser, "accept", "Let checked drafts count in the gate."))
-        drawing = self.action(parser, "draw", "Print one variant of a task that varies.")
-        add_draw_arguments(drawing)
+        add_draw_arguments(self.action(parser, "draw", "Print one variant of a task that varies."))
         checking = self.action(parser, "check", "Probe a suite for tasks that would mislead.")
         add_check_arguments(checking)
-        listing = self.action(
-            parser, "list", "List each suite's newest version, and who may see its tasks."
-        )
-        for each in (new, add, drawing, checking, listing):
-            add_json_option(each)
+        self.action(parser, "list", "List each suite's newest version, and who may see its tasks.")
         mark = self.action(parser, "mark", "Say who may see a suite's tasks, traces and diffs.")
         mark.add_argument("name", metavar="NAME")
         mark.add_argument("visibility", choices=["private", "public"])
@@ -76,8 +71,8 @@ class Command(Actions, Configured):
         loaded = registry.files_of(suite)
         for line in loaded.refused:
             note(f"Left out: {line}")
-        if suite.hidden and not suite.private:
-            note(visibility.how_to_show(suite))
+        for line in visibility.how_to_show([suite]):
+            note(line)
         if options["json"]:
             print_json(_summary(suite) | {"refused": list(loaded.refused)})
         else:
@@ -90,7 +85,8 @@ class Command(Actions, Configured):
     def do_mark(self, options: Options) -> None:
         if (suite := Suite.objects.filter(name=options["name"]).first()) is None:
             raise InputError(f"there is no suite {options['name']!r}; see twentyfold suite list")
-        print(*visibility.mark(suite, options["visibility"] == "public").sentences(), sep="\n")
+        marked = visibility.mark(suite, options["visibility"] == "public")
+        print_result(options, marked._asdict(), *marked.sentences())
 
     def do_list(self, options: Options) -> None:
         registry.current(registry.STARTER)

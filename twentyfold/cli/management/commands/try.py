@@ -16,7 +16,14 @@ from sandbox.errors import BrokenDraw, InputError
 from sandbox.grading.verdict import grade, judge_answers
 from sandbox.trial import run_trial
 from twentyfold.cli import options as shared
-from twentyfold.cli.command import CHECK_FAILED, INCOMPLETE, bounded, note
+from twentyfold.cli.command import (
+    CHECK_FAILED,
+    INCOMPLETE,
+    add_json_option,
+    bounded,
+    note,
+    print_json,
+)
 from twentyfold.cli.config.command import Configured
 from twentyfold.cli.single import add_task_arguments, how_to_repeat, one_task
 from twentyfold.cli.transcript import print_step, print_verdict
@@ -34,6 +41,7 @@ class Command(Configured):
             "--trial", type=bounded(int, 1, 10**6), default=1, help="seeds sloppy, and the faults"
         )
         shared.add_trial_options(parser, roles_required=False)
+        add_json_option(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         model, real = shared.agent_from(options, _REFERENCE)
@@ -51,7 +59,7 @@ class Command(Configured):
             if task.variant:
                 note(how_to_repeat(task.variant, options))
             result = run_trial(pool, task, setup, options["trial"], journal)
-        console = Console(highlight=False)
+        console = Console(highlight=False, stderr=options["json"])
         for step in (*result.evidence.briefing.history, *result.evidence.trace.steps):
             print_step(console, step)
         if result.needs_a_person or isinstance(result.error, BrokenDraw):
@@ -60,4 +68,7 @@ class Command(Configured):
         print_verdict(console, result.evidence, verdict)
         if costs := [Bill.of(role, roles[role], usage).cost for role, usage in journal.bills]:
             note(f"Spend: {dollars(total_cost(costs))}.")
+        if options["json"]:
+            evidence = result.evidence.model_dump(mode="json", exclude_defaults=True)
+            print_json({"outcome": verdict.outcome, "reason": verdict.reason, "evidence": evidence})
         sys.exit({"fail": CHECK_FAILED, "error": INCOMPLETE}.get(verdict.outcome, 0))

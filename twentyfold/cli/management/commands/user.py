@@ -10,7 +10,7 @@ from django.db import transaction
 from accounts.models import ApiToken, SignInLink
 from accounts.roles import ROLES, give_role
 from sandbox.errors import InputError
-from twentyfold.cli.command import Actions, add_json_option, print_json
+from twentyfold.cli.command import Actions, print_result
 
 
 class Command(Actions):
@@ -24,7 +24,6 @@ class Command(Actions):
             each.add_argument("name", metavar="NAME")
         add.add_argument("--role", choices=ROLES, default="submitter")
         add.add_argument("--email", default="", help="for notices about submissions")
-        add_json_option(add)
         role.add_argument("role", choices=ROLES)
 
     @transaction.atomic
@@ -46,18 +45,21 @@ class Command(Actions):
             address = user.email.lower()
             EmailAddress.objects.create(user=user, email=address, verified=True, primary=True)
         token, link = ApiToken.issue(user), _link(user)
-        if options["json"]:
-            print_json({"token": token, "sign_in": link})
-        else:
-            print(f"Added {user} as {options['role']}.\nAPI token, shown once: {token}")
-            print(f"Sign in, once, within a day: {link}")
+        print_result(
+            options,
+            {"token": token, "sign_in": link},
+            f"Added {user} as {options['role']}.\nAPI token, shown once: {token}",
+            f"Sign in, once, within a day: {link}",
+        )
 
     def do_role(self, options: dict[str, Any]) -> None:
-        give_role(_find(options["name"]), options["role"])
-        print(f"{options['name']} now has the role {options['role']}.")
+        name, role = options["name"], options["role"]
+        give_role(_find(name), role)
+        print_result(options, {"name": name, "role": role}, f"{name} now has the role {role}.")
 
     def do_link(self, options: dict[str, Any]) -> None:
-        print(_link(_find(options["name"])))
+        link = _link(_find(options["name"]))
+        print_result(options, {"sign_in": link}, link)
 
 
 def _find(name: str) -> User:
