@@ -13,7 +13,7 @@ from tests.installation import SHOP, fetch, model_options, wait_until
 from tests.parts import require
 from tests.production.stack import production_stack
 from tests.sandbox.test_versions import write
-from tests.stand_in import StandIn
+from tests.stand_in import Say, StandIn
 
 
 @pytest.fixture
@@ -82,7 +82,9 @@ def test_sigterm_lets_trials_in_flight_finish_and_takes_no_more(twentyfold, stac
     release, reached = threading.Event(), threading.Event()
 
     def respond(request):
-        if request.results and not request.is_test:
+        if request.is_test:
+            return Say("OK", usage=(0, 0, 0))
+        if request.results:
             reached.set()
             release.wait()
         return perfect(request)
@@ -98,5 +100,8 @@ def test_sigterm_lets_trials_in_flight_finish_and_takes_no_more(twentyfold, stac
         release.set()
         assert worker.wait(60) == 0 and len(ended(worker)) == 1
         stack.worker()
-        report = json.loads(run.communicate(timeout=120)[0])
+        out, err = run.communicate(timeout=120)
+    report = json.loads(out)
     assert (report["outcomes"]["pass"], report["discarded_attempts"]) == (3, 0)
+    # A worker logs JSON, but a command speaks to a person.
+    assert "WARNING: Testing openai-chat:" in err

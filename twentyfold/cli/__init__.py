@@ -17,6 +17,8 @@ from twentyfold import __version__
 
 _PACKAGES = ("twentyfold", "leaderboard", "review", "benchmark", "accounts", "sandbox")
 _WITHOUT_DATABASE = ("bench", "check", "help", "makemigrations", "migrate", "showmigrations")
+# In production these log JSON lines, for a collector.
+_SERVICES = ("serve", "worker")
 # A command that is in no group is listed after them.
 _GROUPS = {
     "Test an agent": ("run", "try", "resume", "extend", "choose", "mcp"),
@@ -64,11 +66,14 @@ def _run_command() -> None:
         print(__version__)
         return
     gc.disable()
+    from django.conf import settings
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line, get_commands
     from django.db import DatabaseError
 
     try:
+        if name not in _SERVICES:
+            settings.LOGGING["handlers"]["stderr"]["formatter"] = "plain"
         set_up_django()
         if name in ("-h", "--help"):
             print(_overview())
