@@ -5,6 +5,7 @@
   // queue the next on the element that is about to be replaced, and so lose it.
   let underWay = 0;
   let stale = false;
+  let dropped;
   // Only a part of such a page is kept up, so the rest is drawn again once its jobs have finished.
   const reloads = document.querySelector("[data-reload-when-done]");
 
@@ -20,11 +21,19 @@
       // The new element listens only once it has settled.
       setTimeout(() => {
         underWay -= 1;
-        if (xhr.status !== 200) stale = true;
+        if (xhr.status !== 200 || xhr === dropped) stale = true;
         else if (reloads && !document.querySelector("[data-live]")) location.reload();
         else if (stale) refresh();
       }, htmx.config.defaultSettleDelay + 10);
     });
+  });
+
+  // A control that is replaced between press and release gets no click.
+  document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+    if (detail.requestConfig.elt.dataset.live && document.querySelector(":is(a, button, summary):active")) {
+      detail.shouldSwap = false;
+      dropped = detail.xhr;
+    }
   });
 
   // The session has ended, and the answer is the sign-in page.

@@ -1,4 +1,4 @@
-"""Two races, in a browser whose replies are held back."""
+"""Three races, in a browser whose replies are held back."""
 
 import contextlib
 
@@ -9,6 +9,11 @@ from tests.installation import wait_until
 from tests.submissions.labs import KEY
 from tests.submissions.test_site import Site, holding_after
 
+REFRESH = """() => new Promise((done) => {
+    document.addEventListener("htmx:afterRequest", () => done());
+    htmx.ajax("GET", location.href, {source: "#live", target: "#live", select: "#live"});
+})"""
+
 
 def hold(page, pattern):
     """Each reply is fetched at once, and reaches the page only when the test lets it."""
@@ -17,7 +22,7 @@ def hold(page, pattern):
     return held
 
 
-def test_a_typed_price_and_the_last_update_survive_slow_replies(twentyfold, model, perfect):
+def test_a_typed_price_the_last_update_and_a_click_survive_slow_replies(twentyfold, model, perfect):
     gate, frames = holding_after(0, model, perfect), []
     admin = twentyfold.json("user", "add", "olga", "--role", "admin")
     with contextlib.closing(Site(twentyfold)) as site, browser_page(site.url) as page:
@@ -66,3 +71,9 @@ def test_a_typed_price_and_the_last_update_survive_slow_replies(twentyfold, mode
         expect(page.locator("#status")).to_have_text("Finished.")
         expect(page.get_by_role("button", name="Publish")).to_be_visible()
         page.unroute_all(behavior="ignoreErrors")
+
+        page.get_by_role("button", name="Publish").hover()
+        page.mouse.down()
+        page.evaluate(REFRESH)
+        page.mouse.up()
+        expect(page.locator("#status")).to_have_text("Published.")
