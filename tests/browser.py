@@ -9,7 +9,7 @@ import shutil
 from urllib.parse import urlsplit
 
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.parts import require
 
@@ -17,6 +17,9 @@ from tests.parts import require
 PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser")
 # Playwright's routes could refuse other hosts too, but they turn the cache off.
 ONLY_LOOPBACK = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+WAIT = 90_000
+
+expect.set_options(timeout=WAIT)
 
 
 @contextlib.contextmanager
@@ -49,7 +52,7 @@ def browser_page(base_url, **context_options):
         ) as browser,
     ):
         context = browser.new_context(base_url=base_url, **context_options)
-        context.set_default_timeout(90_000)
+        context.set_default_timeout(WAIT)
         context.on("console", note_message)
         context.on("weberror", lambda failure: problems.append(f"page: {failure.error}"))
         context.on("request", note_request)

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import re
+import sqlite3
 import subprocess
 import sys
 import time
@@ -61,6 +62,15 @@ class Installation:
         return [
             json.loads(line) for line in self("results", "export", campaign).stdout.splitlines()
         ]
+
+    def sql(self, query):
+        """On an embedded installation's database."""
+        file = self.home / "twentyfold.sqlite3"
+        with contextlib.closing(sqlite3.connect(file, 90, isolation_level=None)) as database:
+            return database.execute(query).fetchall()
+
+    def wait_for_pause(self):
+        wait_until(lambda: self.sql("SELECT 1 FROM benchmark_job WHERE status = 'paused'"))
 
     def start_site(self, *options):
         command = ["serve"] if "REDIS_URL" in self.env else ["up", *options]

@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from tests.installation import ROOT, wait_until
+from tests.sandbox.test_named_servers import is_running
 from tests.stand_in import StandIn
 
 # The classes here are scripts, and call no model.
@@ -131,25 +132,22 @@ def test_a_class_finishes_its_trial_on_a_pause_and_is_drawn_again_after_a_kill(t
     assert report["redrawn_attempts"] == 1
 
 
-def test_a_class_that_hangs_fails_and_one_that_kills_its_process_harms_no_later_trial(
-    twentyfold, project
-):
+def test_a_class_that_kills_its_process_harms_no_later_trial(twentyfold, project):
     reply = f"""
     def reply(self, message):
-        print(file=open("log", "a"), flush=True)
-        if (turn := len(open("log").read())) == 1:
-            time.sleep(600)
-        if turn == 2:
+        if not os.path.exists("crashed"):
+            open("crashed", "w")
             os._exit(1)
         {REFUND}
         return "Refunded. <DONE>"
 """
-    project("agent.py", f"import os, time\n{INIT}{reply}")
-    options = ["--trials", 3, "--concurrency", 1, "--agent-seconds", 2]
+    project("agent.py", f"import os\n{INIT}{reply}")
+    options = ["--trials", 2, "--concurrency", 1, "--agent-seconds", 600]
     twentyfold(*twentyfold.run, *options, "--harness", "agent.py:Mine", status=3)
-    hung, crashed, last = twentyfold.export("x")
-    assert (hung["outcome"], crashed["outcome"], last["outcome"]) == ("fail", "error", "pass")
-    assert "limit of 2 s" in hung["reason"] and "its process ended" in crashed["reason"]
+    crashed, last = twentyfold.export("x")
+    assert (crashed["outcome"], last["outcome"]) == ("error", "pass")
+    assert "its process ended" in crashed["reason"]
+    assert crashed["conditions"]["limits"]["agent_seconds"] == 600
 
 
 SHIPPED = """
@@ -199,9 +197,6 @@ def test_with_no_options_an_agent_is_kept_from_production_and_the_user_is_told(t
 def test_a_kill_leaves_no_process_and_resume_has_the_sealed_variables(
     twentyfold, project, shipped, variable
 ):
-    def running(process):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-
     secret, seen = "key-of-the-shop", project.folder / "seen"
     variables = ["--agent-env", variable, "--agent-env", f"SHOP_KEY={secret}"]
     run = twentyfold.start(*shipped, *variables, "--trials", 2)
@@ -211,7 +206,7 @@ def test_a_kill_leaves_no_process_and_resume_has_the_sealed_variables(
     assert named <= {each.pid for each in started}
     run.kill()
     printed = "".join(run.communicate(timeout=90))
-    wait_until(lambda: not any(map(running, started)))
+    wait_until(lambda: not any(map(is_running, started)))
 
     (project.folder / "go").touch()
     assert "another agent" in twentyfold.refusal("resume", "x", "--agent-env", "MOOD=glad")

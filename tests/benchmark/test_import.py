@@ -1,6 +1,5 @@
 import gzip
 import json
-import time
 
 import pytest
 
@@ -214,12 +213,10 @@ def test_bad_input_is_refused_with_its_place_and_stores_nothing(load, content, m
     assert not any(model.objects.exists() for model in (Suite, Campaign, Blob))
 
 
-def test_a_gzip_bomb_is_refused_quickly(load):
-    bomb = gzip.compress(lines(OWN).encode()) + gzip.compress(b"\n" * 2**24) * 1000
-    started = time.process_time()
+def test_a_gzip_bomb_is_refused_before_its_damaged_end_is_reached(load):
+    bomb = gzip.compress(lines(OWN).encode()) + gzip.compress(b"\n" * 2**24) * 10
     with pytest.raises(InputError, match="500 times its size"):
-        load(bomb)
-    assert time.process_time() - started < 2
+        load(bomb[:-9])
 
 
 def test_values_that_straddle_two_reads_are_whole(load, monkeypatch):

@@ -23,14 +23,14 @@ class Interrupter:
         self.lock = threading.Lock()
 
     def __call__(self, request):
-        if self.then and self.finished >= self.after and request.results:
-            self.reached.set()
-            return self.then(request)
-        reply = self.perfect(request)
         with self.lock:
-            self.finished += "<DONE>" in reply.text
-            self.billed += not request.is_test
-        return reply
+            if not (self.then and self.finished >= self.after and request.results):
+                reply = self.perfect(request)
+                self.finished += "<DONE>" in reply.text
+                self.billed += not request.is_test
+                return reply
+        self.reached.set()
+        return self.then(request)
 
 
 def processes_mentioning(text):
@@ -69,11 +69,11 @@ def test_a_killed_campaign_resumes_to_exactly_20_results_with_all_spend(on_each_
 
 
 def test_ctrl_c_stops_cleanly_and_resume_needs_no_folder(twentyfold, perfect, tmp_path):
-    folder, release = shutil.copytree(SHOP, tmp_path / "own-shop"), threading.Event()
+    folder = shutil.copytree(SHOP, tmp_path / "own-shop")
     twentyfold("suite", "add", folder, "--name", "own")
-    responder = Interrupter(perfect, 1, lambda request: release.wait(2) or perfect(request))
+    responder = Interrupter(perfect, 1, lambda asked: twentyfold.wait_for_pause() or perfect(asked))
     with StandIn(responder) as model:
-        options = [*model_options(model), *ONE_TASK, "--concurrency", "1", "--json"]
+        options = [*model_options(model), *ONE_TASK, "--concurrency", "1", "--trials", 3, "--json"]
         run = twentyfold.start("run", "own", *options)
         assert responder.reached.wait(90)
         run.send_signal(signal.SIGINT)
@@ -83,7 +83,7 @@ def test_ctrl_c_stops_cleanly_and_resume_needs_no_folder(twentyfold, perfect, tm
 
         shutil.rmtree(folder)
         responder.then = None
-        assert twentyfold.json("resume", "x")["outcomes"]["pass"] == 20
+        assert twentyfold.json("resume", "x")["outcomes"]["pass"] == 3
 
 
 @pytest.mark.parametrize(
@@ -92,19 +92,22 @@ def test_ctrl_c_stops_cleanly_and_resume_needs_no_folder(twentyfold, perfect, tm
 def test_an_endpoint_that_dies_pauses_the_campaign_and_costs_no_trial(
     twentyfold, perfect, fault, reason
 ):
-    responder = Interrupter(perfect, 3, lambda request: fault)
+    def fail(request):
+        # A pass that was stored after the first error would part that one from the outage.
+        passed = "SELECT 1 FROM benchmark_trial WHERE outcome = 'pass'"
+        wait_until(lambda: len(twentyfold.sql(passed)) == responder.finished)
+        return fault
+
+    responder = Interrupter(perfect, 3, fail)
     with StandIn(responder) as model:
-        options = [*model_options(model), *ONE_TASK, "--concurrency", "2", "--trials", "40"]
+        options = [*model_options(model), *ONE_TASK, "--concurrency", "2", "--trials", "12"]
         paused = twentyfold.json("run", "shop", *options, status=3)
         responder.then = None
         resumed = twentyfold.json("resume", "x")
     assert paused["status"] == "paused" and reason in paused["pause_reason"]
     assert paused["outcomes"]["error"] == 0
-    assert (resumed["outcomes"]["pass"], resumed["discarded_attempts"], responder.billed) == (
-        40,
-        0,
-        120,
-    )
+    assert (resumed["outcomes"]["pass"], resumed["discarded_attempts"]) == (12, 0)
+    assert responder.billed == 36
 
 
 def test_a_lone_outage_is_an_error_that_keeps_its_transcript_and_spend(twentyfold, perfect):

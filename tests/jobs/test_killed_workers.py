@@ -3,7 +3,6 @@
 import contextlib
 import json
 import signal
-import sqlite3
 
 import pytest
 from django.conf import settings
@@ -66,6 +65,8 @@ class Scene:
         code = f"import sys; sys.argv[1:] = {[*map(str, command)]}{DOOMED}"
         done = run_forked(["shell", "-c", code], self.twentyfold.env, seconds=180)
         assert done.returncode == -signal.SIGKILL, done.stderr
+        if self.stack:
+            self.stack.end_leases()
 
     @contextlib.contextmanager
     def workers(self):
@@ -93,13 +94,7 @@ class Scene:
         else:
             self.twentyfold.start_site("--no-demo")
         ended = f"SELECT 1 FROM benchmark_job WHERE kind = '{kind}' AND status != 'running'"
-        wait_until(lambda: self.sql(ended), 180)
-
-    def sql(self, query):
-        if self.stack:
-            return self.stack.sql(query)
-        with contextlib.closing(sqlite3.connect(self.twentyfold.home / "twentyfold.sqlite3")) as db:
-            return db.execute(query).fetchall()
+        wait_until(lambda: (self.stack or self.twentyfold).sql(ended), 180)
 
     def run(self):
         command = ("run", "shop", *self.priced, *ONE, "--trials", 2, "--budget", 1)
@@ -170,7 +165,6 @@ class Scene:
 def test_a_job_whose_worker_is_killed_finishes_once_within_its_budget(
     twentyfold, stack_or_none, perfect, tmp_path, kind
 ):
-    twentyfold.env["TWENTYFOLD_LEASE_SECONDS"] = "4"
     with StandIn(perfect, record=kind == "regrade") as model:
         scene = Scene(twentyfold, stack_or_none, model, tmp_path)
         expected = getattr(scene, "import_" if kind == "import" else kind)()

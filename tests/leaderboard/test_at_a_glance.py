@@ -10,7 +10,6 @@ from tests.browser import assert_accessible, browser_page
 from tests.installation import Installation
 from tests.records import write_results
 
-WAIT = 90_000
 BOXES = "all => all.map(each => each.getBoundingClientRect().toJSON())"
 PUBLISH = "from benchmark.imports.published import ensure_published; ensure_published()"
 
@@ -38,13 +37,9 @@ def visit(page, address, width=1440):
 def test_the_headline_and_the_columns_follow_the_filters(page):
     visit(page, "/")
     page.select_option("[name=weights]", "open")
-    expect(page.locator("#standings .answer strong")).to_have_text(
-        ["Kimi-K3", "13.4%", "Kimi-K3"], timeout=WAIT
-    )
+    expect(page.locator("#standings .answer strong")).to_have_text(["Kimi-K3", "13.4%", "Kimi-K3"])
     page.select_option("[name=domain]", "Neobank")
-    expect(page.locator("#standings .answer strong")).to_have_text(
-        ["Qwen3.8-27B", "47.9%"], timeout=WAIT
-    )
+    expect(page.locator("#standings .answer strong")).to_have_text(["Qwen3.8-27B", "47.9%"])
     assert "–" not in page.locator(".standings tbody").inner_text()
 
 
@@ -71,13 +66,13 @@ def test_the_gate_says_what_decides_and_its_address_keeps_the_answer(page):
     # The exact upper bound for 10 of 20 is 69.8%.
     reason = "Not met The share of trials that pass in bank is at most 69.8%, "
     reason += "below the threshold of 90%."
-    expect(page.locator(".answer")).to_have_text(reason, timeout=WAIT)
+    expect(page.locator(".answer")).to_have_text(reason)
     expect(page.locator(".checks tr", has_text="decides")).to_contain_text("≤ 69.8%")
     expect(page.locator(".checks")).to_contain_text("The share of trials that pass")
     assert_accessible(page)
     page.fill("[name=min_success]", "40")
     page.click("#ask-gate")
-    expect(page.locator(".answer .outcome")).to_have_text("Met", timeout=WAIT)
+    expect(page.locator(".answer .outcome")).to_have_text("Met")
     page.reload()
     expect(page.locator(".answer .outcome")).to_have_text("Met")
     expect(page.locator("[name=min_success]")).to_have_value("40")

@@ -12,7 +12,6 @@ from tests.browser import assert_accessible, browser_page
 from tests.installation import Installation, wait_until
 from tests.leaderboard.charted import AGENTS, LONG_NAMES, MARKUP
 
-WAIT = 90_000
 BOXES = "all => all.map(each => each.getBoundingClientRect().toJSON())"
 DRAWN = "() => [...document.querySelectorAll('[data-chart]')].every(e => e.querySelector('.xtick'))"
 RANGE = "plot => plot.layout.xaxis.range"
@@ -96,7 +95,7 @@ def test_each_chart_can_be_hovered_zoomed_saved_and_clicked_through(
 ):
     visit(*filter(None, [address]))
     plot, figure = page.locator(f"{chart} .drawing"), page.locator(chart)
-    expect(point_at(page, chart, x, y)).to_contain_text(says, timeout=WAIT)
+    expect(point_at(page, chart, x, y)).to_contain_text(says)
     assert not page.locator(f"{chart} svg a").count()
 
     whole, (left, top) = plot.evaluate(RANGE), plot.evaluate(PIXELS, [x, y])
@@ -104,7 +103,7 @@ def test_each_chart_can_be_hovered_zoomed_saved_and_clicked_through(
     page.mouse.down()
     page.mouse.move(left + 8, top + 25, steps=3)
     page.mouse.up()
-    expect(reset := figure.get_by_role("button", name="Reset")).to_be_enabled(timeout=WAIT)
+    expect(reset := figure.get_by_role("button", name="Reset")).to_be_enabled()
     least, most = plot.evaluate(RANGE)
     assert least < x < most and most - least < (whole[1] - whole[0]) / 3
     reset.click()
@@ -116,7 +115,7 @@ def test_each_chart_can_be_hovered_zoomed_saved_and_clicked_through(
     assert saved.value.suggested_filename == f"{chart[1:]}.png"
     assert picture.startswith(b"\x89PNG") and len(picture) > 10_000
 
-    expect(point_at(page, chart, x, y)).to_contain_text(says, timeout=WAIT)
+    expect(point_at(page, chart, x, y)).to_contain_text(says)
     with page.expect_navigation():
         page.mouse.click(*plot.evaluate(PIXELS, [x, y]))
     expect(page.locator("h1")).to_contain_text(heading)
@@ -174,7 +173,7 @@ def test_a_hidden_series_and_a_zoom_outlast_an_update_and_a_filter_redraws(page,
     visit()
     figure, names = page.locator("#price-of-success"), page.locator("#price-of-success .annotation")
     figure.get_by_role("button", name="Others").press("Enter")
-    expect(names).to_have_count(3, timeout=WAIT)
+    expect(names).to_have_count(3)
     figure.locator("summary").click()
     figure.get_by_role("button", name="Zoom in").press("Enter")
     zoomed = figure.locator(".drawing").evaluate(RANGE)
@@ -182,14 +181,14 @@ def test_a_hidden_series_and_a_zoom_outlast_an_update_and_a_filter_redraws(page,
     page.evaluate(
         "htmx.ajax('GET', location.href, {target: '#charts', select: '#charts', swap: 'outerHTML'})"
     )
-    expect(figure.get_by_role("button", name="Zoom in")).to_be_focused(timeout=WAIT)
+    expect(figure.get_by_role("button", name="Zoom in")).to_be_focused()
     assert not page.locator(".old").count() and figure.locator(".drawing").evaluate(RANGE) == zoomed
     expect(figure.get_by_role("button", name="Others")).to_have_attribute("aria-pressed", "false")
     expect(figure.locator("table")).to_be_visible()
 
     page.fill("[name=q]", "sonnet")
-    expect(page.locator("#spread .ytick")).to_have_count(2, timeout=WAIT)
-    expect(names).to_have_count(2, timeout=WAIT)
+    expect(page.locator("#spread .ytick")).to_have_count(2)
+    expect(names).to_have_count(2)
     with page.expect_navigation():
         names.first.click()
     expect(page.locator("h1")).to_have_text(LONG_NAMES[0])
@@ -222,7 +221,7 @@ def test_a_grid_of_507_tasks_is_drawn_and_the_keys_still_reach_its_trials(page, 
     assert dict(layers) == dict(zip(("pass", "fail", "error"), counts, strict=True))
     assert sum(counts) == 507 * 20
     page.locator("#all-trials .keys button", has_text="pass").click()
-    expect(page.locator("#all-trials .hm")).to_have_count(2, timeout=WAIT)
+    expect(page.locator("#all-trials .hm")).to_have_count(2)
     page.locator(".grid .task").first.focus()
     for key in ("ArrowDown", "ArrowRight", "ArrowRight"):
         page.keyboard.press(key)
@@ -243,7 +242,7 @@ def test_a_finger_scrolls_the_page_over_a_chart_and_a_tap_offers_a_link(page, vi
     visit(width=375)
     x, y = page.locator("#consistency .drawing").evaluate(PIXELS, [0.875, 0.5])
     touch((x, y))
-    expect(page.locator("#consistency .tools a")).to_contain_text(MARKUP, timeout=WAIT)
+    expect(page.locator("#consistency .tools a")).to_contain_text(MARKUP)
     before = page.evaluate("scrollY")
     touch(*[(x, y - step) for step in range(0, 160, 20)])
     page.wait_for_function("before => scrollY > before + 50", arg=before)

@@ -124,7 +124,7 @@ def test_an_open_page_follows_a_run_that_is_killed_and_resumed(twentyfold, perfe
             expect(notice := page.locator(".job")).to_contain_text("The run is running.")
             running.send_signal(signal.SIGKILL)
             expect(notice).to_contain_text("twentyfold resume heron")
-            expect(page.locator("#all-trials .xtick").first).to_be_visible(timeout=90_000)
+            expect(page.locator("#all-trials .xtick").first).to_be_visible()
             assert_accessible(page)
             gate.set()
             with page.expect_navigation():

@@ -63,6 +63,10 @@ class Stack:
         with psycopg.connect(self.database) as connection:
             return connection.execute(query, values).fetchall()
 
+    def end_leases(self, which="TRUE"):
+        """A lease that is short enough to wait for could lapse under a slow but living worker."""
+        self.sql(f"UPDATE benchmark_claim SET lease_until = now() WHERE {which} RETURNING id")
+
     def close(self):
         for process in self.workers:
             process.kill()

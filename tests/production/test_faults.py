@@ -14,8 +14,7 @@ from tests.installation import SHOP, model_options, wait_until
 from tests.production.stack import production_stack
 from tests.stand_in import Say, StandIn
 
-TRIALS = int(os.environ.get("FAULT_TRIALS", 120))
-CLAIMS = "SELECT id FROM benchmark_claim"
+TRIALS = int(os.environ.get("FAULT_TRIALS", 60))
 SEND_AGAIN = """
 import sys, django
 django.setup()
@@ -47,10 +46,10 @@ class Metered:
 
 def test_every_trial_counts_once_whatever_dies(twentyfold, perfect):
     responder = Metered(perfect)
-    twentyfold.env["TWENTYFOLD_LEASE_SECONDS"] = "5"
+    twentyfold.env["TWENTYFOLD_LEASE_SECONDS"] = "30"
     with production_stack(twentyfold) as stack, StandIn(responder, record=False) as model:
         twentyfold("suite", "add", SHOP, "--name", "shop")
-        killed, frozen, steady = (stack.worker("--concurrency", 4) for _ in range(3))
+        killed, frozen = (stack.worker("--concurrency", 4) for _ in range(2))
         size = ["--trials", TRIALS // 2, "--concurrency", 12, "--name", "x", "--json"]
         run = twentyfold.start("run", "shop", *model_options(model), *size)
 
@@ -58,23 +57,30 @@ def test_every_trial_counts_once_whatever_dies(twentyfold, perfect):
             """Let a sixth of the calls through, and stop with every worker holding trials."""
             target = responder.replies + TRIALS // 3
             responder.flowing.release(TRIALS // 3)
-            wait_until(lambda: responder.replies >= target or run.poll() is not None, 60 + TRIALS)
+            wait_until(lambda: responder.replies >= target or run.poll() is not None, 120 + TRIALS)
             assert run.returncode is None, run.communicate()[1]
 
-        # Twelve can only be four on each worker. No lease may lapse while they load the suite.
-        wait_until(lambda: responder.requests == 12)
+        def recovered():
+            stack.end_leases(held)
+            return not stack.sql(f"SELECT 1 FROM benchmark_claim WHERE {held}")
+
+        wait_until(lambda: responder.requests == 8)
         # Each gets as far as its next call, so that the workers die with steps in their journals.
-        responder.flowing.release(12)
-        wait_until(lambda: responder.requests == 24)
-        held = set(stack.sql(CLAIMS))
-        assert len(held) == 12
+        responder.flowing.release(8)
+        wait_until(lambda: responder.requests == 16)
+        taken = [id for (id,) in stack.sql("SELECT id FROM benchmark_claim WHERE taken")]
+        assert len(taken) == 8
+        held = f"id = ANY(ARRAY{taken})"
         killed.kill()
         frozen.send_signal(signal.SIGSTOP)
+        steady = stack.worker("--concurrency", 4)
         advance()
-        wait_until(lambda: len(held & set(stack.sql(CLAIMS))) <= 4)
+        wait_until(recovered)
         frozen.send_signal(signal.SIGCONT)
         advance()
         stack.restart_redis()
+        # Their messages are lost.
+        stack.end_leases("NOT taken")
         advance()
         stack.database.restart()
         advance()

@@ -27,12 +27,12 @@ for _ in range(4):
 def test_a_worker_frozen_in_a_transaction_holds_the_others_up_once_for_less_than_a_lease(
     twentyfold,
 ):
-    twentyfold.env["TWENTYFOLD_LEASE_SECONDS"] = "6"
     with production_stack(twentyfold) as stack:
         twentyfold("suite", "add", SHOP, "--name", "shop")
         run = twentyfold.start("run", "shop", "--model", "baseline:idle", "--trials", 2)
         wait_until(lambda: stack.sql("SELECT 1 FROM benchmark_campaign"))
         env = twentyfold.env | {"DJANGO_SETTINGS_MODULE": "twentyfold.settings"}
+        env["TWENTYFOLD_LEASE_SECONDS"] = "6"
         frozen = subprocess.Popen([sys.executable, "-c", FREEZE], env=env)
         stack.workers.append(frozen)
         frozen.log = os.devnull

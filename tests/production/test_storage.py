@@ -44,16 +44,17 @@ def test_a_full_disk_pauses_the_campaign_and_it_resumes_later(twentyfold):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux can limit a running process")
 def test_writes_that_start_to_fail_stop_the_campaign_and_it_resumes_later(twentyfold, perfect):
-    twentyfold.env["TWENTYFOLD_LEASE_SECONDS"] = "3"
-    refused = threading.Event()
+    def fill_the_disk():
+        resource.prlimit(run.pid, resource.RLIMIT_FSIZE, (0, 0))
+        full.set()
 
-    def fill_the_disk(request):
-        if request.results and not request.is_test and not refused.is_set():
-            resource.prlimit(run.pid, resource.RLIMIT_FSIZE, (0, 0))
-            refused.set()
+    def respond(request):
+        if request.results and not request.is_test and not full.is_set():
+            all_under_way.wait()
         return perfect(request)
 
-    with StandIn(fill_the_disk) as model:
+    full, all_under_way = threading.Event(), threading.Barrier(3, fill_the_disk, 90)
+    with StandIn(respond) as model:
         size = ["--tasks", "refund", "--trials", "3", "--name", "x"]
         run = twentyfold.start("run", "shop", *model_options(model), *size)
         _, err = run.communicate(timeout=90)

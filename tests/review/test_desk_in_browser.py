@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests.browser import assert_accessible, browser_page
 from tests.installation import RETAIL, model_options
 from tests.review.acting import RUBRICS, THOROUGH
-from tests.review.test_running_site import WAIT, add_users, rulings
+from tests.review.test_running_site import add_users, rulings
 from tests.sandbox.playing import FINISH, call, copy_of
 from tests.stand_in import Say, StandIn, in_turn
 
@@ -36,10 +36,10 @@ def test_the_rule_that_forbids_a_refund_to_the_card_is_on_the_desk(twentyfold):
         expect(page.locator("#records")).to_contain_text("obaptiste@example.com")
         page.keyboard.press("h")
         page.keyboard.type("warranty")
-        expect(first).to_contain_text("Warranty on an item", timeout=WAIT)
+        expect(first).to_contain_text("Warranty on an item")
         page.keyboard.press("Escape")
         page.get_by_role("link", name=re.compile(r"^products \(")).click()
-        expect(page.locator("#tables table")).to_contain_text("CHR-BE", timeout=WAIT)
+        expect(page.locator("#tables table")).to_contain_text("CHR-BE")
 
         page.keyboard.press("o")
         expect(page.locator("#policy .prose")).not_to_contain_text("# ")
@@ -47,7 +47,7 @@ def test_the_rule_that_forbids_a_refund_to_the_card_is_on_the_desk(twentyfold):
         pane = page.locator(".context")
         before = pane.evaluate("pane => pane.scrollTop")
         page.keyboard.press("PageDown")
-        expect(pane).not_to_have_js_property("scrollTop", before, timeout=WAIT)
+        expect(pane).not_to_have_js_property("scrollTop", before)
         assert_accessible(page)
 
         page.set_viewport_size({"width": 375, "height": 667})
@@ -57,12 +57,12 @@ def test_the_rule_that_forbids_a_refund_to_the_card_is_on_the_desk(twentyfold):
         assert page.evaluate("document.documentElement.scrollWidth") == 375
 
         page.get_by_role("button", name="Pass").click()
-        expect(page.get_by_text("Give a reason for overturning")).to_be_in_viewport(timeout=WAIT)
+        expect(page.get_by_text("Give a reason for overturning")).to_be_in_viewport()
         page.keyboard.press("Escape")
         page.keyboard.press("f")
-        expect(page.locator(".last-vote")).to_contain_text("It is ruled.", timeout=WAIT)
+        expect(page.locator(".last-vote")).to_contain_text("It is ruled.")
         page.keyboard.press("z")
-        expect(page.locator("#desk")).to_contain_text("And the sum is right.", timeout=WAIT)
+        expect(page.locator("#desk")).to_contain_text("And the sum is right.")
         page.goto("/audit/")
         expect(page.locator("main ol > li").last).to_contain_text("withdrawn")
 
@@ -102,14 +102,14 @@ def test_three_rubrics_take_three_keys_or_five_to_overturn_and_z_is_safe(twentyf
         assert standing() == {("pass", ""): 3}
 
         press("p", "f", "p")
-        expect(page.locator("#reason")).to_be_focused(timeout=WAIT)
+        expect(page.locator("#reason")).to_be_focused()
         press("2", "Enter")
         press()
         ruled = {("pass", ""): 5, ("fail", "The agent never does this."): 1}
         assert standing() == ruled
 
         press("f", "p", "p")
-        expect(page.locator("#reason")).to_be_focused(timeout=WAIT)
+        expect(page.locator("#reason")).to_be_focused()
         with page.expect_navigation():
             press("z")
         expect(page.locator("main")).to_contain_text("is undone")

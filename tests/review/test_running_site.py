@@ -20,7 +20,6 @@ from tests.browser import assert_accessible, browser_page
 from tests.installation import fetch, model_options
 from tests.stand_in import Say, StandIn
 
-WAIT = 90_000
 _ADD_USERS = """
 import sys, django
 django.setup()
@@ -115,9 +114,9 @@ def test_a_dispute_two_reviewers_who_disagree_and_a_third_change_the_board(
         page.get_by_label("Reason").fill("The customer agreed to $30.")
         assert_accessible(page)
         page.get_by_role("button", name="Send the dispute").click()
-        expect(page.locator(".answer")).to_contain_text("Waiting for reviewers", timeout=WAIT)
+        expect(page.locator(".answer")).to_contain_text("Waiting for reviewers")
         followed = page.url
-        expect(queue.locator("#live .answer")).to_contain_text("1 item is open", timeout=WAIT)
+        expect(queue.locator("#live .answer")).to_contain_text("1 item is open")
         assert frames
         assert_accessible(queue)
         page.context.add_cookies(queue.context.cookies())
@@ -133,7 +132,7 @@ def test_a_dispute_two_reviewers_who_disagree_and_a_third_change_the_board(
                 assert_accessible(page)
             page.keyboard.press("Escape")
             page.keyboard.press(key)
-            expect(page.locator("h1")).to_have_text("The queue", timeout=WAIT)
+            expect(page.locator("h1")).to_have_text("The queue")
 
         page.goto("/")
         expect(always).to_contain_text(re.compile(r"^\s*100(\.0)?%"))
@@ -160,7 +159,7 @@ def test_the_first_admin_clears_twenty_items_by_keyboard_alone(twentyfold, perfe
             item = page.locator("#desk").get_attribute("data-item")
             page.keyboard.press("f" if number % 5 == 0 else "p")
             if number % 5 == 0:
-                expect(page.locator("#reason")).to_be_focused(timeout=WAIT)
+                expect(page.locator("#reason")).to_be_focused()
                 page.keyboard.type("Says no such thing.")
                 page.keyboard.press("Enter")
             page.wait_for_selector(f"#desk[data-item='{item}']", state="detached")

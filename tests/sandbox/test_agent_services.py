@@ -11,7 +11,8 @@ import pytest
 
 from sandbox.agents.base import ServiceAccess
 from sandbox.agents.harness import Harness
-from sandbox.agents.service import gateway
+from sandbox.agents.outside import next_event
+from sandbox.agents.service import conversation, gateway
 from sandbox.agents.service.driver import AgentService
 from sandbox.episode.journal import Guess, Journal
 from sandbox.episode.limits import Limits
@@ -145,10 +146,13 @@ def test_a_trial_that_ends_within_a_turn_still_learns_what_it_cost(shop):
 @pytest.mark.slow
 def test_a_service_that_hangs_floods_or_calls_late_harms_no_other_trial(shop, monkeypatch):
     monkeypatch.setattr(gateway, "FIRST_REQUESTS", 200)
-    released, flooding, statuses = threading.Event(), threading.Event(), set()
+    (hanging, released, flooding), statuses = (threading.Event() for _ in range(3)), set()
+    # Time runs out only once the service that hangs has its message.
+    monkeypatch.setattr(conversation, "next_event", lambda *a: hanging.wait(90) and next_event(*a))
 
     def hang(turn):
-        released.wait(60)
+        hanging.set()
+        released.wait(600)
         statuses.add(("late", rpc(turn["mcp_url"], "tools/call", name="get_order").status_code))
         return {"reply": "Too late."}
 
@@ -183,7 +187,7 @@ def test_a_service_that_hangs_floods_or_calls_late_harms_no_other_trial(shop, mo
         assert flooded.result() == ("fail", Ending.CALL_LIMIT)
         assert [each.result() for each in others] == [("pass", Ending.DONE)] * 4
     # No thread of ours is left waiting for the service that still hangs.
-    wait_until(lambda: not any("_exchange" in each.name for each in threading.enumerate()), 10)
+    wait_until(lambda: not any("_exchange" in each.name for each in threading.enumerate()))
     released.set()
-    wait_until(lambda: ("late", 404) in statuses, 10)
+    wait_until(lambda: ("late", 404) in statuses)
     assert statuses - {("large", 413)} == {("torn", 400), ("batch", 400), ("late", 404)}

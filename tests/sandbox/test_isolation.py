@@ -12,9 +12,11 @@ import pytest
 
 from sandbox.errors import InputError
 from sandbox.isolation.backends import bubblewrap_obstacle, choose, landlock_obstacle
+from sandbox.isolation.connection import Connection
 from sandbox.isolation.pool import SandboxOptions
 from sandbox.trace import Call
 from tests.docker_engine import docker_engine
+from tests.installation import wait_until
 from tests.parts import require
 from tests.sandbox.playing import FINISH, REFUND, append, call, copy_of, open_pool, play
 
@@ -120,11 +122,25 @@ def test_a_server_that_breaks_costs_one_trial_an_error(pool, code, cause):
     assert play(pool, "shop/refund", [REFUND, FINISH]).outcome == "pass"
 
 
+def hurry_only_run(patch, begun=lambda calls: True):
+    """A short limit is for the call that hangs, and not for the work that comes before it."""
+    read, hung = Connection._read_line, set()
+
+    def read_line(connection, subject, deadline, *limits):
+        if subject == "run":
+            hung.add(connection)
+            wait_until(lambda: begun(len(hung)))
+        return read(connection, subject, deadline + 90 * (connection not in hung), *limits)
+
+    patch.setattr(Connection, "_read_line", read_line)
+
+
 def test_a_server_that_hangs_costs_one_trial_an_error(pool, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(pool, "_options", SandboxOptions(call_seconds=1))
+        patch.setattr(pool, "_options", SandboxOptions(call_seconds=0.2))
+        hurry_only_run(patch)
         stuck = play(pool, "shop/refund", [call("run", code="time.sleep(60)"), FINISH])
-    assert (stuck.outcome, stuck.reason) == ("error", "run did not answer within 1 s")
+    assert (stuck.outcome, stuck.reason) == ("error", "run did not answer within 0.2 s")
     assert play(pool, "shop/refund", [REFUND, FINISH]).outcome == "pass"
 
 
@@ -141,13 +157,14 @@ def test_memory_is_limited(pool):
 
 
 def test_a_call_that_writes_and_then_stalls_is_an_error_and_is_sent_once_to_each_of_two_sandboxes(
-    files, tmp_path
+    files, tmp_path, monkeypatch
 ):
-    log = tmp_path / "log"
+    (log := tmp_path / "log").touch()
+    hurry_only_run(monkeypatch, lambda calls: len(log.read_text()) >= calls)
     stall = call("run", code=f"open({str(log)!r}, 'ab', 0).write(b'x'), time.sleep(60)")
-    with open_pool(files, call_seconds=1) as pool:
+    with open_pool(files, call_seconds=0.2) as pool:
         trial = play(pool, "shop/refund", [stall, FINISH])
-    assert (trial.outcome, trial.reason) == ("error", "run did not answer within 1 s")
+    assert (trial.outcome, trial.reason) == ("error", "run did not answer within 0.2 s")
     assert (log.read_text(), len(trial.agent.requests)) == ("xx", 1)
 
 

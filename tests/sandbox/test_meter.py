@@ -13,13 +13,14 @@ import httpx2
 import pytest
 
 from benchmark.jobs.budget import Bill
-from sandbox.agents import agent_process
+from sandbox.agents import agent_class, agent_process
 from sandbox.agents.agent_class import AgentClass
 from sandbox.agents.base import AgentSpec
 from sandbox.agents.harness import load_harness
 from sandbox.agents.meter.calls import ModelCall
 from sandbox.agents.meter.routes import PLACEHOLDER, Routes
 from sandbox.agents.meter.server import Meter
+from sandbox.agents.outside import next_event
 from sandbox.episode.journal import Journal
 from sandbox.episode.limits import Limits
 from sandbox.errors import Cause
@@ -376,7 +377,9 @@ def test_an_apology_for_a_refused_key_is_no_failure_and_stops_the_run(play):
     assert "check the key" in result.evidence.trace.detail and bills == []
 
 
-def test_a_call_in_flight_at_the_time_limit_is_charged_and_no_more_are_made(play, tmp_path):
+def test_a_call_in_flight_at_the_time_limit_is_charged_and_no_more_are_made(
+    play, tmp_path, monkeypatch
+):
     code = """
         def act(session):
             ask()
@@ -385,10 +388,15 @@ def test_a_call_in_flight_at_the_time_limit_is_charged_and_no_more_are_made(play
             except OSError as error:
                 open("refused", "w").write(str(error.code))
     """
-    over = threading.Event()
-    [(result, [bill])] = play(
-        code, respond=lambda r: over.wait(60) and counting(r), limits=Limits(agent_seconds=1)
-    )
+    asked, over = threading.Event(), threading.Event()
+
+    def respond(request):
+        asked.set()
+        return over.wait(90) and counting(request)
+
+    # Its time runs out only once the call is in flight.
+    monkeypatch.setattr(agent_class, "next_event", lambda *a: asked.wait(90) and next_event(*a))
+    [(result, [bill])] = play(code, respond=respond, limits=Limits(agent_seconds=0.01))
     over.set()
     assert grade(result.evidence, {}).outcome == "fail" and bill.estimate > 0
     wait_until(lambda: (file := tmp_path / "refused").exists() and file.read_text() == "410")
@@ -419,10 +427,13 @@ def test_a_class_that_loops_is_stopped_soon_after_its_budget_is_spent(
     asked = []
 
     def respond(request):
-        # A real model takes longer than the storing of its bill.
-        time.sleep(0.1)
+        if request.is_test:
+            return Say("OK")
+        # A real model takes longer than the storing of a bill.
+        bills = "SELECT 1 FROM benchmark_spend WHERE role = 'agent'"
+        wait_until(lambda: len(twentyfold.sql(bills)) == len(asked))
         asked.append(request)
-        return Say("OK") if request.is_test else counting(request)
+        return counting(request)
 
     monkeypatch.chdir(tmp_path)
     (tmp_path / "mine.py").write_text(f"{PRELUDE}\ndef act(session):\n    while True: ask()")
@@ -430,8 +441,7 @@ def test_a_class_that_loops_is_stopped_soon_after_its_budget_is_spent(
         options = [*model_options(model, "openai-chat:m"), "--harness", "mine.py:Mine"]
         size = ["--tasks", "refund", "--trials", 2, "--concurrency", 1]
         report = twentyfold.json("run", "shop", *options, *size, "--budget", 3, status=3)
-    paid = sum(not each.is_test for each in asked)
-    assert 13 <= paid <= 20 and report["cost_usd"]["agent"] == paid
+    assert 13 <= len(asked) <= 15 and report["cost_usd"]["agent"] == len(asked)
     assert (report["outcomes"]["error"], report["our_errors"], report["missing_trials"]) == (
         1,
         0,

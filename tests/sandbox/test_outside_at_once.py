@@ -1,5 +1,6 @@
 """Trials of a server keep apart and outlast a kill, in each sandbox and on each database."""
 
+import contextlib
 import json
 import os
 import pickle
@@ -104,7 +105,9 @@ def test_a_server_killed_as_it_pays_is_replaced_and_the_payment_counts_once(pool
         if not killed:
             killed.extend(each for each in started if is_running(each))
             for each in killed:
-                each.kill()
+                # One may end with another.
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    each.kill()
         return reply
 
     play(pool, task := drawn(pool, 120))

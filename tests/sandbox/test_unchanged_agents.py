@@ -19,7 +19,7 @@ import pytest
 from sandbox.agents import agent_process
 from sandbox.agents.agent_class import AgentClass
 from sandbox.agents.base import AgentSpec, GatewayAddress, ServiceAccess
-from sandbox.agents.harness import load_harness
+from sandbox.agents.harness import Harness, load_harness
 from sandbox.agents.network.hosts import Host, parse_host
 from sandbox.agents.service.driver import AgentService
 from sandbox.agents.variables import Mask
@@ -181,6 +181,19 @@ def test_libraries_are_imported_once_unless_they_read_a_trials_variable(
     assert told(play(pool, mine)) == [False, True]
     (tmp_path / "mine.py").write_text("EDITED = True")
     assert "has changed since the campaign began" in str(play(pool, mine).error)
+
+
+def test_a_class_that_hangs_fails_and_holds_up_no_later_trial(pool, agent):
+    code = """
+        def act(session):
+            while "Hang." in session.system_prompt:
+                time.sleep(600)
+            return refund(session.backend_url)
+    """
+    mine, told_to = agent(code, env={}), Harness(context="Hang.")
+    hung = play(pool, mine, harness=told_to, limits=Limits(agent_seconds=0.2))
+    assert outcome(hung) == "fail" and "limit of 0.2 s" in hung.evidence.trace.detail
+    assert outcome(play(pool, mine)) == "pass"
 
 
 PARALLEL = """

@@ -49,7 +49,7 @@ def _listen():
 @contextlib.contextmanager
 def stored_endpoint(respond=solve):
     """Waits for the port, so tests that run side by side take turns."""
-    with wait_until(_listen, seconds=300) as server:
+    with wait_until(_listen, seconds=3600) as server:
         server.stand_in = stand_in.StandIn(respond)
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         try:

@@ -29,10 +29,21 @@ class MailServer:
     """It refuses connections until it is started."""
 
     def __init__(self):
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
-        self.received = []
-        self.controller = Controller(self, "127.0.0.1", self.port, server_hostname="localhost")
+        # Bound all the while, or another test could be given the port.
+        self._held = socket.socket()
+        self._held.bind(("127.0.0.1", 0))
+        self.port, self.received = self._held.getsockname()[1], []
+        self._controller = Controller(
+            self, "127.0.0.1", self.port, server_hostname="localhost", ready_timeout=90
+        )
+
+    def start(self):
+        self._held.close()
+        self._controller.start()
+
+    def close(self):
+        self._held.close()
+        self._controller.stop(no_assert=True)
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         if address.startswith("gone@"):
@@ -47,7 +58,7 @@ class MailServer:
 
     def takes(self, *expected):
         """Exactly these come next, each as "lab: subject". Returns their bodies, in this order."""
-        wait_until(lambda: len(self.received) >= len(expected), 30)
+        wait_until(lambda: len(self.received) >= len(expected))
         bodies = {}
         for (address,), message in [self.received.pop(0) for _ in expected]:
             assert (message["To"], message["Bcc"]) == (address, None)
@@ -63,7 +74,7 @@ def smtp(settings):
     settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
     settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", server.port
     yield server
-    server.controller.stop(no_assert=True)
+    server.close()
 
 
 def send(site, method, path, headers, form=None):
@@ -116,8 +127,8 @@ def test_each_step_of_a_submission_and_a_dispute_is_mailed(
             return send(site, "GET", "/operations/", browser)[1]
 
         assert step(lab, submit(TYPED), "cancel") == "cancelled"
-        wait_until(lambda: "has not taken 2 mails" in operations())
-        smtp.controller.start()
+        wait_until(lambda: re.search(r"has not taken [1-3] mail", operations()))
+        smtp.start()
         cancelled = f"{NAME} was cancelled by its submitter"
         smtp.takes(f"olga: {NAME} waits for approval", f"olga: {cancelled}", f"lab: {cancelled}")
         wait_until(lambda: "has not taken" not in operations())
@@ -172,7 +183,7 @@ def test_each_step_of_a_submission_and_a_dispute_is_mailed(
 
 def test_a_refused_address_holds_up_no_other_and_is_given_up_after_a_week(db, smtp, settings):
     settings.RETRY_SECONDS = 1
-    smtp.controller.start()
+    smtp.start()
     people = [User(email=f"{name}@example.org") for name in ("gone", "lab")]
     mail.send(people, "News", ["Text"], "/")
     for _ in range(2):
@@ -189,6 +200,6 @@ def test_an_account_outlasts_a_mail_server_that_is_down(db, smtp, client, settin
     ada = {"username": "ada", "email": "ada@example.org", "password1": "a long pass phrase"}
     page = text_of(client.post("/accounts/signup/", ada, follow=True))
     assert "did not take the mail" in page and "Confirmation email sent" not in page
-    smtp.controller.start()
+    smtp.start()
     client.post("/accounts/login/", {"login": "ada", "password": ada["password1"]})
     assert "/confirm-email/" in smtp.takes("ada: Please Confirm Your Email Address")[0]

@@ -18,7 +18,6 @@ from tests.stand_in import Say
 from tests.submissions.labs import KEY
 
 WRONG_KEY = "sk-wrong-0a1b2c3d4e5f"
-expect.set_options(timeout=90_000)
 
 
 class Site:
@@ -74,7 +73,7 @@ def holding_after(trials, model, perfect):
         if request.is_test:
             return Say(calls=[("ping", {})])
         if len(request.messages) == 1 and not turns.acquire(blocking=False):
-            gate.wait(120)
+            gate.wait(600)
         return perfect(request)
 
     model.respond = respond

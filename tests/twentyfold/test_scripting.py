@@ -48,6 +48,7 @@ def test_ctrl_c_in_a_script_pauses_the_campaign(home, perfect):
         replies.append(request)
         if len(replies) > 4 and once.acquire(blocking=False):
             os.kill(os.getpid(), signal.SIGINT)
+            home.wait_for_pause()
         return perfect(*request)
 
     usual = signal.signal(signal.SIGINT, signal.default_int_handler)
