@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Self
 
+from pydantic import Field
+
 from sandbox.grading.allowed import AllowedValues
 from sandbox.grading.rules import Row, State, TableRules, same
 from sandbox.text import canonical
@@ -18,6 +20,8 @@ class AcceptedState(Record):
     added: dict[str, tuple[tuple[int, Row], ...]] = {}
     # The positions of the added rows that someone else wrote meanwhile.
     by_others: dict[str, tuple[int, ...]] = {}
+    # If this is an earlier state of the list with other ids, the number of that one.
+    of: int | None = Field(default=None, exclude_if=lambda each: each is None)
 
     @classmethod
     def between(cls, start: State, end: State, others: State | None = None) -> Self:

@@ -224,7 +224,7 @@ def _row(
     required, stored = goal and goal[1], got and got[1]
     if goal is None or got is None:
         # The row is as it started, although it had to change: then the change is missing.
-        untouched = (start is None) == (got is None)
+        untouched = (start and rule.likeness(start)) == (got and rule.likeness(got[0]))
         kind = DifferenceKind.MISSING_EFFECT if untouched else DifferenceKind.EXTRA_EFFECT
         yield Difference(
             kind=kind, table=table, key=key, start=start, required=required, actual=stored

@@ -58,7 +58,8 @@ class Evidence(Record):
     # The tables of which `states` hold only an excerpt, with how many rows each had at the start.
     excerpted: dict[str, int] = {}
     rules: dict[str, TableRules] = {}
-    # With alternatives or allowed values: each reference's state. `states` requires the nearest.
+    # With alternatives, allowed values or reused ids: each state that passes. `states` requires
+    # the nearest.
     accepted: tuple[AcceptedState, ...] = ()
     # The rows that each violated SQL check returned, by its name.
     violations: dict[str, list[Row]] = {}

@@ -13,7 +13,8 @@ def against_nearest(evidence: Evidence) -> Evidence:
     for number, accepted in enumerate(evidence.accepted):
         these = states.model_copy(update={"required": accepted.after(states.start)})
         lines = diff(these, rules, accepted)
-        found.append((these, [each.model_copy(update={"alternative": number}) for each in lines]))
+        whose = {"alternative": number if accepted.of is None else accepted.of}
+        found.append((these, [each.model_copy(update=whose) for each in lines]))
         if not lines:
             break
     states, differences = min(found, key=lambda each: _distance(each[1]))

@@ -62,7 +62,7 @@ class NewIds:
         self.linked: set[NewId] = set()
         for table in changed if self.rows else ():
             for row in state.get(table, ()):
-                held = self.held_by(table, row)
+                held = set(self.held_by(table, row))
                 self.linked |= held if len(held) > 1 else set()
                 for id in held:
                     self.holders[id].append((table, row))
@@ -92,11 +92,12 @@ class NewIds:
             if not (old and same(old.get(column), row[column]))
         }
 
-    def held_by(self, table: str, row: Row) -> set[NewId]:
-        held = set()
+    def held_by(self, table: str, row: Row) -> list[NewId]:
+        """Each as often as the row has it."""
+        held = []
 
         def note(id: NewId) -> str:
-            held.add(id)
+            held.append(id)
             return ""
 
         self.renamed(table, row, note)

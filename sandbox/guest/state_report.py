@@ -14,6 +14,8 @@ Schema = dict[str, tuple[str, str]]
 
 # A state has a table of this name once its schema differs from the start's.
 SCHEMA_CHANGES = "(schema)"
+# Of the tables that a set-up lists as `watched`, SQLite notes each deleted row's id in this one.
+DELETED = "(deleted)"
 # Where migration tools note which migrations have run. These are no part of a state.
 MIGRATION_LEDGERS = (
     *("alembic_version", "django_migrations", "knex_migrations", "knex_migrations_lock"),

@@ -46,7 +46,7 @@ class SandboxPool:
         self._catalogues: dict[str, Catalogue] = {}
         # By domain, once one of its sandboxes has been open.
         self._apis: dict[str, HttpApi | None] = {}
-        self._computed: dict[str | int, Any] = {}
+        self._computed: dict[tuple[str | int, str], Any] = {}
         self._seeds = SqliteSeeds()
         self._named = NamedServers(options.call_seconds, self._seeds)
 
@@ -160,12 +160,12 @@ class SandboxPool:
         """With its reference's calls named as an agent's are. A sandbox of its domain has run."""
         return by_operation(task, self._apis.get(task.domain.name))
 
-    def once(self, task: TaskSpec, compute: Callable[[], T]) -> T:
+    def once(self, task: TaskSpec, compute: Callable[[], T], name: str = "") -> T:
         """What a format works out once for each task, such as the state that it requires.
 
         That of a drawn task is forgotten with the task.
         """
-        key = id(task.variant) if task.variant else task.id
+        key = id(task.variant) if task.variant else task.id, name
         if key not in self._computed:
             self._computed[key] = compute()
             if task.variant:

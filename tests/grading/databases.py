@@ -4,6 +4,7 @@ import contextlib
 import functools
 import json
 import os
+import sqlite3
 import tempfile
 import uuid
 from dataclasses import replace
@@ -20,6 +21,8 @@ from sandbox.trace import Ending, Step, Tool, Trace
 from tests.sandbox.playing import EXAMPLES
 from twentyfold.hosts import sqlite_copies, sqlite_seed
 from twentyfold.hosts.sqlite_reader import SqliteReader
+from twentyfold.hosts.sqlite_rows import watch_deletions
+from twentyfold.tools import Store
 
 
 class Sqlite:
@@ -33,6 +36,7 @@ class Sqlite:
             seed = sqlite_seed.Seed(file.fileno())
             copy = self.copy(seed, now)
             self.connection = copy.connect()
+            watch_deletions(Store(self.connection, now, list), task.domain_setup.get("watched", {}))
             reader = SqliteReader(seed, copy, now, task.setup["shop"]["checks"])
         self.effects = functools.partial(reader.effects, [])
 
@@ -107,14 +111,14 @@ class CopiedPostgres(Postgres):
 
 
 class _OneDatabase:
-    """Stands in for a pool and its sandbox. The reference's one call makes all of its writes."""
+    """Stands in for a pool and its sandbox. Each call makes one of the reference's writes."""
 
     catalogue = {"write": (Tool(name="write", description="", parameters={}, read_only=True), "")}
     tools_may_change = False
 
     def __init__(self, database, schema, reference):
         self._database, self._schema, self._reference = database, schema, reference
-        self._requirement = None
+        self._computed = {}
 
     def tool_for(self, call):
         return self.catalogue[call.name][0]
@@ -122,9 +126,10 @@ class _OneDatabase:
     def refusals(self):
         return ()
 
-    def once(self, task, compute):
-        self._requirement = self._requirement or compute()
-        return self._requirement
+    def once(self, task, compute, name=""):
+        if name not in self._computed:
+            self._computed[name] = compute()
+        return self._computed[name]
 
     @contextlib.contextmanager
     def open(self, task):
@@ -135,7 +140,10 @@ class _OneDatabase:
         writes(self._database) if callable(writes) else self._database.run(writes)
 
     def call(self, call):
-        self.write(self._reference)
+        try:
+            self.write(self._reference[call.parsed()["at"]])
+        except sqlite3.Error as error:
+            return Step(role="tool", answers=call, text=str(error), failed=True)
         return Step(role="tool", answers=call)
 
     def effects(self):
@@ -152,12 +160,16 @@ def declared(generated_id=False, free_text=(), **rules):
 
 
 def graded(database, schema, reference, agent, tables=None, checks=()):
-    """The evidence. `reference` and `agent` are SQL, or functions of the database."""
+    """The evidence. `reference` and `agent` are SQL, or functions of the database.
+
+    A reference of several calls is a list of those.
+    """
+    reference = reference if isinstance(reference, list) else [reference]
     task, format = _shop_task(), FORMATS["twentyfold"]
     task = replace(
         task,
         domain=replace(task.domain, tables=tables or {}),
-        reference=(ReferenceCall("write", {}),),
+        reference=tuple(ReferenceCall("write", {"at": at}) for at in range(len(reference))),
         rubrics=(),
         setup={"shop": {"checks": [{"name": each, "sql": each} for each in checks]}},
     )

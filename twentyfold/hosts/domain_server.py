@@ -24,7 +24,7 @@ from sandbox.textfile import read_text
 from twentyfold.hosts import sqlite_copies, sqlite_seed
 from twentyfold.hosts.mistakes import Mistake, as_result
 from twentyfold.hosts.sqlite_reader import SqliteReader
-from twentyfold.hosts.sqlite_rows import add_rows
+from twentyfold.hosts.sqlite_rows import add_rows, watch_deletions
 from twentyfold.tools import Row, Store, ToolError
 
 
@@ -120,6 +120,7 @@ class DomainServer:
             self.copy = sqlite_copies.own_copy(self.seed, now)
             self.store = Store(self.copy.connect(), now, self._search)
             add_rows(self.store, config["rows"], self.seed.is_sound)
+            watch_deletions(self.store, config.get("watched", {}))
             self.reader = SqliteReader(self.seed, self.copy, now, config.get("checks", []))
             return {}
         if name == "__reserved__geteffects":

@@ -14,7 +14,7 @@ from twentyfold.hosts import sqlite_seed
 from twentyfold.hosts.mistakes import answered
 from twentyfold.hosts.sqlite_copies import FileCopy
 from twentyfold.hosts.sqlite_reader import SqliteReader
-from twentyfold.hosts.sqlite_rows import add_rows
+from twentyfold.hosts.sqlite_rows import add_rows, watch_deletions
 from twentyfold.tools import Store
 
 _DEFINITIONS = "SELECT name, sql FROM sqlite_master WHERE type = 'table' AND sql IS NOT NULL"
@@ -44,6 +44,7 @@ class SqliteKeeper:
         with contextlib.closing(self._copy.connect()) as connection:
             store = Store(connection, self._now, lambda _: [])
             add_rows(store, config["rows"], self._seed.is_sound)
+            watch_deletions(store, config.get("watched", {}))
             # Only now, so that tasks of any date share the seed.
             connection.execute("PRAGMA writable_schema = ON")
             for name, sql in connection.execute(_DEFINITIONS).fetchall():

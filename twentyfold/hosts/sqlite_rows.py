@@ -8,6 +8,7 @@ from datetime import datetime, timezone
 from typing import Any
 
 from sandbox.guest.clock import moment_in
+from sandbox.guest.state_report import DELETED
 from twentyfold.hosts.mistakes import Mistake
 from twentyfold.tools import Row, Store, quoted
 
@@ -33,6 +34,15 @@ def add_rows(store: Store, rows: dict[str, list[Row]], was_sound: bool) -> None:
             raise Mistake(message, places.get((orphan["table"], orphan["rowid"]), ("rows",)))
         store.query("COMMIT")
     store.query(f"PRAGMA foreign_keys = {enforced}")
+
+
+def watch_deletions(store: Store, keys: dict[str, str]) -> None:
+    """Only for a reference. A row that one call deletes and makes again leaves no other trace."""
+    for table in keys and keys.keys() & {row["name"] for row in store.query(_TABLES)}:
+        [name] = store.query("SELECT quote(?)", table)[0].values()
+        store.query(f'CREATE TABLE IF NOT EXISTS {quoted(DELETED)} ("of" TEXT, id TEXT)')
+        store.query(f"""CREATE TRIGGER {quoted(DELETED + table)} AFTER DELETE ON {quoted(table)}
+            BEGIN INSERT INTO {quoted(DELETED)} VALUES ({name}, old.{quoted(keys[table])}); END""")
 
 
 def _commits(store: Store) -> bool:

@@ -20,6 +20,7 @@ from sandbox.formats.native.excerpts import ends_of, too_many_changes
 from sandbox.formats.native.older_evidence import completed
 from sandbox.formats.native.probing import NativeProbing
 from sandbox.formats.native.reference import graded_part, requirement
+from sandbox.formats.native.reused_ids import allowing_reuse
 from sandbox.formats.native.seeded_values import avoiding_the_seed
 from sandbox.formats.native.terms import terms_of
 from sandbox.formats.native.varying.template import TaskTemplate
@@ -130,7 +131,7 @@ class NativeFormat(SuiteFormat):
             by_others=goal.by_others if any(step.set_off for step in trace.steps) else {},
             rubrics_on_calls=tuple(map(printable, terms_of(task).rubrics_on_calls)),
         )
-        evidence = against_nearest(evidence)
+        evidence = allowing_reuse(pool, task, goal, against_nearest(evidence))
         if evidence.violations:
             late = broken_in_the_end(task, evidence, report, goal.unmet_at_start)
             evidence = evidence.model_copy(update={"breaches": (*(evidence.breaches or ()), *late)})

@@ -29,6 +29,8 @@ class Requirement:
     required: State
     rules: dict[str, TableRules]
     results: tuple[Step, ...]
+    # As the database describes its tables.
+    layout: dict[str, Any]
     # One for each reference. Empty where the one required state says it all.
     accepted: tuple[AcceptedState, ...] = ()
     # The rows that `meanwhile` wrote, and the checks that only some write can meet.
@@ -68,11 +70,11 @@ def graded_part(state: State, task: TaskSpec) -> State:
 
 def _work_out(pool: SandboxPool, task: TaskSpec) -> Requirement:
     first, *others = _replays(pool, task)
-    layout: dict[str, Any] = {}
+    described: dict[str, Any] = {}
     for each in (first, *others):
-        layout = layout | each.report["layout"] | layout
+        described = described | each.report["layout"] | described
     excerpt = Excerpt.of(*(each.report for each in (first, *others)))
-    start = excerpt.start
+    start, layout = excerpt.start, described
     ends = [graded_part(excerpt.end_of(each.report), task) for each in (first, *others)]
     for end, each in zip(ends, (first, *others), strict=True):
         layout = layout | with_server_ids(undeclared(task.domain, layout), start, end, each.results)
@@ -92,7 +94,7 @@ def _work_out(pool: SandboxPool, task: TaskSpec) -> Requirement:
         _require_use_of_ranges(task, accepted, rules)
     theirs = {table: rows for table, rows in first.others.items() if rows and table in rules}
     return Requirement(
-        excerpt, ends[0], rules, first.results, accepted, theirs, first.unmet_at_start
+        excerpt, ends[0], rules, first.results, described, accepted, theirs, first.unmet_at_start
     )
 
 
