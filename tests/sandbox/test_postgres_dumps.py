@@ -119,6 +119,18 @@ def test_a_dump_loads_as_it_was_and_its_triggers_and_keys_then_work(dump, trial,
         assert "foreign key" in ask("INSERT INTO orders (item) VALUES (9)")
 
 
+@pytest.mark.parametrize("options", ["-a", "--clean --if-exists --inserts"])
+def test_a_dump_is_laid_over_the_tables_and_rows_of_newer_migrations(dump, trial, options):
+    first = f"""{SHOP} INSERT INTO items (stock) VALUES (10);
+    CREATE TABLE alembic_version (version_num text PRIMARY KEY);
+    INSERT INTO alembic_version VALUES ('first');"""
+    second = """ALTER TABLE items ADD colour text; INSERT INTO items (stock) VALUES (5);
+    UPDATE alembic_version SET version_num = 'second';"""
+    with trial(first + second, *dump(first + ORDER, options)) as ask:
+        assert ask("SELECT stock, colour FROM items ORDER BY id") == [[8, None], [5, None]]
+        assert ask("SELECT version_num FROM alembic_version") == [["second"]]
+
+
 def test_rows_that_no_dump_wrote_fire_their_triggers(dump, trial):
     [seed] = dump(SHOP + SOLD, "-a")
     with_trailing_spaces = seed.replace("\\.\n", "\\. \n")

@@ -12,6 +12,7 @@ from psycopg import errors
 
 from sandbox.errors import InputError
 from sandbox.isolation.postgres.contents import Session, cause
+from sandbox.isolation.postgres.overlap import Overlap
 from sandbox.isolation.postgres.roles import DumpRoles
 from sandbox.isolation.postgres.sql_text import NAME, Statement, repeatable, statements, unquoted
 from sandbox.textfile import MAX_SQL_BYTES, read_text
@@ -69,10 +70,14 @@ class Script:
         return cls(path, found, marks)
 
     def run(self, session: Session, roles: DumpRoles) -> None:
-        for restoring, group in itertools.groupby(self._to_run(roles), lambda pair: pair[1]):
+        with self._blaming(session, Statement(1, "")):
+            overlap = Overlap(session, [e.text for e in self.statements if self._dumped(e)])
+        to_run = self._to_run(roles, overlap)
+        for restoring, group in itertools.groupby(to_run, lambda pair: pair[1]):
             batch = [statement for statement, _ in group]
             aside = _without_reactions(session) if restoring else contextlib.nullcontext()
-            with self._blaming(session, replace(batch[0], text="")), aside:
+            way = overlap.making_way_for(e.text for e in batch if restoring and self._dumped(e))
+            with self._blaming(session, replace(batch[0], text="")), aside, way:
                 for statement in batch:
                     with self._blaming(session, statement):
                         _execute(session, statement)
@@ -99,18 +104,21 @@ class Script:
                 [(found[name],)] = session.execute("SELECT current_setting(%s)", [name])
         return found
 
-    def _to_run(self, roles: DumpRoles) -> Iterator[tuple[Statement, bool]]:
+    def _dumped(self, statement: Statement) -> bool:
+        marks = [begins for line, begins in self.dump_marks.items() if line <= statement.line]
+        return marks[-1:] == [True]
+
+    def _to_run(self, roles: DumpRoles, overlap: Overlap) -> Iterator[tuple[Statement, bool]]:
         """Each statement, and whether it restores rows whose triggers have fired already."""
         replica = False
         for statement in self.statements:
-            marks = [begins for line, begins in self.dump_marks.items() if line <= statement.line]
-            dumped, text = marks[-1:] == [True], roles.translate(statement.text)
+            dumped, text = self._dumped(statement), roles.translate(statement.text)
             if asked := _REPLICATION.match(text):
                 replica = "replica" in asked[3].lower()
                 continue
             if switch := _ALL_TRIGGERS.match(text):
                 text = "" if dumped else f"{switch[1]}USER"
-            if text and not _OF_ANOTHER_SERVER.match(text):
+            if text and not (_OF_ANOTHER_SERVER.match(text) or (dumped and overlap.repeats(text))):
                 restores = dumped or replica or statement.rows is not None
                 yield (
                     replace(statement, text=repeatable(text)),
