@@ -1,6 +1,8 @@
 """Serves the site until SIGINT or SIGTERM."""
 
+import asyncio
 import contextlib
+import logging
 import os
 import signal
 import socket
@@ -35,6 +37,11 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
+def _is_no_cancellation(record: logging.LogRecord) -> bool:
+    """A request that outlasts a stop is cancelled, which Uvicorn would log as a fault of ours."""
+    return not (record.exc_info and record.exc_info[0] is asyncio.CancelledError)
+
+
 def serve(listener: socket.socket) -> None:
     import uvicorn
 
@@ -46,6 +53,7 @@ def serve(listener: socket.socket) -> None:
         lifespan="off",
         timeout_graceful_shutdown=3,
     )
+    logging.getLogger("uvicorn.error").addFilter(_is_no_cancellation)
     # Uvicorn raises the signal again once it has stopped, and the caller has more to stop.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with contextlib.suppress(KeyboardInterrupt):

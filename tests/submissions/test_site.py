@@ -203,9 +203,12 @@ def test_a_run_survives_a_kill_and_a_stop_and_a_torn_upload_stores_nothing(
             "task,trial,passed\na,1,1\n".encode()
         )
         report()
-    # A stop waits for the calls in flight.
-    threading.Timer(1, gate.set).start()
-    site.close()
+    with socket.create_connection(("127.0.0.1", urlsplit(site.url).port)) as stalled:
+        stalled.sendall(b"POST /submit/ HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: 9\r\n\r\n")
+        report()
+        # A stop gives a request three seconds, and then waits for the calls in flight.
+        threading.Timer(4, gate.set).start()
+        site.close()
 
     with contextlib.closing(Site(twentyfold)) as site:
         wait_until(lambda: report()["status"] == "finished")
