@@ -130,6 +130,8 @@ def test_a_budget_that_runs_out_is_not_enough_evidence_and_saves_nothing(
     file = tmp_path / "baseline.jsonl"
     with StandIn(perfect) as model:
         options = ("ci", suite, *model_options(model), "--tasks", "refund", "--trials", 6)
+        # Calls under way could otherwise finish a round after the budget is spent.
+        options += ("--concurrency", 1)
         twentyfold(*options, "--save", file)
         saved, short = file.read_bytes(), ("--baseline", file, "--budget", 1, "--margin", 0.6)
         for saving in ((), ("--save", file)):

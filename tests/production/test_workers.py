@@ -7,6 +7,7 @@ import urllib.error
 import urllib.request
 from pathlib import Path
 
+import psycopg
 import pytest
 
 from tests.installation import SHOP, fetch, model_options, wait_until
@@ -39,19 +40,21 @@ def test_only_workers_with_a_suites_packages_share_its_campaign_even_across_netw
     twentyfold("suite", "add", registered, "--name", "shop")
     token = twentyfold.json("user", "add", "root", "--role", "admin")["token"]
     stranger = stack.worker("--suite", f"shop={SHOP}")
-    run = twentyfold.start(
-        "run", "shop", "--model", "baseline:reference", "--trials", 150, "--json"
-    )
+    size = ["--tasks", "refund", "--trials", 4, "--json"]
+    run = twentyfold.start("run", "shop", "--model", "baseline:reference", *size)
     wait_until(lambda: "needs node_modules in" in Path(stranger.log).read_text())
     installed = registered.rename(tmp_path / "installed")
 
     with twentyfold.site() as url:
         assert "No worker holds the suite" in fetch(f"{url}/campaigns/baseline-reference/")
-        holders = [
-            stack.worker("--suite", f"shop={installed}", prefix=each) for each in (apart, ())
-        ]
+        # No trial can begin, so the worker that starts first cannot take them all.
+        with psycopg.connect(stack.database) as gate:
+            gate.execute("LOCK TABLE benchmark_journalrow IN EXCLUSIVE MODE")
+            options = ("--suite", f"shop={installed}", "--concurrency", 1)
+            holders = [stack.worker(*options, prefix=each) for each in (apart, ())]
+            wait_until(lambda: len(stack.sql("SELECT 1 FROM benchmark_claim WHERE taken")) == 2)
         out, err = run.communicate(timeout=240)
-        assert json.loads(out)["outcomes"]["pass"] == 150, err
+        assert json.loads(out)["outcomes"]["pass"] == 4, err
         assert all(map(ended, holders)) and not ended(stranger)
 
         asked = urllib.request.Request(

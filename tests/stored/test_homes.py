@@ -209,6 +209,10 @@ def test_a_paused_run_and_its_board_outlive_the_starter(home, release, tmp_path)
     """In an installation whose starter has another policy, and which has no `advanced`."""
     suites = tmp_path / "later/suites"
     shutil.copytree(settings.STARTER_SUITE, suites / "starter")
+    # Registering it plays each task, so each domain keeps only one.
+    for tasks in suites.glob("starter/*/tasks"):
+        for task in sorted(tasks.iterdir())[1:]:
+            task.unlink()
     for policy in suites.glob("starter/*/policy.md"):
         policy.write_text("Say no.")
 
