@@ -46,7 +46,8 @@ class NewIds:
                     old = {None} | {_text(row.get(column)) for row in start.get(table, ())}
                     for row in state.get(table, ()):
                         text = _text(row.get(column))
-                        if text not in old and not self._as_it_started(table, row):
+                        fresh = column in rules[table].drawn or not self._as_it_started(table, row)
+                        if fresh and text not in old:
                             self.rows.setdefault(NewId(table, column, str(text)), row)
         for table in changed:
             self._add_uuids(table, state.get(table, []))
@@ -54,7 +55,8 @@ class NewIds:
         for id in self.rows:
             for text in spellings(id.text) if id.column else [id.text]:
                 self._by_text[text].append(id)
-        telling = (text for text, ids in self._by_text.items() if len(ids) == 1 and _tells(text))
+        codes = {id.text for id in self.rows if id.column in rules[id.table].drawn}
+        telling = (t for t, ids in self._by_text.items() if len(ids) == 1 and _tells(t, t in codes))
         choices = "|".join(map(re.escape, sorted(telling, key=len, reverse=True)))
         self._in_text = choices and re.compile(rf"(?<![^\W_])(?:{choices})(?![^\W_])")
         # Every row that holds one, and the ids that share a row with another.
@@ -273,7 +275,7 @@ def _text(value: Any) -> str | None:
     return str(value) if type(value) in (int, str) else None
 
 
-def _tells(text: str) -> bool:
+def _tells(text: str, random: bool) -> bool:
     """Whether text that holds this must mean the id, as with RF-1008 or a UUID."""
     mixed = re.search(r"\d", text) and re.search(r"[^\W\d]", text)
-    return len(text) >= 20 or (len(text) >= 3 and bool(mixed))
+    return len(text) >= (5 if random else 20) or (len(text) >= 3 and bool(mixed))

@@ -33,6 +33,8 @@ class TableRules(Record):
     references: dict[str, str] = {}
     # Further columns of generated ids: in a key of several columns, or outside the key.
     generated: tuple[str, ...] = ()
+    # Columns of random codes. These are generated ids too, which an old row may also get.
+    drawn: tuple[str, ...] = Field(default=(), exclude_if=operator.not_)
     # Column to the column that it points to, where that is not the other table's id.
     referenced: dict[str, str] = {}
     # By column, what may stand in for the value in a row that the reference writes.
@@ -54,7 +56,7 @@ class TableRules(Record):
 
     @property
     def generated_columns(self) -> tuple[str, ...]:
-        return (*self.key[: self.generated_id], *self.generated)
+        return (*self.key[: self.generated_id], *self.generated, *self.drawn)
 
     @property
     def id_column(self) -> str:

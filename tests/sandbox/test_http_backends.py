@@ -257,6 +257,42 @@ def test_ids_that_sqlite_counts_are_generated_as_on_postgresql(files):
     assert differences()
 
 
+def test_a_random_code_and_a_lock_version_do_not_fail_another_route(files):
+    added = ("orders ADD version INT DEFAULT 1", "orders ADD code TEXT", "orders ADD mail JSON")
+    append(files / "shop/schema.sql", "".join(f"ALTER TABLE {each};" for each in added))
+    (files / "shop/seed.sql").write_text(
+        "INSERT INTO orders (id, total, status) VALUES (7, 44, 'paid');"
+    )
+    replace(files / "shop/tasks/refund.yaml", "POST /orders/7/refund", "PUT /orders/7")
+    replace(files / "shop/tasks/refund.yaml", "amount: 44", "total: 40, status: held")
+    edit = """    def do_PUT(self):
+        code = str(10**11 + int.from_bytes(os.urandom(4), "big"))
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        for column, value in ({"code": code, "mail": json.dumps([f"Quote {code}"])} | body).items():
+            db.execute(f"UPDATE orders SET {column} = ?", [value])
+        db.execute("UPDATE orders SET version = version + 1")
+        self.answer(200, {})
+
+    def do_POST"""
+    replace(files / "shop/server.py", "    def do_POST", edit)
+
+    def wrong_fields(pool, *bodies):
+        with episode(pool, REFUND) as playing:
+            for body in bodies:
+                playing.call(call("PUT /orders/7", **body))
+            return [each.field for each in finish(playing).differences]
+
+    with open_pool(files) as pool:
+        assert wrong_fields(pool, {"total": 40}, {"status": "held"}) == []
+        misquoted = {"total": 41, "status": "held", "mail": '["Quote 100000"]'}
+        assert wrong_fields(pool, misquoted) == ["total", "mail"]
+    # This may be a salted hash of what the agent sent.
+    replace(files / "shop/server.py", "10**11", "10**30")
+    refusal = "refund.yaml:3: .* a second run leaves other records.* orders 7 code is .* free_text"
+    with open_pool(files) as pool, pytest.raises(InputError, match=refusal):
+        wrong_fields(pool)
+
+
 def test_a_domain_may_name_the_host_that_its_server_answers_as(files):
     replace(files / "shop/domain.yaml", "  env", "  headers: {Host: shop.example}\n  env")
     replace(files / "shop/server.py", '"no such order"', 'self.headers["Host"]')

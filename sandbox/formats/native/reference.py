@@ -1,18 +1,22 @@
 """Replays a task's references to learn the states that it accepts."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from typing import Any
 
+from sandbox.formats.native.drawn_codes import Place, Rules, Run, codes, drawn_places, with_drawn
 from sandbox.formats.native.drawn_uuids import with_fixed_uuids
 from sandbox.formats.native.excerpts import Excerpt, ends_of, too_many_changes
+from sandbox.formats.native.lock_versions import without_lock_versions
 from sandbox.formats.native.seeded_values import avoiding_the_seed
-from sandbox.formats.native.server_ids import undeclared, with_server_ids
+from sandbox.formats.native.server_ids import has_backend, undeclared, with_server_ids
 from sandbox.formats.native.table_rules import require_money_fields, table_and_column, table_rules
 from sandbox.formats.native.terms import alternatives_of, terms_of
 from sandbox.grading.accepted import AcceptedState, beyond
-from sandbox.grading.rules import SCHEMA_RULES, Row, State, TableRules, same
+from sandbox.grading.diff import diff
+from sandbox.grading.rules import SCHEMA_RULES, Row, State, States, TableRules, same
 from sandbox.guest.state_report import SCHEMA_CHANGES
 from sandbox.isolation.pool import SandboxPool
 from sandbox.isolation.sandbox import Sandbox
@@ -44,6 +48,7 @@ class Requirement:
 
 @dataclass(frozen=True)
 class _Replay:
+    at: At
     results: tuple[Step, ...]
     report: dict[str, Any]
     # The rows that `meanwhile` wrote.
@@ -69,33 +74,63 @@ def graded_part(state: State, task: TaskSpec) -> State:
 
 
 def _work_out(pool: SandboxPool, task: TaskSpec) -> Requirement:
-    first, *others = _replays(pool, task)
+    first, *others = replays = _replays(pool, task)
     described: dict[str, Any] = {}
-    for each in (first, *others):
+    for each in replays:
         described = described | each.report["layout"] | described
-    excerpt = Excerpt.of(*(each.report for each in (first, *others)))
+    excerpt = Excerpt.of(*(each.report for each in replays))
     start, layout = excerpt.start, described
-    ends = [graded_part(excerpt.end_of(each.report), task) for each in (first, *others)]
-    for end, each in zip(ends, (first, *others), strict=True):
+    ends = [graded_part(excerpt.end_of(each.report), task) for each in replays]
+    for end, each in zip(ends, replays, strict=True):
         layout = layout | with_server_ids(undeclared(task.domain, layout), start, end, each.results)
     rules = table_rules(task, layout)
     require_money_fields(task.domain, rules, ends[0])
     if any(SCHEMA_CHANGES in end for end in ends):
         rules = SCHEMA_RULES | rules
-    rules = with_fixed_uuids(
-        rules, start, ends, lambda: ends_of(*(each.report for each in _replays(pool, task)))
-    )
+    again = functools.cache(lambda: _replays(pool, task))
+    rules = with_fixed_uuids(rules, start, ends, lambda: ends_of(*(e.report for e in again())))
+    if has_backend(task.domain):
+        runs = [Run(start, end, each.results) for end, each in zip(ends, replays, strict=True)]
+        rules = functools.reduce(without_lock_versions, runs, rules)
+        # Variants that write words into the same columns share one second run.
+        written = str([sorted(codes(rules, each)) for each in runs])
+        drawn = pool.once(
+            replace(task, variant=None), lambda: _drawn(task, rules, replays, again()), written
+        )
+        rules = with_drawn(rules, drawn)
     accepted: tuple[AcceptedState, ...] = ()
     if others or terms_of(task).allow:
         accepted = tuple(
             AcceptedState.between(start, end, each.others)
-            for end, each in zip(ends, (first, *others), strict=True)
+            for end, each in zip(ends, replays, strict=True)
         )
         _require_use_of_ranges(task, accepted, rules)
     theirs = {table: rows for table, rows in first.others.items() if rows and table in rules}
     return Requirement(
         excerpt, ends[0], rules, first.results, described, accepted, theirs, first.unmet_at_start
     )
+
+
+def _drawn(task: TaskSpec, rules: Rules, once: list[_Replay], again: list[_Replay]) -> list[Place]:
+    """Whatever else differs in a second run would fail every trial, so the task is refused."""
+    said = task.domain.tables.items()
+    exempt = {n for n, t in said if "generated_id" in t.model_fields_set and not t.generated_id}
+    found: list[Place] = []
+    for pair in zip(once, again, strict=True):
+        excerpt = Excerpt.of(*(each.report for each in pair))
+        start = graded_part(excerpt.start, task)
+        one, other = (
+            Run(start, graded_part(excerpt.end_of(e.report), task), e.results) for e in pair
+        )
+        found += drawn_places(rules, one, other, exempt)
+        states = States.model_construct(start=start, required=one.end, actual=other.end)
+        for each in diff(states, with_drawn(rules, found), AcceptedState.between(start, one.end)):
+            cause = (
+                f"a second run leaves other records, so no agent could pass ({each}). "
+                f"If that may vary, declare it free_text, or ignore {each.table}, in domain.yaml"
+            )
+            raise _broken(task, pair[0].at, cause)
+    return found
 
 
 def _replays(pool: SandboxPool, task: TaskSpec) -> list[_Replay]:
@@ -126,7 +161,7 @@ def _replay(pool: SandboxPool, task: TaskSpec, at: At) -> _Replay:
         cause = f"in {_named(at)}, {pending.after} is never called, so this never happens"
         raise task.places.error(("meanwhile", "after"), f"the task {task.id} is broken: {cause}")
     _require_checks(task, _named(at), report["violations"])
-    return _Replay(tuple(results), report, others, unmet)
+    return _Replay(at, tuple(results), report, others, unmet)
 
 
 def _unmet_at_start(task: TaskSpec, sandbox: Sandbox) -> frozenset[str]:

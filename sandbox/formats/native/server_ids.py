@@ -18,9 +18,13 @@ _DRAWN_UUID = re.compile(r"[\da-f]{12}[147][\da-f]{3}[89ab][\da-f]{15}")
 _NAMES_AN_ID = re.compile(r"(^|_)(id|pk)$|[a-z]Id$")
 
 
+def has_backend(domain: Domain) -> bool:
+    return any(each.database and each.database.http for each in domain.servers)
+
+
 def undeclared(domain: Domain, layout: dict[str, Any]) -> dict[str, Any]:
     """The tables of a back end's database of whose keys domain.yaml says nothing."""
-    if not any(each.database and each.database.http for each in domain.servers):
+    if not has_backend(domain):
         return {}
     said = {name for name, each in domain.tables.items() if "generated_id" in each.model_fields_set}
     return {n: table for n, table in layout.items() if not (n in said or table.get("schemaless"))}
