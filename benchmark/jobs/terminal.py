@@ -26,7 +26,7 @@ _SOONEST, _LATEST = 0.1, 0.5
 
 
 @contextlib.contextmanager
-def exclusive(name: str, otherwise: str, patience: float = 0.5) -> Iterator[None]:
+def exclusive(name: str, otherwise: str, patience: float = 2) -> Iterator[None]:
     """A lock among this home's processes. It ends with its holder, however that dies."""
     (folder := settings.HOME / "locks").mkdir(exist_ok=True)
     deadline = time.monotonic() + patience
@@ -44,7 +44,7 @@ def exclusive(name: str, otherwise: str, patience: float = 0.5) -> Iterator[None
 
 
 @contextlib.contextmanager
-def holding(job: Job, patience: float = 0.5) -> Iterator[None]:
+def holding(job: Job, patience: float = 2) -> Iterator[None]:
     """Be the one command that has this job."""
     elsewhere = f"{job.campaign.slug if job.campaign else 'it'} is running in another process"
     with exclusive(f"job-{job.pk}", elsewhere, patience):

@@ -110,10 +110,15 @@ def tend() -> None:
 
 
 def _tend(job: Job) -> None:
-    # Nobody else runs these, so a claim that this process is not working on was left behind.
-    left_behind = job.attended and job.status == Job.Status.PAUSED
-    in_database(claims.recover, job.pk, worker.claim_ids, everything=left_behind)
+    in_database(_recover, job.pk)
     send_parts(job.pk)
+
+
+def _recover(job_id: int) -> None:
+    """In the database's thread, so that no part is sent or taken between these looks."""
+    # Nobody else runs these, so a claim that this process is not working on was left behind.
+    left_behind = Job.objects.filter(pk=job_id, attended=True, status=Job.Status.PAUSED).exists()
+    claims.recover(job_id, worker.claim_ids, everything=left_behind)
 
 
 @_periodic

@@ -8,7 +8,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from benchmark.jobs import claims, control, database_threads, progress, terminal
+from benchmark.jobs import claims, control, database_threads, progress, terminal, upkeep
 from benchmark.jobs.budget import Bill, set_budget
 from benchmark.jobs.kind import JobKind
 from benchmark.jobs.worker import worker
@@ -106,6 +106,14 @@ def test_a_command_that_is_slow_to_hold_its_new_job_still_runs_it(counting):
     with terminal.holding(job):
         work_off(job)
     assert (job.state, job.result) == ("finished", {"counted": 2})
+
+
+def test_upkeep_that_saw_a_job_paused_leaves_the_parts_of_its_next_start(counting):
+    seen = counting(1, attended=True, status="paused")
+    control.resume(Job.objects.get())
+    _, [claim_id] = claims.dispatch(seen.pk)
+    upkeep._tend(seen)
+    assert Claim.objects.get().pk == claim_id
 
 
 def test_a_job_is_called_running_only_while_its_lease_holds(counting):
