@@ -26,8 +26,11 @@ async def take_turn(request: Request) -> JSONResponse:
     turn = await request.json()
     history = histories.pop(turn["trial"], [])
     history.append({"role": "user", "content": turn["message"]})
+    # The SDK's two limits are 5 seconds, which a busy machine can exceed.
     async with MCPServerStreamableHttp(
-        {"url": turn["mcp_url"]}, cache_tools_list=True, client_session_timeout_seconds=120
+        {"url": turn["mcp_url"], "timeout": 120},
+        cache_tools_list=True,
+        client_session_timeout_seconds=120,
     ) as tools:
         agent = Agent(
             name="Service desk",
