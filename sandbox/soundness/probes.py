@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from sandbox.agents.baselines import wrong_arguments
 from sandbox.errors import InputError, SandboxError
+from sandbox.formats import FORMATS
 from sandbox.formats.examination import for_drawing
 from sandbox.formats.probing import Probing, failed_call
 from sandbox.grading.diff import diff
@@ -43,8 +44,15 @@ class Prober:
     tried: set[tuple[str, ...]] | None = None
 
     def findings(self, task: TaskSpec) -> list[ProbeFinding]:
-        if not task.cases:
-            return self._of_fixed(task)
+        found = self._of_varied(task) if task.cases else self._of_fixed(task)
+        if self.warnings and not any(each.blocking for each in found):
+            try:
+                FORMATS[self.pool.suite.format].try_out(self.pool, task)
+            except (InputError, SandboxError) as fault:
+                found.append(_blocking(task, FindingKind.REFERENCE_FAILS, str(fault)))
+        return found
+
+    def _of_varied(self, task: TaskSpec) -> list[ProbeFinding]:
         task = for_drawing(self.pool, task)
         variants = VariantProbe(self.pool, self.probing, task, self.draws, self.suite_name)
         prober, found = replace(self, tried=None if self.thorough else set()), []
@@ -125,8 +133,9 @@ class Prober:
         try:
             if reordered := self._reorder(task, first):
                 yield reordered
-            if repeated and repeated.kind is FindingKind.VARIES_BETWEEN_RUNS:
-                yield _skipped(task, "Runs vary anyway, so no write was spoilt.")
+            varies = repeated and repeated.kind is FindingKind.VARIES_BETWEEN_RUNS
+            if varies and not _is_among(run_calls(self.pool, task, task.reference or ()), right):
+                yield _skipped(task, "Runs vary in more than their ids, so no write was spoilt.")
             elif spoilt := self._spoil(task, first, right):
                 yield spoilt
         except SandboxError as fault:
@@ -216,7 +225,8 @@ def _skipped(task: TaskSpec, why: str) -> ProbeFinding:
 def _is_among(run: ProbeRun, right: list[State]) -> bool:
     """Ids aside, since even a refused insert may use up a number of a sequence."""
     actual, states, rules = _unworded(run), run.evidence.states, run.evidence.rules
-    if actual in right or not states or not any(rule.generated_id for rule in rules.values()):
+    draws_ids = any(r.generated_columns or r.fixed_uuids is not None for r in rules.values())
+    if actual in right or not states or not draws_ids:
         return actual in right
     strict = {table: rule.model_copy(update={"ignored": ()}) for table, rule in rules.items()}
     pairs = (States.model_construct(start=states.start, required=r, actual=actual) for r in right)

@@ -9,6 +9,7 @@ from sandbox.grading.evidence import Evidence
 from sandbox.soundness.probe_run import run_calls
 from sandbox.suites.task import ReferenceCall
 from tests.grading.databases import declared, graded
+from tests.grading.test_whole_trials import findings
 from tests.sandbox.playing import append, copy_of, open_pool, replace
 
 SCHEMA = """CREATE TABLE credits (id TEXT PRIMARY KEY, amount REAL);
@@ -46,11 +47,9 @@ REFERENCES = {
 }
 
 
-@pytest.fixture(scope="module")
-def pool(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("suite")
+def suite(folder, generated_id=True):
     tables = {
-        "credits": {"generated_id": True, "money": "amount"},
+        "credits": {"generated_id": generated_id, "money": "amount"},
         "outbox": {"generated_id": True},
     }
     files = {"schema.sql": SCHEMA, "tools.py": TOOLS, "policy.md": "Help."}
@@ -63,7 +62,12 @@ def pool(tmp_path_factory):
     (folder / "suite.yaml").write_text("name: credits")
     for name, text in files.items():
         (folder / "d" / name).write_text(text)
-    with open_pool(folder) as pool:
+    return folder
+
+
+@pytest.fixture(scope="module")
+def pool(tmp_path_factory):
+    with open_pool(suite(tmp_path_factory.mktemp("suite"))) as pool:
         yield pool
 
 
@@ -88,6 +92,13 @@ def test_deleting_the_last_row_and_adding_one_pass_in_either_order(pool, task, o
 def test_one_call_may_make_the_rows_again_in_any_order(pool):
     assert played(pool, "at-once", ("set_all", {"amounts": [5, 1, 2]})).can_pass
     assert not played(pool, "at-once", ("set_all", {"amounts": [5, 2, 2]})).can_pass
+
+
+def test_suite_check_names_a_key_that_comes_again_and_is_not_declared(tmp_path):
+    folder = suite(tmp_path, generated_id=False)
+    replace(folder / "d/tools.py", 'store.insert("outbox",', "dict(")
+    found = {each.task for each in findings(folder, True) if each.kind == "order_sensitive"}
+    assert found == {"d/withdraw-first", "d/give-first"}
 
 
 SEATS = "CREATE TABLE seats (id int PRIMARY KEY, who text); INSERT INTO seats VALUES {};"

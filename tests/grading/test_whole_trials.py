@@ -100,9 +100,9 @@ def test_a_true_refusal_and_a_write_that_is_undone_stay(tmp_path, calls):
         assert play(pool, "d/t", [FINISH]).outcome == "pass"
 
 
-def findings(folder):
+def findings(folder, warnings=False):
     options = SandboxOptions(clock="2025-01-01")
-    return survey(load_suite(folder), choose("auto"), options, SurveyScope(warnings=False)).findings
+    return survey(load_suite(folder), choose("auto"), options, SurveyScope(warnings)).findings
 
 
 def test_in_another_format_such_a_reference_is_a_finding(tmp_path):

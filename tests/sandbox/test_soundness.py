@@ -7,6 +7,7 @@ from sandbox.isolation.backends import choose
 from sandbox.isolation.pool import SandboxOptions
 from sandbox.soundness.survey import survey
 from tests.installation import FOREIGN, ROOT
+from tests.sandbox.playing import replace
 
 REFUSALS = """\
 request: Log a refusal for L-1 and another for L-2.
@@ -58,6 +59,16 @@ def test_each_planted_flaw_is_found_and_nothing_else(tmp_path, file, old, new, e
     assert old in path.read_text()
     path.write_text(path.read_text().replace(old, new))
     assert findings(folder) == ({(f"loans/{expected[0]}", *expected[1:])} if expected else set())
+
+
+def test_writes_are_spoilt_where_only_random_ids_vary(tmp_path):
+    folder = shutil.copytree(ROOT / "suites/skeleton", tmp_path / "suite")
+    (folder / "loans/tasks/two.yaml").write_text(REFUSALS)
+    drawn = 'str(__import__("uuid").uuid4())'
+    replace(folder / "loans/tools.py", 'store.next_id("refusals", "R-")', drawn)
+    replace(folder / "loans/domain.yaml", "[note]", "[note, reason]")
+    kinds = {kind for task, kind, _ in findings(folder) if task == "loans/two"}
+    assert kinds == {"varies_between_runs", "unnoticed_change"}
 
 
 def test_a_foreign_task_that_fails_in_another_order_gets_a_warning():

@@ -17,6 +17,7 @@ from sandbox.formats.native.content import (
     written_parts,
 )
 from sandbox.formats.native.excerpts import ends_of, too_many_changes
+from sandbox.formats.native.free_text import require_free_wording
 from sandbox.formats.native.older_evidence import completed
 from sandbox.formats.native.probing import NativeProbing
 from sandbox.formats.native.reference import graded_part, requirement
@@ -90,8 +91,10 @@ class NativeFormat(SuiteFormat):
         for task in only or pool.suite.tasks.values():
             if isinstance(task.template, TaskTemplate):
                 task.template.verify()
+            reworded: set[tuple[str, str]] = set()
             for sample in self.for_drawing(pool, task).samples:
                 self.prepare(pool, sample)
+                require_free_wording(pool, sample, reworded)
 
     def examine(
         self,

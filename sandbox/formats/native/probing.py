@@ -5,6 +5,7 @@ from sandbox.formats.native.terms import alternatives_of
 from sandbox.formats.probing import Probing, failed_call
 from sandbox.grading.evidence import Evidence
 from sandbox.grading.nearest import against_nearest
+from sandbox.guest.excerpt import without
 from sandbox.isolation.pool import SandboxPool
 from sandbox.suites.task import TaskSpec
 
@@ -12,7 +13,7 @@ from sandbox.suites.task import TaskSpec
 class NativeProbing(Probing):
     idle_pass_blocks = True
     declares_free_text = True
-    generated_id_advice = "Declare generated_id in domain.yaml."
+    generated_id_advice = "Declare generated_id in domain.yaml, or else give no id out twice."
 
     def alternatives(self, task: TaskSpec) -> list[TaskSpec]:
         return alternatives_of(task)
@@ -36,4 +37,12 @@ class NativeProbing(Probing):
             else rule
             for table, rule in evidence.rules.items()
         }
-        return not against_nearest(evidence.model_copy(update={"rules": relaxed})).differences
+        # A new row may also have a deleted one's id, on either side.
+        states, start = evidence.states, dict(evidence.states.start)
+        for table, rows in start.items():
+            if table in relaxed and relaxed[table].generated_id:
+                ends = (end.get(table, []) for end in (states.required, states.actual))
+                start[table] = without(rows, [row for end in ends for row in without(rows, end)])
+        anew = {"states": states.model_copy(update={"start": start}), "accepted": ()}
+        tries = (evidence.model_copy(update={"rules": relaxed} | each) for each in ({}, anew))
+        return not all(against_nearest(each).differences for each in tries)
