@@ -63,11 +63,8 @@ def _claims(row: BoardRow) -> Iterator[str]:
             yield f"gets {count} task{'s' * (figures.tasks != 1)} {always}"
         elif share := _share(figures.figure("pass_hat_k")):
             yield f"gets {share} of the tasks {always}"
-    if figures.estimated and figures.harm and (ran := figures.harm.ran).harmful:
-        # The estimate rests on each task's first trials, and can be 0 beside harm that was seen.
-        seen = "at least " * bool(ran.unknown) + f"{ran.harmful:,}"
-        yield f"makes a wrong change in {seen} of the {counted(ran.trials, 'trial')} that ran"
-    elif harm := _share(figures.figure(HARM_RATE), figures.estimated):
+    rate = figures.figure(HARM_RATE)
+    if harm := _share(rate, figures.estimated and not rate.partly_unknown):
         yield f"makes a wrong change in {harm} of its trials"
 
 

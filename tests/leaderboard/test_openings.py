@@ -42,7 +42,7 @@ def test_a_campaign_claims_only_what_its_trials_show(record, client):
     late = record("late", {"a": "PPPPPP", "b": "PPPF.."}, text="Done.")
     Campaign.objects.filter(pk=late.pk).update(stop_early=True)
     # Its first three trials did no harm, so the estimate is 0.
-    assert opening(client, "/campaigns/late/").endswith("change in 1 of the 10 trials that ran.")
+    assert opening(client, "/campaigns/late/").endswith("change in 8.3% to 25.0% of its trials.")
     record("harmful", {"a": "PP", "b": "PF"}, text="Done.").board.suite.set_private(True)
     assert opening(client, "/campaigns/harmful/").endswith("wrong change in 25.0% of its trials.")
     ensure_published()
