@@ -15,6 +15,7 @@ from benchmark.trials import archive, verdicts
 from leaderboard.aliases import known_models, model_of
 from tests.leaderboard.test_evidence import words
 from tests.leaderboard.test_shipped_boards import OPUS
+from tests.records import write_results
 from tests.scripted_runs import as_if_run
 
 SPEC = "anthropic:claude-opus-5"
@@ -130,3 +131,12 @@ def test_an_export_joins_only_if_the_bare_model_ran(record, tmp_path, harness):
     (path := tmp_path / "export.jsonl").write_text("".join(export_lines(campaign)))
     [copy] = import_results(path, ImportOptions(suite="copy")).campaigns
     assert bool(model_of(copy)) == (harness is None)
+
+
+@pytest.mark.parametrize("name", [SPEC, f"{SPEC} with checker", "nightly"])
+def test_an_export_without_conditions_joins_only_if_it_is_named_as_its_model(db, tmp_path, name):
+    path = write_results(
+        tmp_path / "a.jsonl", {"a": "PP"}, model=SPEC, source="measured", name=name
+    )
+    [campaign] = import_results(path, ImportOptions(name="theirs")).campaigns
+    assert bool(model_of(campaign)) == (name == SPEC)

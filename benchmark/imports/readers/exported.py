@@ -211,6 +211,9 @@ def _results(
             trial.place,
             stated_harm(trial.outcome, trial.harm, trial.harm_money),
         )
+    if first and first[1].source == Source.MEASURED and not declared.conditions:
+        # Such an export has no `agent` yet. Only a bare model's run was named as its model.
+        declared.agent = declared.agent or printable(shorten(declared.name))
 
 
 def _variant(line: int, trial: _Line) -> Variant | None:
