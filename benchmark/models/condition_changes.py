@@ -48,7 +48,7 @@ def condition_changes(first: Campaign, second: Campaign) -> list[ConditionChange
     """As far as both say. The tasks, and the number of trials, are no part of this."""
     stated = _states_conditions(first) and _states_conditions(second)
     before, after = (each.board.conditions.shared() for each in (first, second))
-    known = ["faults", "user"] if before.user and after.user else ["faults"]
+    known = ["faults", *(role for role in before.supporting if role in after.supporting)]
     fields = Conditions.model_fields if stated else known
     found = (ConditionChange(name, getattr(before, name), getattr(after, name)) for name in fields)
     return [c for c in found if c.old != c.new and c.field not in ("trials", "tasks")]

@@ -148,6 +148,19 @@ def test_our_figures_for_an_inspect_log_equal_inspects_own(name):
     assert (result.answers.name, result.text, result.failed) == ("get_order", "no such order", True)
 
 
+def test_inspect_logs_share_a_board_only_with_the_same_user_and_grader(load):
+    def board(name, **roles):
+        log = inspect_log()
+        log["eval"] |= {"model": name, "model_roles": roles or None}
+        return load(log).board
+
+    kind, stern = {"model": "openai/kind", "config": {}}, {"model": "openai/stern"}
+    first = board("a", user=kind, grader=kind)
+    assert board("b", user=kind, grader=[kind]) == first
+    others = board("c", user=stern, grader=kind), board("d", user=kind, grader=stern), board("e")
+    assert len({first, *others}) == 4 and first.conditions.judge.spec == "openai/kind"
+
+
 def test_an_inspect_log_with_gaps_or_partial_credit(load, tmp_path):
     log = inspect_log()
     del log["samples"][0]

@@ -22,7 +22,8 @@ from benchmark.imports.records import (
 from benchmark.imports.upload import EXPANSION_FROM, MB, FileError, Upload
 from benchmark.imports.zipped import ZippedFiles
 from sandbox.grading.evidence import Briefing, Evidence
-from sandbox.text import shorten
+from sandbox.providers.config import ModelConfig
+from sandbox.text import printable, shorten
 from sandbox.trace import Call, Ending, Usage
 
 # A run that was cut off has only the second.
@@ -67,12 +68,23 @@ class _Config(BaseModel):
     epochs: TrialCount | None = None
 
 
+class _Role(BaseModel):
+    model: str
+
+
 class _Eval(BaseModel):
     task: str
     model: str = ""
     dataset: _Dataset = _Dataset()
     config: _Config = _Config()
     scorers: list[_Named] | None = None
+    model_roles: dict[str, _Role | list[_Role]] | None = None
+
+    def playing(self, *roles: str) -> ModelConfig | None:
+        """A task names its own roles, so only the customary names are known."""
+        given = [found for role in roles if (found := (self.model_roles or {}).get(role))]
+        models = (m.model for each in given for m in (each if isinstance(each, list) else [each]))
+        return ModelConfig(spec=printable(shorten(", ".join(models), 100))) if given else None
 
 
 class _Headline(BaseModel):
@@ -208,6 +220,7 @@ def _reading(log: _Header, results: Iterable[ImportedTrial]) -> Reading:
         suite=run.task.replace("/", " "),
         model=run.model,
         baseline=run.model.startswith("mockllm/"),
+        some_conditions={"user": run.playing("user"), "judge": run.playing("grader", "judge")},
         first_trial=1,
         trials=run.config.epochs,
         tasks=[TaskNote(name) for name in run.dataset.sample_ids or ()],
