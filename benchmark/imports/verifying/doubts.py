@@ -23,6 +23,7 @@ class Doubt(StrEnum):
     COPY = "copy"
     EDITED_TASK = "edited_task"
     ONLY_ERRORS = "only_errors"
+    OWN_JUDGE = "own_judge"
 
 
 def mark_doubts(verification: Any) -> None:
@@ -37,6 +38,9 @@ def mark_doubts(verification: Any) -> None:
         agreeing.filter(pk=pk).update(
             result="unchecked", mismatch=Doubt.COPY, detail=detail, judged=False
         )
+    # Whoever sends a file can write its judge's answers. The operator answers for their own.
+    of_a_lab = agreeing.filter(trial__campaign__owner__is_superuser=False)
+    of_a_lab.filter(judged=True).update(result="unchecked", mismatch=Doubt.OWN_JUDGE)
 
 
 def _copies(checks: QuerySet[Any]) -> Iterator[tuple[int, int]]:

@@ -48,6 +48,8 @@ _CAUSES: dict[str, str] = {
     "are no evidence that it passes every time. A campaign run on this site needs no such proof.",
     Doubt.EDITED_TASK: "The file describes some tasks otherwise than the suite does, so it is "
     "from another version of them.",
+    Doubt.OWN_JUDGE: "Some passes have the right state, and also need a judge's answer. A replay "
+    "cannot check the one that their sender gives. A run on this site has the site's judge.",
     Doubt.ONLY_ERRORS: "Every trial is an error, so there is no outcome to confirm.",
 }
 _REASONS: dict[str, str] = {
@@ -68,7 +70,7 @@ class VerificationSummary:
         # By `Mismatch` or `Doubt`, and by `Reason`.
         self.mismatches: Counter[str] = Counter()
         self.reasons: Counter[str] = Counter()
-        # Passes among those that agree, which also needed a judge's word.
+        # Passes whose state agrees, and which also needed a judge's word.
         self.judged = 0
         groups = checks.values_list("result", "mismatch", "reason", "judged")
         for result, mismatch, reason, by_judge, count in groups.annotate(Count("id")):
