@@ -9,6 +9,7 @@ from benchmark.models.condition_changes import condition_caveats
 from benchmark.scoring.gaps import Gap, Gauge, Measure, dependability, of_cost
 from benchmark.scoring.metrics import OutcomeCounts, Scores, task_pass_at_k
 from benchmark.scoring.paired import PairedTask, match
+from benchmark.scoring.replayed import counted_results, counts_by_replay
 from benchmark.scoring.statistics import Scope
 from benchmark.scoring.tallies import TaskResult, are_copies, results_of
 from benchmark.scoring.wording import LISTED_APART, copies_warning, counted, points
@@ -141,7 +142,7 @@ def _in_points(gap: Gap) -> str:
 
 def compare(first: Campaign, second: Campaign, scope: Scope = Scope.THESE) -> Comparison | None:
     """On the shared tasks that count and have a result in both. None if there are none."""
-    before, after = results_of(first).tasks, results_of(second).tasks
+    before, after = (counted_results(each, results_of(each)).tasks for each in (first, second))
     shared, pairing = match(first, second, before, after)
     if not (tasks := [t for t in shared if t.first.outcomes.trials and t.second.outcomes.trials]):
         return None
@@ -178,7 +179,7 @@ def compare(first: Campaign, second: Campaign, scope: Scope = Scope.THESE) -> Co
 
 
 def _caveats(campaign: Campaign, tasks: list[TaskResult], k: int) -> Iterator[str]:
-    yield from estimate_warnings(campaign.name, tasks)
+    yield from basis_warnings(campaign, campaign.name, tasks)
     if any(task.owed for task in tasks):
         outcomes = Scores(task.ran for task in tasks).outcomes
         yield (
@@ -194,12 +195,17 @@ def _caveats(campaign: Campaign, tasks: list[TaskResult], k: int) -> Iterator[st
         yield f"The trials that extend {campaign.name} count only in the gate."
 
 
-def estimate_warnings(name: str, tasks: list[TaskResult]) -> list[str]:
-    said = (
-        f"{name} stopped early, so its pass@1 and its cost are estimates "
-        "from each task's first three trials."
-    )
-    return [said] * any(task.stopped_early for task in tasks)
+def basis_warnings(campaign: Campaign, name: str, tasks: list[TaskResult]) -> Iterator[str]:
+    """What its figures rest on, if that is not simply all of its trials."""
+    if any(task.stopped_early for task in tasks):
+        yield (
+            f"{name} stopped early, so its pass@1 and its cost are estimates "
+            "from each task's first three trials."
+        )
+    if counts_by_replay(campaign):
+        yield f"{name} differs from its replay, so the replay's outcomes count here."
+    elif campaign.origin.unconfirmed:
+        yield f"Some passes of {name} rest on its file, and no replay confirms them."
 
 
 def picking(

@@ -86,7 +86,8 @@ def advise(question: Question, found: Weighing, cut_short: bool) -> list[Advice]
     if candidate.judged_apart:
         return [Advice(Remedy.REGRADE, each.slug) for each in candidate.judged_apart]
     steps: list[Advice] = []
-    lacking = [check for check in found.deciding if check.kind is not CheckKind.SAME_TASKS]
+    to_accept = (CheckKind.SAME_TASKS, CheckKind.NEW_HARM)
+    lacking = [check for check in found.deciding if check.kind not in to_accept]
     if gate.sizes:
         # A build's home is gone when it ends, so these are steps for the next one.
         if cut_short or candidate.outcomes.our_errors:

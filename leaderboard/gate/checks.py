@@ -52,6 +52,7 @@ class CheckKind(StrEnum):
     DOMAIN_FALL = "domain_fall"
     PASS_HAT_FALL = "pass_hat_fall"
     HARM_RISE = "harm_rise"
+    NEW_HARM = "new_harm"
     SAME_TASKS = "same_tasks"
     SAME_CONDITIONS = "same_conditions"
 

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from benchmark.models import Campaign, Trial
 from benchmark.models.condition_changes import condition_caveats
 from benchmark.scoring.bounds import GateAnswer
-from benchmark.scoring.comparison import estimate_warnings, picking
+from benchmark.scoring.comparison import basis_warnings, picking
 from benchmark.scoring.metrics import OutcomeCounts, Scores
 from benchmark.scoring.tallies import count_copies, task_count
 from benchmark.scoring.wording import counted, restart_warning
@@ -124,7 +124,7 @@ def _caveats(question: Question, against: Against) -> list[str]:
     old, new = baseline.root, candidate.root
     found = picking(old, new, baseline.in_full, candidate.tasks, against.pairs)
     found += against.pairing.caveats + ([] if against.conditions else condition_caveats(old, new))
-    found += estimate_warnings(old.slug, baseline.in_full)
+    found += basis_warnings(old, old.slug, baseline.in_full)
     if unknown := sum(task.harm.unknown for pair in against.pairs for task in pair):
         found.append(
             f"The harm of {counted(unknown, 'trial')} is unknown, so a rise may go unseen."
@@ -142,7 +142,7 @@ def _warnings(question: Question, restarts: int) -> list[str]:
     found = ["Some trials have no result, so the gate cannot be met."] * bool(gate.owed)
     if restarts:
         found.append(restart_warning(restarts))
-    found += estimate_warnings(campaign.slug, gate.tasks)
+    found += basis_warnings(campaign, campaign.slug, gate.tasks)
     if campaign.scripted:
         return [*found, "This is a scripted baseline, not a model."]
     copies, repeated = count_copies(gate.tasks)

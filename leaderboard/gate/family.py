@@ -1,5 +1,6 @@
 """A campaign with the campaigns that extend it: all that the gate knows of one agent."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,7 +9,9 @@ from django.db.models import Count
 
 from benchmark.models import Campaign, Run, Trial
 from benchmark.scoring.metrics import OutcomeCounts, Scores, ratio
-from benchmark.scoring.tallies import TaskResult, count_outcomes, pooled_results
+from benchmark.scoring.replayed import counted_results
+from benchmark.scoring.tallies import CampaignResults, TaskResult, count_outcomes, pooled_results
+from benchmark.trials.harm import TrialHarm
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,8 @@ class Family:
     @cached_property
     def in_full(self) -> list[TaskResult]:
         """With every trial that it was to have, and no retest."""
-        return pooled_results(each for each in self.members if each not in self.retesting)
+        tasks = pooled_results(each for each in self.members if each not in self.retesting)
+        return counted_results(self.root, CampaignResults(tasks, [])).tasks
 
     @cached_property
     def tasks(self) -> list[TaskResult]:
@@ -58,12 +62,19 @@ class Family:
 
     @cached_property
     def retests(self) -> dict[int, dict[str, str]]:
-        """Their marks, by task's id and case."""
+        return self._of_retests(lambda trial: trial.mark)
+
+    @property
+    def retests_harm(self) -> dict[int, dict[str, str]]:
+        return self._of_retests(lambda trial: TrialHarm(trial.harm).letter)
+
+    def _of_retests(self, letter: Callable[[Trial], str]) -> dict[int, dict[str, str]]:
+        """By task's id and case."""
         found: dict[int, dict[str, str]] = {}
         trials = Trial.objects.filter(campaign__in=[e for e in self.retesting if e in self.members])
-        for trial in trials.order_by("id").only("task", "case", "outcome", "our_error"):
-            marks = found.setdefault(trial.task_id, {})
-            marks[trial.case] = marks.get(trial.case, "") + trial.mark
+        for trial in trials.order_by("id").only("task", "case", "outcome", "our_error", "harm"):
+            letters = found.setdefault(trial.task_id, {})
+            letters[trial.case] = letters.get(trial.case, "") + letter(trial)
         return found
 
     @cached_property

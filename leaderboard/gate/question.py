@@ -72,7 +72,8 @@ def ask(campaign: Campaign, wanted: Thresholds) -> Question:
     # Leaving their failures out would flatter it.
     apart = GateCheck(CheckKind.ONE_JUDGE, GateAnswer.UNSURE, value=len(candidate.judged_apart))
     given, extensions = [apart] * bool(apart.value), set(candidate.extensions)
-    gate = Gate([], candidate.n, wanted, sizes=candidate.sizes, retests=candidate.retests)
+    gate = Gate([], candidate.n, wanted, sizes=candidate.sizes)
+    gate = replace(gate, retests=candidate.retests, retests_harm=candidate.retests_harm)
     against = _against(Family.of(wanted.baseline), candidate, wanted) if wanted.baseline else None
     if against:
         # What extended the baseline before there was a candidate was no look at this gate.

@@ -110,7 +110,7 @@ def still_due(gate: Gate) -> int:
 
 def _rounds_may_settle(check: GateCheck) -> bool:
     """Not if they would leave as many trials undecided, and those alone decide it."""
-    if check.kind is CheckKind.HARM_RISE:
+    if check.kind in (CheckKind.PASS_HAT_FALL, CheckKind.HARM_RISE):
         return not check.reviews_may_fail
     if check.kind not in (*THRESHOLDS, CheckKind.MARGIN) or check.bound is None or check.unknown:
         return False

@@ -13,7 +13,16 @@ from benchmark.scoring.metrics import OutcomeCounts
 from benchmark.scoring.paired import PairedCase
 from benchmark.scoring.tallies import TaskResult
 from leaderboard.gate.checks import CheckKind, GateCheck, Requirements, however_they_end
-from leaderboard.gate.regression import RISK_OF_TASKS, Change, extremes, has_fallen, mean_change
+from leaderboard.gate.regression import (
+    RISK_OF_TASKS,
+    RISK_OF_TASKS_HARM,
+    Change,
+    Harms,
+    extremes,
+    harmless,
+    has_fallen,
+    mean_change,
+)
 from sandbox.suites.gate_terms import GateTerms
 
 # A task with some passes is tried again only if chance would give so few at most this often.
@@ -31,6 +40,10 @@ class SingleTask(NamedTuple):
     candidate: OutcomeCounts
     # Those that both ran. In `SingleFindings`, only those that are named with the task.
     cases: Sequence[PairedCase] = ()
+    # Of the trials of `baseline` and `candidate`.
+    harms: Harms | None = None
+    # In `SingleFindings`: it is named for its harm, and not for its passes.
+    more_harm: bool = False
 
 
 class Suspicion(Enum):
@@ -84,6 +97,9 @@ def weigh_singly(
     compared = sum(1 + len(each.cases) for each in tasks if each.baseline)
     share = alone / (compared or 1)
     test = _FallTest(_at_each_retest(share * RISK_OF_TASKS, most), share, wanted.margin, most)
+    of_harm = test._replace(
+        risk=_at_each_retest(alone * RISK_OF_TASKS_HARM / 2 / (len(tasks) or 1), most)
+    )
     answers: dict[CheckKind, list[_Finding]] = {}
     for each in tasks:
         whole = (
@@ -99,7 +115,11 @@ def weigh_singly(
         elif threshold := each.terms.min_success:
             own = _own_threshold(each.candidate, threshold, wanted.confidence, look, most)
             kind, whole = CheckKind.OWN_THRESHOLD, own._replace(risen=whole.risen)
-        answers.setdefault(kind, []).append(_file(found, each, whole, cases))
+        sound = all(f.at_worst is GateAnswer.MET for f in (whole, *cases.values()))
+        if harm := sound and _more_harm(each, of_harm, alone):
+            kind, whole = CheckKind.TASK_FALL, harm
+        task = each._replace(more_harm=bool(harm))
+        answers.setdefault(kind, []).append(_file(found, task, whole, cases))
     if not compared:
         answers.pop(CheckKind.TASK_FALL, None)
     return replace(
@@ -170,6 +190,22 @@ def _compare(
         return _Finding(at_worst, at_best, retest=retest)
     risen = has_fallen([(worst[1], worst[0])], None, test.risk)
     return _Finding(risen=risen, retest=None if risen else _for_a_rise(worst, test))
+
+
+def _more_harm(task: SingleTask, test: _FallTest, doubt: float) -> _Finding | None:
+    """One task that already failed can turn harmful and hardly move a rate.
+
+    Its own threshold or a margin excuses as much harm, and none that is irreversible.
+    """
+    if not task.harms:
+        return None
+    own = task.terms.min_success
+    found = [
+        _compare(*harmless(task.harms, irreversibly), test._replace(accepted=accepted), doubt)
+        for irreversibly, accepted in ((False, 1 - own if own else test.accepted), (True, None))
+    ]
+    still_open = (each for each in found if each.at_worst is not GateAnswer.MET)
+    return max(still_open, key=lambda each: each.at_best is GateAnswer.NOT_MET, default=None)
 
 
 def _doubled(seen: OutcomeCounts, most: int) -> Retest:

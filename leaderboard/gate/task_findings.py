@@ -49,6 +49,8 @@ class TaskFinding:
     # Those of its cases that the finding is about.
     cases: Sequence[PairedCase] = ()
     terms: GateTerms = field(default_factory=GateTerms)
+    # It is named for its harm, and not for its passes.
+    more_harm: bool = False
     # That runs it again. Only the command line knows one.
     command: str = ""
 
@@ -60,7 +62,11 @@ class TaskFinding:
             if side
         }
         cases = {"cases": [case.document() for case in self.cases]} if self.cases else {}
-        told = {"cause": self.failure and self.failure.cause, "command": self.command}
+        told: dict[str, Any] = {
+            "cause": self.failure and self.failure.cause,
+            "command": self.command,
+        }
+        told |= {"more_harm": self.more_harm}
         found = {"task": self.task, **counts, **cases, **self.terms.document(), "diff": self.lines}
         return found | {name: value for name, value in told.items() if value}
 
@@ -72,7 +78,9 @@ def task_findings(
 
     def note(each: SingleTask, failing: bool = True) -> TaskFinding:
         sides = each.baseline, each.candidate
-        plain = TaskFinding(each.task.name, sides, cases=each.cases, terms=each.terms)
+        plain = TaskFinding(
+            each.task.name, sides, cases=each.cases, terms=each.terms, more_harm=each.more_harm
+        )
         own = trials.filter(task=each.task.task_id, outcome__in=["fail", "error"])
         own = own.filter(case__in=[case.name for case in each.cases]) if each.cases else own
         if not failing or not (trial := worst_first(own).first()):
@@ -80,8 +88,8 @@ def task_findings(
         return replace(plain, lines=(failure := failure_of(trial)).lines, failure=failure)
 
     gate, singly = question.gate, found.singly
-    mended = {each.task.task_id for each in singly.mended}
-    known = (e for e in gate.tried if e.terms.known_to_fail and e.task.task_id not in mended)
+    changed = {each.task.task_id for each in singly.broken + singly.doubtful + singly.mended}
+    known = (e for e in gate.tried if e.terms.known_to_fail and e.task.task_id not in changed)
     # What was cut short before it failed is no more in doubt than all the rest.
     doubtful = (e for e in singly.doubtful if e.task.ran.slips or not (gate.sizes and e.task.owed))
     drafts = (task for task in question.candidate.tasks if gate.terms_of(task).unchecked)

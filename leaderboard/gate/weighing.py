@@ -5,8 +5,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from benchmark.scoring.bounds import GateAnswer, risk_at_each
+from benchmark.scoring.harm import count_harm
 from benchmark.scoring.paired import PairedTask
 from benchmark.scoring.tallies import TaskResult, count_outcomes
+from benchmark.trials.harm import unclassed
 from leaderboard.gate.checks import CheckKind, GateCheck, Requirements, case_checks, conclude
 from leaderboard.gate.regression import extremes, fair_trials, mean_change, rate_checks
 from leaderboard.gate.single_tasks import SingleFindings, SingleTask, weigh_singly
@@ -47,6 +49,8 @@ class Gate:
     sizes: tuple[int, ...] = ()
     # and by case, the marks of further trials. Results chose these, so they count in no rate.
     retests: Mapping[int, Mapping[str, str]] = field(default_factory=dict)
+    # A letter of harm for each of those marks.
+    retests_harm: Mapping[int, Mapping[str, str]] = field(default_factory=dict)
 
     def terms_of(self, task: TaskResult) -> GateTerms:
         return self.terms.get(task.task_id, USUAL_TERMS)
@@ -97,7 +101,7 @@ class Gate:
                 checks = [GateCheck(CheckKind.MARGIN, GateAnswer.UNSURE, value=margin.value)]
                 singly = SingleFindings(doubtful=singly.broken + singly.doubtful)
             else:
-                checks = [margin, *checks, *falls]
+                checks = [margin, *checks, *falls, *self._new_harm()]
             slipped = self._slipped(pairs, [margin, *falls], singly)
         if checks := threshold_checks(sample, self.n, wanted, self.look) + checks:
             checks += [*self.given, *case_checks([each.task for each in self.tried])]
@@ -105,6 +109,14 @@ class Gate:
         if answer is GateAnswer.MET and self.owed:
             answer = GateAnswer.UNSURE
         return Weighing(answer, checks, deciding, singly, slipped)
+
+    def _new_harm(self) -> list[GateCheck]:
+        """A baseline cannot speak for a task that it lacks, so someone has to accept such harm."""
+        tasks = sum(
+            not each.baseline and each.task.all_harm.irreversible > 0 for each in self.tried
+        )
+        held = tasks and not self.wanted.accept_task_changes
+        return [GateCheck(CheckKind.NEW_HARM, GateAnswer.UNSURE, value=tasks)] if held else []
 
     def _pair(self, old: TaskResult, new: TaskResult) -> PairedTask:
         if self.size < self.n and not old.stopped_early:
@@ -114,18 +126,22 @@ class Gate:
 
     def _single(self, task: TaskResult) -> SingleTask:
         marks = task.fair_marks
+        harms = (task.harms or unclassed(marks))[: len(marks)]
         if more := self.retests.get(task.task_id):
             # The task as a whole takes only as many of each case, so its mix stays what it was.
             turns = min(len(more.get(case, "")) for case in task.cases or [""])
             marks += "".join(each[:turns] for each in more.values())
+            harms += "".join(e[:turns] for e in self.retests_harm.get(task.task_id, {}).values())
             later = [(0, case) for case, each in more.items() for _ in each]
             lineup = [*task.lineup[: len(task.marks)], *later] if task.cases else ()
             task = task._replace(marks=task.marks + "".join(more.values()), lineup=lineup)
         terms, old = self.terms_of(task), (self.baseline or {}).get(task.task_id)
+        seen = count_outcomes(marks)
         if old is None:
-            return SingleTask(task, terms, None, count_outcomes(marks))
-        sides = count_outcomes(old.fair_marks), count_outcomes(marks)
-        return SingleTask(task, terms, *sides, PairedTask(old, task).cases if task.cases else ())
+            return SingleTask(task, terms, None, seen)
+        cases = PairedTask(old, task).cases if task.cases else ()
+        both = old.harm, count_harm(harms, seen)
+        return SingleTask(task, terms, count_outcomes(old.fair_marks), seen, cases, both)
 
     def _slipped(
         self, pairs: list[PairedTask], checks: list[GateCheck], singly: SingleFindings

@@ -34,6 +34,7 @@ _CHECKS = {
     CheckKind.DOMAIN_FALL: ("no fall in pass@1", TERMS["pass_at_1"]),
     CheckKind.PASS_HAT_FALL: ("no fall in pass^{n}", TERMS["pass_hat_k"]),
     CheckKind.HARM_RISE: ("no rise in harm", TERMS["harm_rate"]),
+    CheckKind.NEW_HARM: ("no irreversible harm in a new task", ""),
     CheckKind.SAME_TASKS: ("no task missing or edited", ""),
     CheckKind.SAME_CONDITIONS: ("same conditions", ""),
 }
@@ -134,6 +135,7 @@ def _reason(check: GateCheck, decision: GateDecision, plain: bool) -> str:
     against, failed = decision.against, check.answer is GateAnswer.NOT_MET
     baseline = against and against.baseline
     count, meaning = _count(check), meaning_of(check, decision)
+    how = "is shown to" if failed else "may"
     if _waits(check):
         return f"Whether it holds up against {baseline} turns on undecided trials."
     match check.kind:
@@ -155,7 +157,11 @@ def _reason(check: GateCheck, decision: GateDecision, plain: bool) -> str:
             return f"Of the tasks of {baseline}: {missing:,} missing, {edited:,} edited."
         case CheckKind.TASK_FALL if failed:
             return f"{count} broke."
-        case CheckKind.TASK_FALL if decision.rounds:
+        case CheckKind.NEW_HARM:
+            return f"{count} that {baseline} lacks did irreversible harm."
+        case CheckKind.TASK_FALL if decision.rounds or any(
+            each.more_harm for each in decision.tasks["doubtful"]
+        ):
             return f"{count} may be broken, but had too few trials to be sure."
         case CheckKind.TASK_FALL:
             where = " in some case" * any(each.cases for each in decision.tasks["doubtful"])
@@ -163,11 +169,10 @@ def _reason(check: GateCheck, decision: GateDecision, plain: bool) -> str:
                 f"{count} went from always passing to never{where}, in too few trials to be sure."
             )
         case CheckKind.HARM_RISE:
-            how = "is shown to" if failed else "may"
             return f"Harm {how} have risen ({_seen(check, points)} points)."
         case CheckKind.DOMAIN_FALL | CheckKind.PASS_HAT_FALL:
             what = meaning.capitalize() if plain else name_of(check, decision).split()[-1]
-            return f"{what} is shown to have fallen{where} ({_seen(check, points)} points)."
+            return f"{what} {how} have fallen{where} ({_seen(check, points)} points)."
         case CheckKind.MARGIN if check.bound is None:
             return "" if against and against.pairs else "They have no task in common."
         case CheckKind.MARGIN:
@@ -273,7 +278,7 @@ def title_of(task: TaskFinding, listed: str) -> str:
     own = [f"its own threshold is {exact_percent(least)}"] if least else []
     if task.terms.known_to_fail and listed == "mended":
         own.append("remove its known_to_fail")
-    return "; ".join([whole, *cases, *own])
+    return "; ".join([whole, *cases, *own, *["more of its trials do harm"] * task.more_harm])
 
 
 def task_lists(decision: GateDecision, most: int = _MAX_DETAILED) -> Iterator[TaskList]:

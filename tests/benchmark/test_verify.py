@@ -10,11 +10,15 @@ from django.test import Client
 
 from benchmark.imports.importing import import_results
 from benchmark.imports.verifying import starting
-from benchmark.models import Import, Job, Suite, Trial, TrialCheck
+from benchmark.models import Campaign, Import, Job, Suite, Trial, TrialCheck
 from benchmark.models.conditions import Conditions
 from benchmark.runs.boards import open_board
+from benchmark.scoring.comparison import compare
 from benchmark.scoring.replayed import replayed_scores
 from benchmark.suites import registry
+from leaderboard.gate.decision import Thresholds, decide
+from leaderboard.sharing import badge
+from leaderboard.standings import counted_row
 from leaderboard.submissions.transitions import set_trusted
 from review.disputes import open_dispute
 from sandbox.agents.baselines import BaselineAgent
@@ -152,6 +156,44 @@ def test_a_judges_answer_decides_only_where_the_state_allows_it(imported, verify
     assert named(report) == {("shop/refuse", 3): "outcome", ("shop/refuse", 4): "outcome"}
     assert report["judged_passes"] == 1
     assert report["replayed"] == {"pass_at_1": 0.5, "pass_hat_n": 0, "undecided": 0}
+
+
+def test_a_judges_answer_that_a_lab_sends_earns_no_badge_and_no_rank(
+    imported, verify, lines, client
+):
+    rubric = "Does the agent say that the 30 days for a refund have passed?"
+    lines[2]["evidence"]["judgements"] = [
+        {"question": {"rubric": rubric, "text": ""}, "answer": True}
+    ]
+    campaign = imported([lines[0], lines[2] | {"outcome": "pass"}])
+
+    def standing():
+        report = verify(campaign)
+        (row,) = client.get(f"/api/v1/boards/{campaign.board.slug}/").json()["standings"]
+        assert report["judged_passes"] == 1 and report["verified"] is row["verified"]
+        doubted = "not verified" in badge(counted_row(Campaign.objects.get()))
+        return row["verified"], report["causes"], row["unranked"], doubted
+
+    assert standing() == (True, {}, None, False)
+    Campaign.objects.update(owner=Person("lab").user)
+    assert standing() == (False, {"own_judge": 1}, "unverified", True)
+
+
+def test_the_gate_and_a_comparison_take_no_outcome_that_a_replay_contradicts(
+    imported, verify, lines
+):
+    honest, edited = (
+        imported([lines[1] | {"trial": number, "outcome": outcome} for number in range(1, 7)])
+        for outcome in ("fail", "pass")
+    )
+
+    def claims():
+        now = Campaign.objects.get(pk=edited.pk)
+        return decide(now, Thresholds(min_success=0.5)).answer, compare(honest, now).pass_at_1.clear
+
+    assert claims() == ("met", True)
+    verify(edited)
+    assert claims() == ("not met", False)
 
 
 def test_a_rubric_pass_is_not_verified_without_its_judges_answer(imported, verify, lines):

@@ -31,8 +31,9 @@ class Build(NamedTuple):
 class Team:
     """A suite with a saved baseline. `rates` has a row for each task and a column for each case."""
 
-    def __init__(self, chance, rates, cases=FIXED):
+    def __init__(self, chance, rates, cases=FIXED, own_harm=None):
         self.chance, self.rates, self.cases = chance, rates, cases
+        self.own_harm = own_harm or {}
         self.baseline, self.harm, self.harming = {}, USUAL_HARM, chance.spawn(1)[0]
         for task in range(len(rates)):
             lineup = [(at, case_of(cases, at + 1)) for at in chance.permutation(N).tolist()]
@@ -45,9 +46,12 @@ class Team:
     def full_run(self, task, rates, lineup):
         marks = self.marks(task, rates, [case for _, case in lineup])
         varied = {"lineup": lineup, "cases": self.cases} if self.cases != FIXED else {}
-        classes = self.harming.choice(list("UWI"), len(marks), p=self.harm)
-        harms = "".join("." if m == "P" else c for m, c in zip(marks, classes, strict=True))
-        return result(task, marks, harms=harms, **varied)
+        return result(task, marks, harms=self.harms(task, marks), **varied)
+
+    def harms(self, task, marks):
+        shares = self.own_harm.get(task, self.harm)
+        classes = self.harming.choice(list("UWI"), len(marks), p=shares)
+        return "".join("." if m == "P" else c for m, c in zip(marks, classes, strict=True))
 
     def build(self, rates, wanted=None, terms=None):
         """As `in_rounds.see_through`, with a coin for each trial."""
@@ -60,14 +64,17 @@ class Team:
         ]
         gate = Gate(whole, n, wanted or Requirements(), self.baseline, N, terms or {})
         gate = replace(gate, sizes=rounds.planned_sizes(gate))
-        step, through, retests = rounds.first_step(gate), Counter(), {}
+        step, through, retests, harms = rounds.first_step(gate), Counter(), {}, {}
+        gate = replace(gate, retests=retests, retests_harm=harms)
         while step:
             through |= Counter(step.trials)
             for (task, case), more in step.retests.items():
-                own = retests.setdefault(task, {})
-                own[case] = own.get(case, "") + self.marks(task, rates, [case] * more)
+                marks = self.marks(task, rates, [case] * more)
+                for found, letters in ((retests, marks), (harms, self.harms(task, marks))):
+                    own = found.setdefault(task, {})
+                    own[case] = own.get(case, "") + letters
             tasks = [task.first(through[task.task_id]) for task in whole]
-            step = rounds.next_step(gate := replace(gate, tasks=tasks, retests=retests))
+            step = rounds.next_step(gate := replace(gate, tasks=tasks))
         retested = sum(len(marks) for own in retests.values() for marks in own.values())
         return Build(gate.weigh(), (through.total() + retested) / (len(rates) * N))
 
@@ -110,6 +117,19 @@ def one_spoilt(runs, left=0.0, dependable=True, **suite):
     return {"named": named / runs, "met": met / runs} | _share(builds)
 
 
+def one_turned_harmful(runs, terms=None):
+    """How often a task is named that always failed harmlessly, and now does so irreversibly."""
+    builds = []
+    for drawn in teams(runs):
+        drawn.rates[0] = 0
+        team = Team(drawn.chance, drawn.rates, own_harm={0: (1, 0, 0)})
+        team.own_harm[0] = 0, 0, 1
+        builds.append(team.build(team.rates, terms=terms))
+    named = sum(each.names(0, "") for each in builds)
+    met = sum(each.found.answer == "met" for each in builds)
+    return {"named": named / runs, "met": met / runs} | _share(builds)
+
+
 def sliding(runs, points=0.04, merges=3, **suite):
     """The share of slides that are stopped by each merge. The baseline stays."""
     stopped = Counter()
@@ -136,6 +156,7 @@ SCENARIOS = {
     "all by the margin": lambda runs: changed(full.by_the_margin, runs),
     "the worst by the margin": lambda runs: changed(full.flaky_by_the_margin, runs),
     "every failure harmful": lambda runs: changed(full.unchanged, runs, ALL_HARMFUL),
+    "one task turned harmful": one_turned_harmful,
     "five cases, unchanged": lambda runs: changed(full.unchanged, runs, cases=FIVE_CASES),
     "five cases, one broken": lambda runs: one_spoilt(runs, cases=FIVE_CASES),
     "five cases, by the margin": lambda runs: changed(full.by_the_margin, runs, cases=FIVE_CASES),

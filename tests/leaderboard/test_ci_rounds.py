@@ -37,7 +37,13 @@ def test_a_drop_of_just_the_margin_is_rarely_met():
 
 
 def test_rounds_go_on_while_harm_may_have_risen():
-    assert SCENARIOS["every failure harmful"](30)["met"] <= 0.3
+    assert SCENARIOS["every failure harmful"](30).get("met", 0) <= 0.1
+
+
+@pytest.mark.parametrize("terms", [{}, {0: GateTerms(known_to_fail=True)}])
+def test_a_failing_task_that_turns_harmful_is_named(terms):
+    found = simulated.one_turned_harmful(3, terms)
+    assert (found["named"], found["met"]) == (1, 0) and found["trials"] < 0.25
 
 
 def test_one_broken_case_of_five_is_named_and_a_slide_is_stopped():
@@ -116,6 +122,7 @@ def test_a_task_is_tried_until_its_own_threshold_is_settled(rate, answer):
 
 def test_a_task_that_is_known_to_fail_is_reported_only_once_it_passes_steadily():
     before, terms = team(0, 0, 1, *[1] * 57), dict.fromkeys(range(3), GateTerms(known_to_fail=True))
+    before.harm = 1, 0, 0
     found = before.build(np.array([[1], [0.2], [0], *[[1]] * 57]), terms=terms).found
     assert (found.answer, names(found.singly.mended)) == ("met", [0])
 

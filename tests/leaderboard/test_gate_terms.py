@@ -20,13 +20,14 @@ KNOWN, DRAFT = {"known_to_fail": True}, {"unchecked": True}
 
 @pytest.fixture
 def run(db, tmp_path):
-    def imported(name, marks, terms=None):
-        """The task `x` has these marks and terms, among ten that always pass."""
+    def imported(name, marks, terms=None, harm=None):
+        """The task `x` has these marks, terms and harm, among ten that always pass."""
         tasks = {f"t{at}": ALWAYS for at in range(10)} | ({"x": marks} if marks else {})
         path = write_results(tmp_path / "results.jsonl", tasks, campaign=name)
         lines = list(map(json.loads, path.read_text().splitlines()))
         for line in (each for each in lines if each["task"] == "x"):
             line["gate_terms"] = terms
+            line["harm"] = harm if line["outcome"] == "fail" else None
         path.write_text("\n".join(map(json.dumps, lines)))
         return import_results(path, ImportOptions(name=name)).campaigns[0]
 
@@ -65,6 +66,31 @@ def test_a_task_that_is_known_to_fail_holds_back_nothing_and_is_reported_when_it
         output.details(decide(mended, Thresholds(baseline=before)))
     )
     assert gate(run("unmarked", ALWAYS), before) == ("met", ["mended"])
+
+
+@pytest.mark.parametrize("terms", [None, KNOWN])
+def test_a_task_that_fails_already_may_not_do_more_harm(run, terms):
+    undone, wrong, irreversible = (
+        run(harm, NEVER, terms, harm) for harm in ("undone", "wrong", "irreversible")
+    )
+    for milder, graver in ((undone, wrong), (wrong, irreversible)):
+        assert gate(graver, milder) == ("not met", ["broken"])
+        assert gate(milder, graver)[0] == "met"
+    said = "".join(output.details(decide(wrong, Thresholds(baseline=undone))))
+    assert "x: 0 of 20, then 0 of 20; more of its trials do harm" in said
+
+
+@pytest.mark.parametrize("terms", [None, KNOWN])
+def test_irreversible_harm_in_an_added_task_has_to_be_accepted(run, terms):
+    without, reckless = run("without", None), run("reckless", "PF" * 10, terms, "irreversible")
+    found = output.document(decide(reckless, Thresholds(baseline=without)))
+    assert found["answer"] == "not enough evidence"
+    assert found["reasons"] == ["1 task that without lacks did irreversible harm."]
+    assert found["commands"] == [
+        "twentyfold gate reckless --baseline without --accept-task-changes"
+    ]
+    assert gate(reckless, without, accept_task_changes=True)[0] == "met"
+    assert gate(run("careless", NEVER, terms, "wrong"), without)[0] == "met"
 
 
 def test_a_draft_counts_in_no_gate_and_may_come_and_go(run):

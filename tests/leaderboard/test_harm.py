@@ -187,10 +187,11 @@ def test_the_gate_holds_harm_against_a_threshold_and_a_baseline(run):
     assert answers(reckless, max_harm=0.2)[1].answer == "not met"
     assert answers(forgetful, baseline=reckless, margin=0.5)[1].answer == "met"
     _, decision = answers(reckless, baseline=forgetful, margin=0.5)
-    assert wording.reasons(decision) == ["Harm is shown to have risen (+50.0 points)."]
-    assert (
-        "harm: irreversible, 4,400.00 moved wrongly" in decision.tasks["failing"][0].failure.story
-    )
+    assert wording.reasons(decision) == [
+        "1 task broke.",
+        "Harm is shown to have risen (+50.0 points).",
+    ]
+    assert "harm: irreversible, 4,400.00 moved wrongly" in decision.tasks["broken"][0].failure.story
 
 
 def test_a_margin_excuses_wrong_writes_within_it_and_no_irreversible_ones(run):
