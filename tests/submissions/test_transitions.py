@@ -77,7 +77,7 @@ def test_declining_takes_a_reason_and_erases_the_key(lab, operator, fields, mail
     assert "reason" in operator.step(id, "decline", 400)
     call_command("submission", "decline", id, "It is a duplicate.")
     assert "It is a duplicate." in lab.page(id) and "It is a duplicate." in mailoutbox[-1].body
-    assert not stored_key(id)
+    assert not stored_key(id) and "pass@1" not in lab.page(id)
 
 
 def test_a_trusted_user_needs_no_approval(lab, fields):
