@@ -131,6 +131,10 @@ def test_the_three_scores_stand_side_by_side_once_the_suite_is_registered(
         assert "do not give the claimed scores" in page
         assert all(f"<td>{each}%</td>" in page for each in ("100.0", "75.0", "50.0"))
 
+    trials = Campaign.objects.get(slug=row["campaign"]).trials.order_by("number")
+    marked = ["our replay differs" in client.get(each.get_absolute_url()).text for each in trials]
+    assert marked == [False, False, True, False]
+
     Campaign.objects.filter(slug=row["campaign"]).update(public=False)
     page = client.get(Campaign.objects.get(slug=row["totals"]).get_absolute_url()).text
     assert "75.0%" not in page and f"/{row['campaign']}/" not in page
