@@ -37,7 +37,7 @@ class LimitedAdmin(admin.ModelAdmin):
 @admin.register(Task)
 class TaskAdmin(LimitedAdmin):
     list_display = ("name", "domain", "suite")
-    list_filter = ("suite",)
+    list_filter = (("suite", admin.RelatedOnlyFieldListFilter),)
     search_fields = ("name", "request")
 
 
@@ -61,17 +61,18 @@ class CampaignAdmin(LimitedAdmin):
 @admin.register(Trial)
 class TrialAdmin(LimitedAdmin):
     list_display = ("id", "campaign", "task", "number", "outcome")
-    list_filter = ("outcome", "campaign")
+    list_filter = ("outcome", ("campaign", admin.RelatedOnlyFieldListFilter))
 
 
 @admin.register(Attempt)
 class AttemptAdmin(LimitedAdmin):
-    list_display = ("trial", "number", "discarded_because")
-    list_select_related = ("trial__task",)
+    list_display = ("trial", "trial__campaign", "number", "discarded_because")
+    list_select_related = ("trial__task", "trial__campaign")
 
 
 @admin.register(Verdict)
 class VerdictAdmin(LimitedAdmin):
-    list_display = ("trial", "outcome", "author", "reason", "created_at")
-    list_select_related = ("trial__task",)
+    list_display = ("trial", "trial__campaign", "outcome", "author", "created_at")
+    list_select_related = ("trial__task", "trial__campaign")
+    ordering = ("-id",)
     list_filter = ("outcome",)
