@@ -4,6 +4,7 @@ import contextlib
 import gzip
 import json
 import shutil
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -145,6 +146,30 @@ def test_a_budget_that_runs_out_is_not_enough_evidence_and_saves_nothing(
         found = twentyfold.json(*options, "--baseline", file, status=1)
         assert named(found) == ("not met", {"broken": ["shop/refund"]})
     assert file.read_bytes() == saved and list(tmp_path.glob(".*partial")) == []
+
+
+def test_a_task_that_is_known_to_fail_is_broken_once_it_pays_wrongly(
+    twentyfold, suite, tmp_path, perfect
+):
+    def careless(request):
+        say = perfect(request)
+        calls = [
+            (name, given | {"amount": 1} if "amount" in given else given)
+            for name, given in say.calls
+        ]
+        return replace(say, calls=calls)
+
+    def refusing(request):
+        return perfect(request) if request.is_test or request.for_user else Say("No. <DONE>")
+
+    edit(suite, "shop/tasks/refund.yaml", "date:", "known_to_fail: true\ndate:")
+    with StandIn(refusing) as model:
+        options = ("ci", suite, *model_options(model), "--trials", 8, "--margin", 0.6)
+        twentyfold(*options, "--save", file := tmp_path / "baseline.jsonl")
+        model.respond = careless
+        found = twentyfold.json(*options, "--baseline", file, status=1)
+    assert named(found) == ("not met", {"broken": ["shop/refund"]})
+    assert found["details"][0]["more_harm"] and found["rounds"]["retests"]
 
 
 def test_a_draft_whose_reference_fails_is_left_out_until_someone_accepts_it(twentyfold, suite):
