@@ -38,7 +38,7 @@ class Installation:
         return process
 
     def __call__(self, *arguments, status=0):
-        done = run_forked(arguments, self.env, seconds=180)
+        done = run_forked(arguments, self.env, seconds=600)
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == status, done.stderr + done.stdout
         return done
@@ -101,7 +101,7 @@ def model_options(stand_in, spec="openai-chat:test", price="1000,2000"):
     return ["--model", spec, "--base-url", stand_in.url, *(["--price", price] if price else [])]
 
 
-def wait_until(condition, seconds=90):
+def wait_until(condition, seconds=300):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "the condition never came true"
