@@ -44,7 +44,8 @@ def test_a_new_site_leads_from_its_answer_to_a_models_benchmarks(db, client):
     said = words(front)
     assert "are Claude Opus 5.5 and Claude Opus 5" in said and "47.5%" in said
     assert "GPT-6 Astra is too close to rule out. Other benchmarks tried other" in said
-    assert "9 agents ranked on 507" in said and "21 agents ranked on 97" in said
+    # One of airline's seven models has two rows, and ranks are among rows.
+    assert "8 agents ranked on 50 " in said and "21 agents ranked on 97 " in said
     assert len(client.get("/boards/").context["others"]) == 5
     assert [
         (each["suite"], each["ranked_agents"], row["rank"], round(row["pass_hat_k"], 3))
