@@ -109,7 +109,7 @@ class ReviewCase:
             "question": self.question,
             "error": self.evidence.trace.detail or None,
             "diff": shown.get("differences", []),
-            "writes": self.writes and [each.document() for each in self.writes],
+            "writes": None if self.writes is None else [each.document() for each in self.writes],
             "disputes": list(map(asdict, self.objections)),
             "rubrics": list(map(asdict, self.rubrics)),
             "stock_reasons": self.stock_reasons,
