@@ -11,7 +11,6 @@ from django.db.models import Q, QuerySet
 from benchmark.imports.readers import tau_submission, totals_table
 from benchmark.imports.readers.table import Sheet
 from benchmark.imports.reported import Entry, Publication, PublishedTotals, store_reported
-from benchmark.imports.upload import opened
 from benchmark.models import Board, Campaign, Source
 
 # The text submissions to Sierra's leaderboard at this commit (MIT), with a row for each domain.
@@ -82,5 +81,6 @@ def _as_submitted(row: dict[str, Any]) -> dict[str, Any]:
 
 def entries() -> list[Entry]:
     """ThinkingBox-Bench's."""
-    with opened(THINKINGBOX_FILE, THINKINGBOX_FILE.name) as file:
-        return totals_table.read(Sheet(file, totals_table.is_header), PUBLICATION.tasks)
+    # Guessing its encoding, as for an upload, would cost every site 26 MB for good.
+    sheet = Sheet(THINKINGBOX_FILE.read_text(encoding="utf-8"), totals_table.is_header)
+    return totals_table.read(sheet, PUBLICATION.tasks)

@@ -12,7 +12,6 @@ from django.utils.deprecation import MiddlewareMixin
 from limits import RateLimitItemPerMinute
 from limits.storage import storage_from_string
 from limits.strategies import FixedWindowRateLimiter
-from redis import RedisError
 from rest_framework.exceptions import AuthenticationFailed
 
 from accounts.guards import TokenAuthentication
@@ -40,7 +39,7 @@ class RateLimits(MiddlewareMixin):
             if limiter.hit(*allowance) or _known(request):
                 return None
             wait = max(math.ceil(limiter.get_window_stats(*allowance).reset_time - time.time()), 1)
-        except RedisError:
+        except limiter.storage.base_exceptions:
             # Redis may be lost at any time, and the pages do not depend on it.
             return None
         reason = (

@@ -11,7 +11,7 @@ from benchmark.imports.readers import (
     trial_table,
 )
 from benchmark.imports.readers.json_stream import MAX_LARGE_RECORD, MAX_RECORD, JsonStream
-from benchmark.imports.readers.table import Sheet
+from benchmark.imports.readers.table import Sheet, sheet_text
 from benchmark.imports.records import Reading
 from benchmark.imports.reported import PublishedTotals
 from benchmark.imports.upload import FileError, Upload
@@ -45,7 +45,8 @@ def recognise(upload: Upload) -> Reading | Sheet | PublishedTotals:
         files = ZippedFiles(upload)
         if set(inspect_log.HEADERS) & set(files.names):
             return inspect_log.read_eval(files)
-    table = Sheet(upload, lambda row: trial_table.is_header(row) or totals_table.is_header(row))
+    text = sheet_text(upload)
+    table = Sheet(text, lambda row: trial_table.is_header(row) or totals_table.is_header(row))
     if not table.columns:
         raise FileError(
             None,

@@ -47,9 +47,9 @@ class SheetRow:
 
 
 class Sheet:
-    def __init__(self, upload: Upload, is_header: Callable[[set[str]], bool]) -> None:
+    def __init__(self, text: str, is_header: Callable[[set[str]], bool]) -> None:
         """With no header that `is_header` accepts, `columns` is empty."""
-        self._text = _decode(upload)
+        self._text = text
         self.columns: list[str] = []
         self.separator, self._header_line = ",", 0
         for separator in _SEPARATORS:
@@ -103,7 +103,7 @@ def _column(heading: str) -> str:
     return _ALIASES.get(name, name)
 
 
-def _decode(upload: Upload) -> str:
+def sheet_text(upload: Upload) -> str:
     if upload.head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise FileError(
             None, "this is a workbook or an archive; save the sheet as CSV, or unpack it"
