@@ -10,13 +10,12 @@ from benchmark.models import Attempt, Campaign, Import, Tally, Task, Trial
 from benchmark.models.batches import in_batches
 from benchmark.scoring.report import money
 from benchmark.scoring.tallies import TaskCount, task_count
-from benchmark.suites.pairing import tasks_of
+from benchmark.suites.pairing import as_known_to
 from benchmark.trials import archive
 from benchmark.trials.harm import harm_document
 
 FORMAT = 1
 FORMAT_NAME = "Twentyfold export"
-# A paused download keeps one batch in memory.
 _BATCH = 8
 # Only a task's first line has these.
 _OF_A_TASK = ("content", "cases", "gate_terms")
@@ -102,20 +101,32 @@ def _cost(trial: Trial, role: str) -> float | None:
 
 
 def export_lines(campaign: Campaign) -> Iterator[str]:
+    return (line for part in export_parts(campaign) for line in part.splitlines(keepends=True))
+
+
+def export_parts(campaign: Campaign) -> Iterator[str]:
+    """A few lines at a time. It lets go of each batch of trials, so a download can wait cheaply."""
     trials = campaign.trials.exclude(outcome="").order_by("task_id", "number")
-    described = {task.pk: _described(task) for task in tasks_of(campaign)}
-    first_line_only = _conditions(campaign) | _agent(campaign) | _unfinished(campaign, described)
-    first_line_only |= _earlier_trials(campaign)
-    tasks = task_count(campaign.board)
-    for batch in in_batches(with_evidence(trials), _BATCH):
-        for trial in batch:
-            first_line_only |= described.pop(trial.task_id, {})
-            yield json.dumps(trial_document(trial, tasks) | first_line_only) + "\n"
-            first_line_only = {}
+    once = _conditions(campaign) | _agent(campaign) | _unfinished(campaign)
+    once |= _earlier_trials(campaign)
+    tasks, last_task = task_count(campaign.board), None
+
+    def line(trial: Trial) -> str:
+        nonlocal once, last_task
+        more = once | (_described(campaign, trial.task) if trial.task_id != last_task else {})
+        once, last_task = {}, trial.task_id
+        return json.dumps(trial_document(trial, tasks) | more) + "\n"
+
+    def part(batch: list[Trial]) -> str:
+        return "".join(map(line, batch))
+
+    # A loop's variable would keep its batch.
+    yield from map(part, in_batches(with_evidence(trials), _BATCH))
 
 
-def _described(task: Task) -> dict[str, Any]:
-    return {key: value for key in _OF_A_TASK if (value := getattr(task, key))}
+def _described(campaign: Campaign, task: Task) -> dict[str, Any]:
+    known = as_known_to(campaign, task)
+    return {key: value for key in _OF_A_TASK if (value := getattr(known, key))}
 
 
 def _conditions(campaign: Campaign) -> dict[str, Any]:
@@ -139,14 +150,12 @@ def _agent(campaign: Campaign) -> dict[str, Any]:
     return {} if origin.is_bare_model else {"agent": origin.agent_label}
 
 
-def _unfinished(campaign: Campaign, described: dict[int, dict[str, Any]]) -> dict[str, Any]:
+def _unfinished(campaign: Campaign) -> dict[str, Any]:
     """What an incomplete campaign's report counts, and its finished trials do not show."""
     if not campaign.tallies.filter(marks__contains=Tally.MARKS[""]).exists():
         return {}
     untried = campaign.tallies.filter(marks=Tally.MARKS[""] * campaign.board.trials_per_task)
-    tasks = untried.order_by("task_id").values_list(
-        "task", "task__name", "task__domain", "task__retired_in"
-    )
+    tasks = Task.objects.filter(tallies__in=untried).order_by("id")
     done = campaign.trials.exclude(outcome="")
     spends = campaign.spends.filter(trial__outcome__gt="")
     shown = dict(spends.values_list("role").annotate(Sum("cost")))
@@ -156,7 +165,9 @@ def _unfinished(campaign: Campaign, described: dict[int, dict[str, Any]]) -> dic
         total = campaign.cost_of(role)
         costs[role] = None if total is None else money(max(total - (shown.get(role) or 0), 0))
     named = [
-        {"task": name, "domain": domain} | ({"retired": True} if retired_in else {}) | described[pk]
-        for pk, name, domain, retired_in in tasks
+        {"task": task.name, "domain": task.domain}
+        | ({"retired": True} if task.retired_in else {})
+        | _described(campaign, task)
+        for task in tasks
     ]
     return {"unfinished": {"tasks": named, "cost_usd": costs}}

@@ -61,14 +61,17 @@ class TaskPairing:
 
 
 def tasks_of(campaign: Campaign) -> list[Task]:
-    """Retired ones too. Imports share tasks, and each knows only what its own file said of them."""
-    tasks = list(Task.objects.filter(tallies__campaign=campaign))
+    """Retired ones too."""
+    return [as_known_to(campaign, task) for task in Task.objects.filter(tallies__campaign=campaign)]
+
+
+def as_known_to(campaign: Campaign, task: Task) -> Task:
+    """Imports share tasks, and each knows only what its own file said. This changes `task`."""
     if isinstance(campaign.origin, Import):
         given = campaign.origin.given_parts
-        for task in tasks:
-            task.content = {part: text for part, text in task.content.items() if part in given}
-            task.gate_terms = campaign.origin.gate_terms.get(task.name, {})
-    return tasks
+        task.content = {part: text for part, text in task.content.items() if part in given}
+        task.gate_terms = campaign.origin.gate_terms.get(task.name, {})
+    return task
 
 
 def pair_tasks(baseline: Iterable[Task], candidate: Iterable[Task]) -> TaskPairing:

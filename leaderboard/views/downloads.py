@@ -13,7 +13,7 @@ from django.views.decorators.http import etag, require_safe
 from benchmark import access
 from benchmark.exports.flat_tables import outcome_lines
 from benchmark.exports.spreadsheet import csv_lines
-from benchmark.exports.trial_lines import export_lines
+from benchmark.exports.trial_lines import export_parts
 from benchmark.models import Campaign
 from leaderboard import sharing
 from leaderboard.board_view import BoardView
@@ -67,8 +67,8 @@ def trials_csv(request: HttpRequest, slug: str) -> HttpResponseBase:
 @require_safe
 @etag(_trials_tag)
 def trials_jsonl(request: HttpRequest, slug: str) -> HttpResponseBase:
-    lines = export_lines(_campaign(request, slug, in_detail=True))
-    return _attachment(lines, f"{slug}.jsonl", "application/jsonl")
+    parts = export_parts(_campaign(request, slug, in_detail=True))
+    return _attachment(parts, f"{slug}.jsonl", "application/jsonl")
 
 
 @require_safe

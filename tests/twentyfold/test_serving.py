@@ -1,20 +1,24 @@
 """The site against slow, vanished and greedy clients, over real sockets."""
 
 import contextlib
+import gc
 import gzip
 import http.client
 import itertools
 import socket
 import threading
+import weakref
 from types import SimpleNamespace
 
 import pytest
 import uvicorn
+from django.db.models.signals import post_init
 from django.test import Client
 from django.urls import get_resolver
-from redis import RedisError
+from limits.storage import storage_from_string
 
-from benchmark.models import Campaign, Task
+from benchmark.models import Campaign, Task, Trial
+from benchmark.models.batches import packed
 from leaderboard.views import downloads
 from tests.installation import wait_until
 from tests.records import record
@@ -70,7 +74,7 @@ def test_paused_downloads_hold_no_thread_and_abandoned_ones_stop(site, campaign,
         finally:
             ended.append(campaign)
 
-    monkeypatch.setattr(downloads, "export_lines", endless)
+    monkeypatch.setattr(downloads, "export_parts", endless)
     readers = [site.begin(f"GET {EXPORT}\n\r\n") for _ in range(20)]
     for reader in readers:
         assert b" 200 " in reader.recv(100)
@@ -89,6 +93,27 @@ def test_a_download_in_many_pieces_is_whole(site, campaign, client):
     zipped = client.get(EXPORT, headers={"accept-encoding": "gzip"})
     assert zipped["Content-Encoding"] == "gzip" and gzip.decompress(zipped.getvalue()) == whole
     assert site.ask(EXPORT, "HEAD") == (200, b"")
+
+
+def test_a_download_holds_no_batch_while_it_waits(campaign, client):
+    read = []
+
+    def notice(instance, **signal):
+        read.append(weakref.ref(instance))
+
+    post_init.connect(notice, Trial)
+    parts = client.get(EXPORT).streaming_content
+    lines = next(parts).count(b"\n")
+    gc.collect()
+    # Django's `Prefetch` remembers the last trial that it served.
+    assert 1 < lines == len(read) < 40 and not any(each() for each in read[:-1])
+    post_init.disconnect(notice, Trial)
+    assert lines + b"".join(parts).count(b"\n") == 40
+
+
+@pytest.mark.parametrize("most, size", [(255, 1), (256, 2), (2**16, 4), (2**32, 8)])
+def test_a_downloads_ids_are_packed_whole(most, size):
+    assert (list(ids := packed([0, most])), ids.itemsize) == ([0, most], size)
 
 
 def test_slow_bodies_hold_no_thread_and_are_given_up(site, monkeypatch):
@@ -151,11 +176,9 @@ def test_visitors_behind_a_proxy_are_counted_apart(site, clock):
     assert answers == [200, 200, 200, 429, 200, 200, 429]
 
 
-def test_pages_are_served_while_redis_is_away(campaign, client, clock, monkeypatch):
-    def away(*args, **options):
-        raise RedisError
-
-    monkeypatch.setattr(rate_limits.limiter.storage, "incr", away)
+def test_pages_are_served_while_redis_is_away(campaign, client, clock, monkeypatch, tmp_path):
+    away = storage_from_string(f"redis+unix://{tmp_path}/none")
+    monkeypatch.setattr(rate_limits.limiter, "storage", away)
     assert [client.get(EXPORT).status_code for _ in range(3)] == [200] * 3
 
 
