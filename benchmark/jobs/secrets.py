@@ -1,10 +1,9 @@
 """Keys that were typed on the site, encrypted at rest: labs' own, and the operator's."""
 
 import base64
-import contextlib
 import hashlib
+from typing import Any
 
-from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from django.conf import settings
 from django.db import connection, transaction
 
@@ -18,22 +17,36 @@ class UnreadableKey(InputError):
     """No secret of this site opens it, or it belongs to someone else."""
 
 
-def _cipher() -> MultiFernet:
+def _cipher() -> Any:
     """The first secret encrypts, and any of them decrypts."""
+    # It takes 6 MB, and most processes never meet a key.
+    from cryptography.fernet import Fernet, MultiFernet
+
     secrets = [*settings.ENCRYPTION_KEYS, settings.SECRET_KEY]
     digests = (hashlib.sha256(f"submitted keys {each}".encode()).digest() for each in secrets)
     return MultiFernet([Fernet(base64.urlsafe_b64encode(digest)) for digest in digests])
 
 
+def _encrypted(text: str) -> str:
+    return _cipher().encrypt(text.encode()).decode()
+
+
+def _decrypted(sealed: str, max_age: int | None = None) -> str | None:
+    """None if no secret opens it, or it is too old."""
+    from cryptography.fernet import InvalidToken
+
+    try:
+        return _cipher().decrypt(sealed.encode(), max_age).decode()
+    except InvalidToken:
+        return None
+
+
 def seal(key: str, owner_id: int | None) -> str:
-    return _cipher().encrypt(f"{owner_id}:{key}".encode()).decode()
+    return _encrypted(f"{owner_id}:{key}")
 
 
 def unseal(sealed: str, owner_id: int | None, max_age: int | None = None) -> str:
-    try:
-        owner, _, key = _cipher().decrypt(sealed.encode(), max_age).decode().partition(":")
-    except InvalidToken:
-        owner = key = ""
+    owner, _, key = (_decrypted(sealed, max_age) or "").partition(":")
     if owner != str(owner_id):
         raise UnreadableKey("The stored key can no longer be read. Enter it again.")
     return key
@@ -50,7 +63,7 @@ def erase(job: Job) -> None:
 
 def store(key: str, replacing: int | None = None) -> int:
     """The operator's. It is replaced in place, so every run that names it gets the new one."""
-    stored = Secret(pk=replacing, sealed=_cipher().encrypt(key.encode()).decode())
+    stored = Secret(pk=replacing, sealed=_encrypted(key))
     stored.save()
     return stored.pk
 
@@ -58,13 +71,12 @@ def store(key: str, replacing: int | None = None) -> int:
 def operator_key(config: ModelConfig) -> str:
     if not config.stored_key:
         return config.key_from_environment()
-    try:
-        return _cipher().decrypt(_sealed(pk=config.stored_key, job=None)).decode()
-    except InvalidToken:
+    if (key := _decrypted(_sealed(pk=config.stored_key, job=None))) is None:
         raise InputError(
             f"the stored key for {config.spec} can no longer be read; "
             "enter it again in the board's settings"
-        ) from None
+        )
+    return key
 
 
 def key_for(job: Job, config: ModelConfig) -> str:
@@ -82,19 +94,18 @@ def rotate() -> int:
     """Encrypt every stored key with the first secret, after which the others can be dropped."""
     stored = list(Secret.objects.select_for_update())
     for each in stored:
-        try:
-            each.sealed = _cipher().rotate(each.sealed).decode()
-        except InvalidToken:
+        if (key := _decrypted(each.sealed)) is None:
             whose = each.job.campaign if each.job else "a board"
             raise InputError(
                 f"no secret opens the key of {whose}, so nothing was changed; "
                 "keep the old secret in TWENTYFOLD_ENCRYPTION_KEYS, after the new one"
-            ) from None
+            )
+        each.sealed = _encrypted(key)
         each.save()
     for run in Run.objects.filter(harness__has_key=Run.SEALED_ENV):
         assert run.harness
         # Variables that are lost can be given again.
-        with contextlib.suppress(InvalidToken):
-            run.harness[Run.SEALED_ENV] = _cipher().rotate(run.harness[Run.SEALED_ENV]).decode()
+        if (variables := _decrypted(run.harness[Run.SEALED_ENV])) is not None:
+            run.harness[Run.SEALED_ENV] = _encrypted(variables)
             run.save(update_fields=["harness"])
     return len(stored)

@@ -1,11 +1,13 @@
 """The `twentyfold` console script: Django's commands, on a database that is ready."""
 
 import contextlib
+import ctypes
 import difflib
 import fcntl
 import gc
 import io
 import os
+import platform
 import resource
 import sys
 from collections.abc import Iterator
@@ -66,6 +68,7 @@ def _run_command() -> None:
         print(__version__)
         return
     gc.disable()
+    _share_one_heap()
     from django.conf import settings
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line, get_commands
@@ -110,6 +113,13 @@ def _allow_any_text() -> None:
         os.execve(sys.executable, sys.orig_argv, {**os.environ, "PYTHONUTF8": "1"})
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def _share_one_heap() -> None:
+    """glibc would give each thread a heap, and each would keep as much as it ever needed."""
+    if platform.libc_ver()[0] == "glibc":
+        m_arena_max = -8
+        ctypes.CDLL(None).mallopt(m_arena_max, 1)
 
 
 def _refuse(message: str) -> NoReturn:
