@@ -6,9 +6,8 @@ from collections import OrderedDict, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from django.db import connection
 from django.db.models import QuerySet, TextField
-from django.db.models.functions import Cast
+from django.db.models.functions import Cast, JSONArray
 
 from benchmark import access
 from benchmark.models import ORIGINS, Board, Campaign, Job, Source
@@ -19,9 +18,9 @@ from benchmark.scoring.task_scores import task_scores_of
 from leaderboard.frontiers import frontiers
 from leaderboard.standings import Entrant, Standings
 
-_BOARDS_KEPT, _STANDINGS_KEPT = 64, 8
+_BOARDS_KEPT, _STANDINGS_KEPT, _FRONTIERS_KEPT = 64, 4, 8
 # No board shows these, and reading them for every row would slow each request.
-_NOT_SHOWN = ("stored_checkout", "first_trial", "user_cost", "judge_cost", "created_at")
+_NOT_SHOWN = ("stored_checkout", "first_trial", "user_cost", "judge_cost")
 # What a row's origin rests on, and can change.
 _OF_ORIGINS = (
     "run__job__status",
@@ -32,8 +31,8 @@ _OF_ORIGINS = (
     "board__suite__private",
     "board__suite__was_public",
 )
-# A campaign's stored row, and the state of each campaign that its owner began on its board.
-Stamp = tuple[tuple[Any, ...], list[tuple[Any, ...]] | None]
+# A campaign's board, its stored row, and the state of each campaign that its owner began there.
+Stamp = tuple[int, str, list[tuple[Any, ...]] | None]
 
 
 class Entrants:
@@ -52,7 +51,7 @@ class Entrants:
         # Takes k, a domain and a scope.
         self.standings = functools.lru_cache(_STANDINGS_KEPT)(functools.partial(Standings, members))
         # Takes n and a domain. Kept apart, since every view of the board needs them.
-        self.frontiers = functools.lru_cache(_STANDINGS_KEPT)(functools.partial(frontiers, members))
+        self.frontiers = functools.lru_cache(_FRONTIERS_KEPT)(functools.partial(frontiers, members))
 
     @functools.cached_property
     def best_by_domain(self) -> dict[str, float | None]:
@@ -77,7 +76,7 @@ def entrants(boards: Sequence[Board], score_filter: ScoreFilter = LATEST) -> dic
     stamps, wanted = _stamps(campaigns, boards), {}
     by_board: dict[int, dict[int, Stamp]] = defaultdict(dict)
     for pk, stamp in stamps.items():
-        by_board[stamp[0][1]][pk] = stamp
+        by_board[stamp[0]][pk] = stamp
     for board in boards:
         shown = {board.pk} | {
             each.pk
@@ -110,7 +109,7 @@ def entrants(boards: Sequence[Board], score_filter: ScoreFilter = LATEST) -> dic
 
 
 def _stamps(campaigns: QuerySet[Campaign], boards: Sequence[Board]) -> dict[int, Stamp]:
-    """As the database gives the rows, which takes a fraction of the time that models do."""
+    """Each row is one text, which takes a fraction of the time that a model does."""
     if not boards:
         return {}
     # Unpublished ones count too, or the best of many tries could pass for the only one.
@@ -119,14 +118,11 @@ def _stamps(campaigns: QuerySet[Campaign], boards: Sequence[Board]) -> dict[int,
     tries = defaultdict(list)
     for row in begun.order_by("id").values_list("board", "owner", *states):
         tries[row[:2]].append(row)
-    first = ("id", "board", "owner")
-    rest = (each.name for each in Campaign._meta.fields if each.name not in first + _NOT_SHOWN)
-    # This tells apart two campaigns that had one id, as after a restore. Text needs no parsing.
-    born = Cast("created_at", TextField())
-    query = campaigns.order_by("id").values_list(*first, *rest, *_OF_ORIGINS, born).query
-    with connection.cursor() as cursor:
-        cursor.execute(*query.sql_with_params())
-        return {row[0]: (row, row[2] and tries[row[1:3]]) for row in cursor.fetchall()}
+    # Among them, `created_at` tells apart two campaigns that had one id, as after a restore.
+    shown = (each.name for each in Campaign._meta.fields if each.name not in _NOT_SHOWN)
+    whole = Cast(JSONArray(*shown, *_OF_ORIGINS), TextField())
+    rows = campaigns.values_list("id", "board", "owner", whole)
+    return {pk: (board, text, owner and tries[board, owner]) for pk, board, owner, text in rows}
 
 
 def _read(
@@ -136,6 +132,6 @@ def _read(
     scores, pools = task_scores_of(found, score_filter), pools_of(found, score_filter)
     for each in found:
         scores[each.pk] = counted_scores(each, scores[each.pk], score_filter)
-        tries = stamps[each.pk][1]
+        tries = stamps[each.pk][2]
         each.owner_tries = None if tries is None else len(tries)
     return {each.pk: Entrant(each, scores[each.pk], pools.get(each.pk)) for each in found}

@@ -2,9 +2,7 @@
 
 from typing import NamedTuple
 
-from benchmark.scoring.statistics import (
-    frontier,
-)
+from benchmark.scoring.statistics import frontier
 from leaderboard.standings import BoardRow, Entrant, by_dependability
 
 
@@ -16,7 +14,10 @@ class PricePoint(NamedTuple):
 
 
 def frontiers(members: list[Entrant], n: int, domain: str) -> dict[str, list[PricePoint]]:
-    """By cost: each contender whose cost can be trusted, the most dependable first."""
+    """By cost: each contender whose cost can be trusted.
+
+    Those on the frontier come first, and otherwise the most dependable.
+    """
     rows = [BoardRow(each, n, domain) for each in members if not each.obstacle]
     rows.sort(key=by_dependability)
     varying = [row for row in rows if not row.copies] or rows
@@ -36,4 +37,5 @@ def _cost_frontier(cost: str, scores: dict[BoardRow, float | None]) -> list[Pric
         and (price := row.value(cost)) is not None
     }
     best = frontier(list(points.values()))
-    return [PricePoint(each, *points[each], flag) for each, flag in zip(points, best, strict=True)]
+    found = (PricePoint(each, *points[each], flag) for each, flag in zip(points, best, strict=True))
+    return sorted(found, key=lambda point: not point.on_frontier)

@@ -231,11 +231,10 @@ class Standings:
     def _by_task(self, k: int) -> Values:
         """The score of each ranked agent in each task. Not kept, because it is large."""
         groups = [row.scores.group(row.domain) for row in self._agents]
-        packed = b"".join([group.passes for group in groups])
-        passes = np.frombuffer(packed, np.uintc).reshape(len(groups), -1)
+        passes = np.array([group.passes for group in groups])
         n = self.ranked[0].campaign.board.trials_per_task
         # A pool's passes may exceed n. Its scores are put right below.
-        scores = by_passes(task_pass_hat_k, n, k).take(passes, mode="clip")
+        scores = by_passes(task_pass_hat_k, n, k)[np.minimum(passes, np.uint16(n))]
         for at, (row, group) in enumerate(zip(self._agents, groups, strict=True)):
             if row.entrant.pooled:
                 scores[at] = list(map(task_pass_hat_k, group.trials, group.passes, repeat(k)))

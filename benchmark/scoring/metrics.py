@@ -89,6 +89,12 @@ def task_pass_at_k(trials: int, passes: int, k: int) -> float:
 class Scores:
     """Of a set of tasks. Means are over those with a result, and None past `largest_k`."""
 
+    # A board keeps these for every domain of every campaign.
+    __slots__ = (
+        *("outcomes", "successes", "dependable", "tasks", "largest_k", "pass_at_1"),
+        *("_errors", "_trials", "_passes", "_tasks"),
+    )
+
     def __init__(self, tasks: Iterable[OutcomeCounts]) -> None:
         kinds = Counter(tasks).items()
         self.outcomes = OutcomeCounts(
@@ -104,7 +110,7 @@ class Scores:
                 passes[trials, kind.passed] += count
                 share = kind.errors / trials
                 self._errors[share] = self._errors.get(share, 0) + count
-        # Side by side, which is small and quick: a board keeps these for every campaign.
+        # Side by side, which is small and quick.
         self._trials, self._passes = (tuple(each[side] for each in passes) for side in (0, 1))
         self._tasks = tuple(passes.values())
         self.tasks = sum(self._tasks)

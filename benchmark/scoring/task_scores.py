@@ -9,6 +9,7 @@ from math import fsum
 from typing import Any
 
 from benchmark.models import Campaign
+from benchmark.models.batches import packed
 from benchmark.scoring import harm, stopping, storing
 from benchmark.scoring.figures import COSTS, FORMULAS, HARM_RATE, Figures, HarmFigures, open_ranges
 from benchmark.scoring.metrics import (
@@ -36,7 +37,7 @@ _CURVE = 20
 _SCALED = PooledScores | StoppedEarlyScores
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(slots=True, eq=False)
 class TaskGroup:
     """What is kept of some tasks: little, because a board keeps it for every campaign."""
 
@@ -81,15 +82,15 @@ class TaskGroup:
         rates = map(scores.pass_hat_k, range(1, _CURVE + 1))
         return cls(
             scores,
-            array("I", [each.passed for each in outcomes]),
-            array("I", [each.trials for each in outcomes]),
+            packed([each.passed for each in outcomes]),
+            packed([each.trials for each in outcomes]),
             array("f", costs),
             None if unpriced else fsum(costs),
             sum([task.overturned for task in tasks]),
             ran,
             (settled(False), settled(True)) if undecided else None,
             HarmFigures(sample, every, cents),
-            Counter((each.trials, each.harmful) for each in harms if each.trials),
+            dict(Counter((each.trials, each.harmful) for each in harms if each.trials)),
             array("d", (rate for rate in rates if rate is not None)),
         )
 

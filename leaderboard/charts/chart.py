@@ -1,9 +1,10 @@
 """A chart, as the page hands it to the browser. Every string in it is plain text."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
+
+from pydantic_core import to_json
 
 from benchmark.scoring.figures import Basis, Figure
 
@@ -64,9 +65,7 @@ class Chart:
     @property
     def as_json(self) -> str:
         drawn = ("kind", "x", "y", "series", "guide", "breaks")
-        return json.dumps(
-            {key: getattr(self, key) for key in drawn}, default=vars, separators=(",", ":")
-        )
+        return to_json({key: getattr(self, key) for key in drawn}).decode()
 
 
 def marks(name: str, url: str, says: Sequence[str], x: Figure | int, y: Figure | int) -> list[Mark]:

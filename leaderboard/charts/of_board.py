@@ -150,7 +150,7 @@ def _prices(
     best: list[Mark] = []
     others: list[Mark] = []
     rows = []
-    for point in sorted(points, key=lambda each: not each.on_frontier)[:MAX_AGENTS]:
+    for point in points[:MAX_AGENTS]:
         if point.entrant not in agents:
             row = BoardRow(point.entrant, n, view.domain)
             figures = row.scores.figures(row.campaign, n, view.domain)
