@@ -51,6 +51,8 @@ def serve(listener: socket.socket) -> None:
         log_config=None,
         access_log=False,
         lifespan="off",
+        # Longer than proxies keep an idle connection, or we could close one as they send on it.
+        timeout_keep_alive=130,
         timeout_graceful_shutdown=3,
     )
     logging.getLogger("uvicorn.error").addFilter(_is_no_cancellation)

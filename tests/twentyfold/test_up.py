@@ -1,6 +1,8 @@
 import contextlib
+import http.client
 import socket
 import sqlite3
+import time
 
 from django.core.management import call_command
 
@@ -14,9 +16,16 @@ def test_the_first_start_runs_the_baselines_once(twentyfold):
         return database.execute("SELECT count(*) FROM benchmark_verdict").fetchone()[0]
 
     with twentyfold.site() as url:
-        assert "ok" in fetch(f"{url}/healthz")
+        kept = http.client.HTTPConnection(url.removeprefix("http://"))
+        kept.request("GET", "/healthz")
+        assert b"ok" in kept.getresponse().read()
+        # Left to itself, Uvicorn closes a connection that has been idle for five seconds.
+        long_idle = time.monotonic() + 6
         assert f"already up on this home, at {url}/" in twentyfold.refusal("up", "--port", 0)
-        wait_until(done)
+        wait_until(lambda: done() and time.monotonic() > long_idle)
+        with contextlib.closing(kept):
+            kept.request("GET", "/healthz")
+            assert kept.getresponse().status == 200
     stopped_at = done()
     assert "running" not in twentyfold("campaign", "list").stdout
     with twentyfold.site() as url:
