@@ -61,7 +61,9 @@ class Metered:
     def post(self, path="chat/completions", headers=None, **body):
         url = f"{self.variables['OPENAI_BASE_URL']}/{path}"
         body = {"model": self.config.name, "messages": ASKED} | body
-        return httpx2.post(url, json=body, headers=headers, trust_env=False, verify=False)
+        return httpx2.post(
+            url, json=body, headers=headers, trust_env=False, verify=False, timeout=60
+        )
 
 
 @pytest.fixture
@@ -172,7 +174,7 @@ def test_a_stream_is_passed_on_as_it_comes_and_billed_although_the_agent_leaves(
         threading.Thread(target=serve, daemon=True).start()
         trial = metered(base_url=url)
         url, body = f"{trial.base_url}/chat/completions", {"model": "m", "stream": True}
-        with httpx2.stream("POST", url, json=body, trust_env=False) as response:
+        with httpx2.stream("POST", url, json=body, trust_env=False, timeout=60) as response:
             assert next(response.iter_lines()) == "data: {}"
         left.set()
         assert [each.cost for each in trial.bills] == [1]
@@ -186,7 +188,9 @@ def test_other_terms_of_a_bill_are_kept(metered):
     hourly = {"usage": kept | {"cache_creation": {"ephemeral_1h_input_tokens": 10**6}}}
     cached = metered(hourly, "anthropic:m")
     url = f"{cached.variables['ANTHROPIC_BASE_URL']}/v1/messages"
-    httpx2.post(url, json={"model": "claude-haiku-4-5", "messages": ASKED}, trust_env=False)
+    httpx2.post(
+        url, json={"model": "claude-haiku-4-5", "messages": ASKED}, trust_env=False, timeout=60
+    )
     costs = [each.bills[0].cost for each in (routed, cached)]
     embedding = ModelCall(cached.config.model_copy(update={"spec": "openai:m"}), *EMBEDDING)
     embedding.read(b'{"usage": {"prompt_tokens": 1000000, "total_tokens": 1000000}}')
@@ -298,7 +302,7 @@ def test_trials_that_share_a_process_and_its_clients_each_pay_for_their_own_call
         import httpx2, itertools
 
         numbers, everyone, pool = itertools.count(1), threading.Barrier(4), ThreadPoolExecutor(1)
-        client, first = httpx2.AsyncClient(base_url=URL, verify=False), []
+        client, first = httpx2.AsyncClient(base_url=URL, verify=False, timeout=60), []
 
         class Mine(Mine):
             async def reply(self, message):

@@ -30,7 +30,7 @@ def stand_in():
 def client(stand_in):
     with socket.create_server(("127.0.0.1", 0)) as listener, listening({listener: stand_in}):
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        with httpx.Client(base_url=url, trust_env=False) as client:
+        with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
             yield client
 
 

@@ -396,7 +396,7 @@ def test_the_stand_in_fails_a_test_that_sends_a_wrong_request(route, wrong):
 
     def send(body):
         with StandIn(lambda request: Say("Hi")) as server:
-            httpx2.post(f"{server.url}/{route}", json=body, headers=headers)
+            httpx2.post(f"{server.url}/{route}", json=body, headers=headers, timeout=60)
 
     send(right)
     with pytest.raises(WrongRequest):

@@ -447,7 +447,7 @@ def test_a_service_is_given_its_back_end_and_the_date(pool, protocol, listening)
 
     def respond(turn):
         turns.append(turn)
-        with httpx2.Client(base_url=turn["backend_url"], trust_env=False) as client:
+        with httpx2.Client(base_url=turn["backend_url"], trust_env=False, timeout=60) as client:
             missing = client.get("/orders/9")
             assert missing.status_code == 404 and "date" not in missing.headers
             assert client.post("/orders/7/refund", content=b"x" * 2**20 + b"x").status_code == 413

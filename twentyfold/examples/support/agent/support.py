@@ -21,7 +21,9 @@ Tell the customer what you did, in a sentence or two.
 """
 
 agent = Agent(os.environ.get("SUPPORT_MODEL", "openai:gpt-5.4"), instructions=PROMPT)
-orders = httpx.AsyncClient(base_url=os.environ.get("ORDERS_URL", "http://localhost:8000"))
+orders = httpx.AsyncClient(
+    base_url=os.environ.get("ORDERS_URL", "http://localhost:8000"), timeout=60
+)
 
 
 @agent.instructions

@@ -6,7 +6,7 @@ import os
 import httpx
 from openai import OpenAI
 
-API = httpx.Client(base_url=os.environ["KIOSK_URL"])
+API = httpx.Client(base_url=os.environ["KIOSK_URL"], timeout=60)
 PROMPT = "Refund a damaged order in full, once."
 NUMBERS = {"id": {"type": "integer"}, "amount": {"type": "integer"}}
 REFUND = {"name": "refund", "parameters": {"type": "object", "properties": NUMBERS}}
