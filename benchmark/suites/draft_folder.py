@@ -12,6 +12,7 @@ import yaml
 from benchmark.suites.sandboxes import trying
 from sandbox.errors import InputError
 from sandbox.formats import load_suite
+from sandbox.formats.native.lock_versions import LOCK_VERSION
 from sandbox.grading.rules import OUTSIDE
 from sandbox.text import parse_json
 from sandbox.textfile import read_text
@@ -20,6 +21,8 @@ from sandbox.trace import Tool
 DOMAIN = "main"
 _A_LOG = re.compile(r"(^|_)((audit|activity|change|event)?_?log(s|_?entry)?|audit(s|_?trail)?)$")
 FREE_TEXT = re.compile(r"(^|_)(notes?|comments?|reason|description|message|body|summary)$")
+# A mere look-up writes these.
+_LAST_USE = re.compile(r"(?i)last_?(used|seen|access|login|view)\w*")
 _POLICY = "Replace this with the rules that your agent must follow.\n"
 _TASK = """\
 # yaml-language-server: $schema=../../.schema/task.json
@@ -101,7 +104,9 @@ def _advice(layout: dict[str, Any]) -> str:
         guess: dict[str, Any] = {}
         if table["key"] == ["id"] and not table.get("generated_id"):
             guess["generated_id"] = True
-        if columns := list(filter(FREE_TEXT.search, table["columns"])):
+        loose = FREE_TEXT.search, _LAST_USE.match, LOCK_VERSION.fullmatch
+        own = (c for c in table["columns"] if c not in table["key"])
+        if columns := [c for c in own if any(test(c) for test in loose)]:
             guess["free_text"] = columns
         if _A_LOG.search(name):
             guess = {"ignore": True}

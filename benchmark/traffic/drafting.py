@@ -23,6 +23,7 @@ from sandbox.errors import InputError
 from sandbox.formats.native.varying.template import MAX_VARIANT
 from sandbox.grading.rules import State
 from sandbox.textfile import read_text
+from sandbox.trace import Tool
 
 # Somebody has to read every case and every conversation of a draft.
 MAX_CASES, MAX_EXAMPLES = 6, 6
@@ -150,7 +151,8 @@ class Drafter:
 
     def _name(self, group: Group, prefix: str) -> tuple[str, Path | None]:
         """With the file that has this path already, if one has."""
-        words = re.sub(r"\{id\}|[_/,]", " ", f"{prefix} {group.label}")
+        tools = self._rehearsal.tools
+        words = re.sub(r"\{id\}|[_/,]", " ", f"{prefix} {_briefly(group.label, tools)}")
         stem = slugify(words)[:70].strip("-") or "draft"
         earlier = self._earlier.get(group.label)
         taken = {
@@ -213,6 +215,15 @@ class Drafter:
         logged = example.conversation
         shown = shown_place(logged.place, self._source, self._examples.pseudonyms, logged)
         return shown.removeprefix(f"{self._source.parent}/")
+
+
+def _briefly(label: str, tools: tuple[Tool, ...]) -> str:
+    """FastAPI adds the path and the method to an operation's name."""
+    for tool in tools:
+        method, _, path = tool.description.rpartition("\n")[2].partition(" ")
+        added = re.sub(r"\W", "_", f"{path}_{method.lower()}")
+        label = label.replace(tool.name, tool.name.removesuffix(added))
+    return label
 
 
 def _best_first(members: list[Member]) -> list[Member]:

@@ -16,7 +16,7 @@ from benchmark.traffic.tools import MatchedCall
 from sandbox.errors import InputError, SandboxError
 from sandbox.formats import find_interpreter
 from sandbox.formats.native import loader
-from sandbox.formats.native.reference import requirement
+from sandbox.formats.native.reference import login_advice, requirement
 from sandbox.formats.native.seeded_values import avoiding_the_seed
 from sandbox.isolation.pool import SandboxPool
 from sandbox.isolation.sandbox import Sandbox
@@ -76,7 +76,8 @@ class Rehearsal:
                     calls.append(made.document())
                     step = sandbox.call(made.as_call())
                     if step.failed or step.refused:
-                        failures.append(f"{made.tool}: {shorten((*step.refused, step.text)[0])}")
+                        answer = shorten((*step.refused, step.text)[0])
+                        failures.append(f"{made.tool}: {answer}{login_advice(step)}")
                     elif call.writes:
                         new_ids |= _new_ids(call, unpacked(step.text))
                     elif call.result:

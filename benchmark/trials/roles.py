@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from benchmark.trials.tool_kinds import in_utc
 from sandbox.grading.evidence import Evidence
 from sandbox.text import canonical
 from sandbox.trace import Call
@@ -47,7 +48,7 @@ def flattened(arguments: dict[str, Any], within: str = "") -> Iterator[tuple[str
         if isinstance(value, dict):
             yield from flattened(value, f"{within}{name}.")
         else:
-            yield within + name, value
+            yield within + name, in_utc(value)
 
 
 def _spelled(value: Any) -> str:

@@ -1,7 +1,9 @@
 """Which calls read and which write, and what a call is called."""
 
+import contextlib
 import re
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from typing import Any
 
 from sandbox.trace import Call, Tool, named_like_a_look_up, request_named
@@ -37,6 +39,15 @@ def arguments_of(call: Call) -> dict[str, Any]:
     given = call.parsed() or {}
     body = given.get("body", {}) if name_of(call) != call.name else given
     return body if isinstance(body, dict) else given
+
+
+def in_utc(value: Any) -> Any:
+    """One spelling for a moment, whichever time zone a call gives it in."""
+    if isinstance(value, str) and ":" in value:
+        with contextlib.suppress(ValueError, OverflowError):
+            if (moment := datetime.fromisoformat(value)).tzinfo:
+                return moment.astimezone(UTC).isoformat()
+    return value
 
 
 def is_a_note(value: Any) -> bool:

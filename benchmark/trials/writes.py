@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from benchmark.trials.tool_kinds import ToolKinds, arguments_of, is_a_note, name_of
+from benchmark.trials.tool_kinds import ToolKinds, arguments_of, in_utc, is_a_note, name_of
 from sandbox.text import canonical, shorten
 from sandbox.trace import Call, Step
 
@@ -147,7 +147,7 @@ def _differences(
     elif isinstance(required, list) and isinstance(done, list) and len(required) == len(done):
         for at, (ours, theirs) in enumerate(zip(required, done, strict=True)):
             yield from _differences(ours, theirs, (*path, at))
-    elif required != done and not (is_a_note(required) or is_a_note(done)):
+    elif in_utc(required) != in_utc(done) and not (is_a_note(required) or is_a_note(done)):
         yield ArgumentDifference(path, required, done)
 
 

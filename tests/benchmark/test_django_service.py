@@ -122,6 +122,14 @@ def test_an_audit_log_is_offered_to_ignore_and_a_payment_never_is():
     ]
 
 
+def test_columns_that_only_tell_the_route_are_offered_as_free_text():
+    layout = {
+        "keys": {"key": [], "columns": ["last_used_at", "last_name", "version", "api_version"]},
+        "terms": {"key": ["version"], "columns": ["version"]},
+    }
+    assert _advice(layout).splitlines()[2:] == ["#   keys: {free_text: [last_used_at, version]}"]
+
+
 def test_long_json_is_told_by_the_fields_that_differ():
     actual, required = ({"address": "x" * 80, "note": each} for each in "ab")
     found = Difference(

@@ -13,7 +13,7 @@ from benchmark.traffic.tools import Matcher
 from sandbox.errors import InputError
 from sandbox.formats import load_suite
 from tests.postgres import postgres_server
-from tests.sandbox.playing import copy_of
+from tests.sandbox.playing import copy_of, replace
 from twentyfold.bench.traffic import write_shop
 
 ORDER = {"id": "B-7", "total": 20, "status": "delivered", "delivered": "2026-02-27"}
@@ -216,6 +216,19 @@ def test_a_back_ends_requests_are_grouped_without_their_ids(db, tmp_path, capsys
     [draft] = drafted(capsys, log, domain, "--tool", "lookup=GET /orders/{id}")["drafts"]
     assert (draft["path"], draft["status"]) == ("POST /orders/{id}/refund", "written")
     assert draft["examples"] == 2
+
+
+@pytest.mark.slow
+def test_a_draft_has_its_functions_name_and_asks_for_a_missing_token(db, tmp_path, capsys):
+    domain = copy_of("backends", tmp_path) / "shop"
+    paths = {"/orders/{id}": {"get": {"operationId": "read_order_orders__id__get"}}}
+    (domain / "api.json").write_text(json.dumps({"openapi": "3.1.0", "paths": paths}))
+    replace(domain / "domain.yaml", "  env", "  openapi: api.json\n  env")
+    replace(domain / "server.py", "answer(200", "answer(401")
+    asked = (talk(f"Is {id} here?", exchange("read_order", {"id": id}, id=id)) for id in (7, 8))
+    [draft] = drafted(capsys, write_log(tmp_path / "log.jsonl", *asked), domain)["drafts"]
+    assert draft["file"].endswith("drafts/only-read-order.yaml")
+    assert "HTTP 401" in draft["failures"][0] and "backend.headers" in draft["failures"][0]
 
 
 @pytest.mark.slow

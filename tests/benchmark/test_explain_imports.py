@@ -198,6 +198,16 @@ def test_a_registered_suite_tells_what_was_required_unless_it_is_private(
     assert told() == (False, None)
 
 
+def test_a_moment_is_the_same_argument_in_any_time_zone():
+    reference = [Call(name="book", arguments='{"at": "2026-03-02T10:00:00Z"}')]
+
+    def match(at):
+        return pair_writes(reference, called("book", at=at), ToolKinds())[0].match
+
+    assert match("2026-03-02T11:00:00+01:00") == "same"
+    assert match("2026-03-02T10:00:00+01:00") == match("2026-03-02T10:00:00") == "different"
+
+
 def test_calls_are_paired_with_the_nearest_and_records_may_hold_more_than_is_required():
     legs = [{"flight": "F1", "date": "May 1"}]
     reference = [Call(name="move", arguments=json.dumps({"id": id, "legs": legs})) for id in "AB"]

@@ -133,7 +133,7 @@ def describe(error: BaseException) -> str:
     place = f"{theirs[-1].filename}:{theirs[-1].lineno}: " if theirs else ""
     cause = " ".join(str(error).split())
     if isinstance(error, ImportError):
-        cause += f" in {sys.executable}; name the server's interpreter with suite add --python"
+        cause += f" in {sys.executable}; name the server's interpreter with --python"
     return f"{place}{type(error).__name__}: {cause}"
 
 

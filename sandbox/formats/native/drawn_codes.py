@@ -35,15 +35,12 @@ def codes(rules: Rules, run: Run) -> dict[Place, set[str]]:
     for table, rule in rules.items():
         old = run.start.get(table, [])
         rows = [] if rule.schemaless else [row for _, row in beyond(run.end.get(table, []), old)]
-        for column in (
-            c for c in rule.compared(*rows) if c not in (*rule.references, *rule.allowed)
-        ):
+        named = [ids.renamed(table, row, str) for row in rows]
+        for column in set(rule.compared(*rows)) - {*rule.references, *rule.allowed}:
             known = {canonical(row.get(column)) for row in old}
-            for word in (ids.renamed(table, row, str).get(column) for row in rows):
-                new = (
-                    isinstance(word, str) and _CODE.fullmatch(word) and canonical(word) not in known
-                )
-                if new and (len(word) < _HIDING or word.replace("-", "") in told):
+            for word in (row[column] for row in named if isinstance(row.get(column), str)):
+                plain = len(word) < _HIDING or word.replace("-", "") in told
+                if plain and _CODE.fullmatch(word) and canonical(word) not in known:
                     found[table, column].add(word)
     return found
 

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
+from http import HTTPStatus
 from typing import Any
 
 from sandbox.formats.native.drawn_codes import Place, Rules, Run, codes, drawn_places, with_drawn
@@ -240,12 +241,22 @@ def _make(task: TaskSpec, sandbox: Sandbox, call: ReferenceCall, at: At) -> Step
         why = f". The server's log ends:\n{log}" if log else ""
         if "{{" in canonical(call.arguments) and not task.cases:
             why = f". {{{{ is plain text unless the task has `vary` or `cases`{why}"
-        raise _broken(task, at, f"{call.tool} answered {shorten(result.text)}{why}")
+        raise _broken(
+            task, at, f"{call.tool} answered {shorten(result.text)}{login_advice(result)}{why}"
+        )
     broken = {each.check: each.rows for each in result.broke}
     _require_checks(task, f"in {_named(at)}, the call to {call.tool}", broken)
     if call.tool not in sandbox.catalogue and sandbox.api:
         return result.model_copy(update={"answers": sandbox.api.by_operation(call.as_call())})
     return result
+
+
+def login_advice(result: Step) -> str:
+    """A reference has no credentials but the domain's."""
+    unknown_caller = result.response and result.response.status == HTTPStatus.UNAUTHORIZED
+    return ". Give a token that it accepts under backend.headers in domain.yaml" * bool(
+        unknown_caller
+    )
 
 
 def _require_stand_ins(task: TaskSpec, at: At, refusals: tuple[str, ...]) -> None:

@@ -39,7 +39,7 @@ class Overlap:
     @contextlib.contextmanager
     def making_way_for(self, texts: Iterable[str]) -> Iterator[None]:
         """An earlier row stays unless these bring its key. Needs foreign keys to be set aside."""
-        back = []
+        back: list[sql.Composed] = []
         for name in sorted({_table(_FILLS, text) for text in texts} & self._filled.keys()):
             table, aside = self._filled[name], sql.Identifier("pg_temp", f"aside_{len(back)}")
             given = (sql.Identifier(n) for n, each in table.columns.items() if not each.computed)
