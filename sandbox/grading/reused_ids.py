@@ -45,6 +45,14 @@ def without_rows(state: State, ids: set[NewId]) -> State:
     }
 
 
+def pointers(rule: TableRules, row: Row, ids: set[NewId]) -> set[tuple[str, str]]:
+    """The row's references to any of these ids, each as its column and the id."""
+    links = ((column, parent, str(row.get(column))) for column, parent in rule.references.items())
+    return {
+        (c, to) for c, parent, to in links if any((e.table, e.text) == (parent, to) for e in ids)
+    }
+
+
 def with_ids(
     state: State, start: State, rules: dict[str, TableRules], moves: dict[NewId, str]
 ) -> State:
@@ -84,12 +92,17 @@ def with_freed_ids(
     keys = {id.table: id.column for id in freed if not same(start[id.table], actual.get(id.table))}
     if not (taken := freed & counted_ids(actual, keys)):
         return required
-    kept = without_rows(start, taken)
+    # A row that was moved to the new holder of an id looks unchanged, but tells which that is.
+    kept = {
+        table: [row for row in rows if not pointers(rules[table], row, taken)]
+        for table, rows in without_rows(start, taken).items()
+        if table in rules
+    }
     # A log of the deleted row would make its id look unlike that of any new row.
     old = NewIds(required | {table: start[table] for table in keys}, kept, rules)
     logs = {table for id in taken for table, _ in old.holders[id]} - keys.keys()
     rest = {table: rule for table, rule in rules.items() if table not in logs}
-    sides = NewIds(required, start, rest), NewIds(actual, kept, rest)
+    sides = NewIds(required, kept, rest), NewIds(actual, kept, rest)
     pairs = pair_new_ids(*sides, Leeway(rest, None))
     moves = {new: id.text for id, new in pairs.items() if id in taken and alike(id, new)}
     return with_ids(required, start, rules, moves)

@@ -5,7 +5,6 @@ watched call by call, which takes further sandboxes. Only a trial that may need 
 """
 
 import functools
-import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -21,6 +20,7 @@ from sandbox.grading.reused_ids import (
     alike,
     counted_ids,
     number,
+    pointers,
     prefix,
     with_freed_ids,
     with_ids,
@@ -185,12 +185,9 @@ def _with_fresh_ids(writes: list[_Write], rules: Rules, freed: set[NewId]) -> St
 
 def _pointers(state: State, rules: Rules, ids: set[NewId]) -> set[tuple[str, str, str]]:
     """A row that is left pointing at a deleted one passes to whichever gets its id."""
-    targets = {(id.table, id.text) for id in ids}
     return {
-        (table, column, str(row.get(column)))
+        (table, *each)
         for table, rule in rules.items()
-        for (column, parent), row in itertools.product(
-            rule.references.items(), state.get(table, ())
-        )
-        if (parent, str(row.get(column))) in targets
+        for row in state.get(table, ())
+        for each in pointers(rule, row, ids)
     }
