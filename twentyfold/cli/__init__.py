@@ -68,7 +68,8 @@ def _run_command() -> None:
         print(__version__)
         return
     gc.disable()
-    _share_one_heap()
+    if name in ("up", "serve"):
+        _share_one_heap()
     from django.conf import settings
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line, get_commands
