@@ -2,8 +2,10 @@
 
 import json
 from collections import Counter
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.contrib.auth.models import User
 
 from benchmark.diagnosis.explanation import explain
@@ -141,3 +143,14 @@ def test_an_export_without_conditions_joins_only_if_it_is_named_as_its_model(db,
     )
     [campaign] = import_results(path, ImportOptions(name="theirs")).campaigns
     assert bool(model_of(campaign)) == (name == SPEC)
+
+
+@pytest.mark.parametrize("name", [SPEC, f"{SPEC} with checker"])
+def test_the_same_holds_for_one_that_an_earlier_release_imported(db, tmp_path, name):
+    path = write_results(
+        tmp_path / "a.jsonl", {"a": "PP"}, model=SPEC, source="measured", name=name
+    )
+    import_results(path, ImportOptions())
+    Import.objects.update(stated_agent="")
+    import_module("benchmark.migrations.0044_agents_of_older_exports").name_agents(apps, None)
+    assert bool(model_of(Import.objects.get().campaign)) == (name == SPEC)
