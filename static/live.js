@@ -9,6 +9,17 @@
   // Only a part of such a page is kept up, so the rest is drawn again once its jobs have finished.
   const reloads = document.querySelector("[data-reload-when-done]");
 
+  // A reload would cancel the visitor's way out. A download starts in the same way, but stays.
+  let leftAt = -Infinity;
+  addEventListener("beforeunload", () => {
+    leftAt = performance.now();
+  });
+
+  function reload() {
+    if (performance.now() - leftAt > 30_000) location.reload();
+    else setTimeout(reload, 1000);
+  }
+
   function refresh() {
     stale = underWay > 0;
     if (!stale) document.body.dispatchEvent(new Event("changed"));
@@ -22,7 +33,7 @@
       setTimeout(() => {
         underWay -= 1;
         if (xhr.status !== 200 || xhr === dropped) stale = true;
-        else if (reloads && !document.querySelector("[data-live]")) location.reload();
+        else if (reloads && !document.querySelector("[data-live]")) reload();
         else if (stale) refresh();
       }, htmx.config.defaultSettleDelay + 10);
     });
@@ -41,7 +52,7 @@
     const asked = new URL(detail.pathInfo.finalRequestPath, location).pathname;
     if (detail.requestConfig.elt.dataset.live && new URL(detail.xhr.responseURL).pathname !== asked) {
       detail.shouldSwap = false;
-      location.reload();
+      reload();
     }
   });
 

@@ -1,4 +1,4 @@
-"""Three races, in a browser whose replies are held back."""
+"""Races, in a browser whose replies are held back."""
 
 import contextlib
 
@@ -77,3 +77,20 @@ def test_a_typed_price_the_last_update_and_a_click_survive_slow_replies(twentyfo
         page.evaluate(REFRESH)
         page.mouse.up()
         expect(page.locator("#status")).to_have_text("Published.")
+
+
+def test_a_page_whose_session_has_ended_does_not_reload_over_the_visitors_way_out(twentyfold):
+    admin = twentyfold.json("user", "add", "olga", "--role", "admin")
+    with twentyfold.site("--no-demo") as url, browser_page(url) as page:
+        page.request.get(admin["sign_in"][admin["sign_in"].index("/accounts/") :])
+        refreshes, ways_out = hold(page, f"{url}/review/"), hold(page, f"{url}/audit/")
+        page.route(f"{url}/review/", lambda first: first.continue_(), times=1)
+        page.goto("/review/")
+        page.evaluate("location.assign('/audit/'); htmx.trigger('body', 'changed')")
+        wait_until(lambda: page.wait_for_timeout(20) or (refreshes and ways_out))
+        with page.expect_request_finished(lambda request: request.url == f"{url}/boards/"):
+            refreshes[0][0].fulfill(status=302, headers={"Location": "/boards/"})
+        page.wait_for_timeout(300)
+        assert not any(route.request.is_navigation_request() for route, _ in refreshes)
+        ways_out[0][0].fulfill(response=ways_out[0][1])
+        page.wait_for_url("**/audit/")
