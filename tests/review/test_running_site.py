@@ -124,6 +124,8 @@ def test_a_dispute_two_reviewers_who_disagree_and_a_third_change_the_board(
 
         for name, key in (("ann", "p"), ("bob", "f"), ("cat", "p")):
             assert rulings(url) == []
+            # A live page may ask with the last session's cookie, and have the new one deleted.
+            page.goto("about:blank")
             page.goto("/review/" if name == "ann" else users[name][1])
             page.keyboard.press("n")
             page.locator("#reason").fill(f"So says {name}.")
