@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from sandbox.formats.native.drawn_codes import Run
+from sandbox.formats.native.drawn_codes import Playthrough
 from sandbox.formats.native.lock_versions import without_lock_versions
 from sandbox.formats.native.server_ids import with_server_ids
 from sandbox.grading.rules import TableRules
@@ -55,6 +55,6 @@ def test_a_key_is_generated_unless_it_may_have_been_chosen(key, old, new, calls,
 )
 def test_a_version_is_a_lock_unless_the_task_may_be_about_it(change, calls, rule, is_lock):
     row = {"id": 1, "name": "a", "version": 1, "updated_at": "then"}
-    run = Run({"t": [row]}, {"t": [row | change]}, calls)
+    run = Playthrough({"t": [row]}, {"t": [row | change]}, calls)
     rules = without_lock_versions({"t": TableRules(key=("id",), **rule)}, run)
     assert rules["t"].ignored == ("version",) * is_lock

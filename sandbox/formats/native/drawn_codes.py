@@ -22,13 +22,13 @@ _CODE = re.compile(r"[\w-]{4,}")
 _HIDING = 20
 
 
-class Run(NamedTuple):
+class Playthrough(NamedTuple):
     start: State
     end: State
     results: Sequence[Step]
 
 
-def codes(rules: Rules, run: Run) -> dict[Place, set[str]]:
+def codes(rules: Rules, run: Playthrough) -> dict[Place, set[str]]:
     """The new words that it wrote, apart from those that hold a generated id."""
     ids, found = NewIds(run.end, run.start, rules), defaultdict(set)
     told = " ".join(step.text for step in run.results).replace("-", "")
@@ -45,7 +45,9 @@ def codes(rules: Rules, run: Run) -> dict[Place, set[str]]:
     return found
 
 
-def drawn_places(rules: Rules, one: Run, other: Run, exempt: Collection[str]) -> list[Place]:
+def drawn_places(
+    rules: Rules, one: Playthrough, other: Playthrough, exempt: Collection[str]
+) -> list[Place]:
     """The shortest code is taken first, since a longer one may only repeat it."""
     drawn: list[Place] = []
     while True:

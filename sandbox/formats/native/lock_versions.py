@@ -5,7 +5,7 @@ In doubt a column stays graded, since a version may also be what a task is about
 
 import re
 
-from sandbox.formats.native.drawn_codes import Rules, Run
+from sandbox.formats.native.drawn_codes import Playthrough, Rules
 from sandbox.grading.accepted import beyond
 from sandbox.grading.rules import Row
 from sandbox.text import leaves
@@ -14,7 +14,7 @@ LOCK_VERSION = re.compile(r"(?i)((lock|row)_?)?version(_?id)?")
 _STAMP = re.compile(r"(?i)updated|modified")
 
 
-def without_lock_versions(rules: Rules, run: Run) -> Rules:
+def without_lock_versions(rules: Rules, run: Playthrough) -> Rules:
     sent, found = _versions_sent(run), dict(rules)
     for table, rule in rules.items():
         start, end = run.start.get(table, []), run.end.get(table, [])
@@ -36,7 +36,7 @@ def without_lock_versions(rules: Rules, run: Run) -> Rules:
     return found
 
 
-def _versions_sent(run: Run) -> set[str]:
+def _versions_sent(run: Playthrough) -> set[str]:
     sent = set()
     for call in (step.answers for step in run.results if step.answers):
         sent.update(re.findall(r"(?i)versions?[/=](\d+)", call.name))

@@ -7,7 +7,14 @@ from difflib import get_close_matches
 from http import HTTPStatus
 from typing import Any
 
-from sandbox.formats.native.drawn_codes import Place, Rules, Run, codes, drawn_places, with_drawn
+from sandbox.formats.native.drawn_codes import (
+    Place,
+    Playthrough,
+    Rules,
+    codes,
+    drawn_places,
+    with_drawn,
+)
 from sandbox.formats.native.drawn_uuids import with_fixed_uuids
 from sandbox.formats.native.excerpts import Excerpt, ends_of, too_many_changes
 from sandbox.formats.native.lock_versions import without_lock_versions
@@ -91,7 +98,9 @@ def _work_out(pool: SandboxPool, task: TaskSpec) -> Requirement:
     again = functools.cache(lambda: _replays(pool, task))
     rules = with_fixed_uuids(rules, start, ends, lambda: ends_of(*(e.report for e in again())))
     if has_backend(task.domain):
-        runs = [Run(start, end, each.results) for end, each in zip(ends, replays, strict=True)]
+        runs = [
+            Playthrough(start, end, each.results) for end, each in zip(ends, replays, strict=True)
+        ]
         rules = functools.reduce(without_lock_versions, runs, rules)
         # Variants that write words into the same columns share one second run.
         written = str([sorted(codes(rules, each)) for each in runs])
@@ -121,7 +130,7 @@ def _drawn(task: TaskSpec, rules: Rules, once: list[_Replay], again: list[_Repla
         excerpt = Excerpt.of(*(each.report for each in pair))
         start = graded_part(excerpt.start, task)
         one, other = (
-            Run(start, graded_part(excerpt.end_of(e.report), task), e.results) for e in pair
+            Playthrough(start, graded_part(excerpt.end_of(e.report), task), e.results) for e in pair
         )
         found += drawn_places(rules, one, other, exempt)
         states = States.model_construct(start=start, required=one.end, actual=other.end)
