@@ -96,6 +96,10 @@ class TableRules(Record):
         return canonical(value)
 
 
+# By table.
+Rules = dict[str, TableRules]
+
+
 SCHEMA_RULES = {SCHEMA_CHANGES: TableRules(key=("change",))}
 
 

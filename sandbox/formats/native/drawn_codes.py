@@ -10,11 +10,10 @@ from typing import NamedTuple
 
 from sandbox.grading.accepted import beyond
 from sandbox.grading.new_ids import NewIds
-from sandbox.grading.rules import State, TableRules
+from sandbox.grading.rules import Rules, State
 from sandbox.text import canonical
 from sandbox.trace import Step
 
-Rules = dict[str, TableRules]
 # A table, and a column of it.
 Place = tuple[str, str]
 _CODE = re.compile(r"[\w-]{4,}")

@@ -5,9 +5,9 @@ In doubt a column stays graded, since a version may also be what a task is about
 
 import re
 
-from sandbox.formats.native.drawn_codes import Playthrough, Rules
+from sandbox.formats.native.drawn_codes import Playthrough
 from sandbox.grading.accepted import beyond
-from sandbox.grading.rules import Row
+from sandbox.grading.rules import Row, Rules
 from sandbox.text import leaves
 
 LOCK_VERSION = re.compile(r"(?i)((lock|row)_?)?version(_?id)?")

@@ -10,7 +10,6 @@ from typing import Any
 from sandbox.formats.native.drawn_codes import (
     Place,
     Playthrough,
-    Rules,
     codes,
     drawn_places,
     with_drawn,
@@ -24,7 +23,7 @@ from sandbox.formats.native.table_rules import require_money_fields, table_and_c
 from sandbox.formats.native.terms import alternatives_of, terms_of
 from sandbox.grading.accepted import AcceptedState, beyond
 from sandbox.grading.diff import diff
-from sandbox.grading.rules import SCHEMA_RULES, Row, State, States, TableRules, same
+from sandbox.grading.rules import SCHEMA_RULES, Row, Rules, State, States, TableRules, same
 from sandbox.guest.state_report import SCHEMA_CHANGES
 from sandbox.isolation.pool import SandboxPool
 from sandbox.isolation.sandbox import Sandbox

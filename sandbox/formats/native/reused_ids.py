@@ -26,15 +26,13 @@ from sandbox.grading.reused_ids import (
     with_ids,
     without_rows,
 )
-from sandbox.grading.rules import State, TableRules
+from sandbox.grading.rules import Rules, State
 from sandbox.guest.excerpt import without
 from sandbox.guest.state_report import DELETED
 from sandbox.isolation.pool import SandboxPool
 from sandbox.suites.task import ReferenceCall, TaskSpec
 from sandbox.text import parse_json
 from sandbox.trace import Step
-
-Rules = dict[str, TableRules]
 
 
 @dataclass(frozen=True)
